@@ -1,0 +1,1 @@
+"""Tagkin: a photo library that learns its owner's keywords."""

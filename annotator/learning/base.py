@@ -1,0 +1,82 @@
+"""What every annotator takes, and what it offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+Arrays = dict[str, NDArray[Any]]
+
+# Feature kind to an array whose first axis is photos.
+Features = Mapping[str, NDArray[Any]]
+# Takes the fraction done and what is being done. It may raise, to cancel.
+Progress = Callable[[float, str], None]
+
+GIVEN, UNSAID, REJECTED = 1, 0, -1
+
+
+class CannotLearn(ValueError):
+    """The examples or settings are not enough; the message says what is needed."""
+
+
+def no_progress(fraction: float, step: str) -> None:
+    """The progress callback of a caller that shows none."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Photos and what people said about them."""
+
+    features: Features
+    # (photos, words) of GIVEN, UNSAID or REJECTED.
+    labels: NDArray[np.int8]
+    words: Sequence[str]
+    # (photos,) true where someone tagged the photo as a whole, which makes UNSAID weak evidence
+    # of absence. Elsewhere only single keywords were answered, and UNSAID is no evidence.
+    tagged: Mask
+    # (words, 768) unit embeddings of the words' names, when there is an encoder.
+    texts: Floats | None = None
+    # (photos,) capture time in seconds, NaN where unknown. It helps to find bursts.
+    taken: NDArray[np.float64] | None = None
+
+
+class Annotator(ABC):
+    """Learns words from examples, scores other photos, and chooses their words."""
+
+    # Set by `fit` and kept by `state`: rows of the examples, and the scores that each got
+    # while it and its burst were left out.
+    held_out_rows: Rows
+    held_out_scores: Floats
+
+    @property
+    @abstractmethod
+    def needs(self) -> tuple[str, ...]:
+        """The feature kinds that it reads."""
+
+    @abstractmethod
+    def fit(self, examples: Examples, progress: Progress = no_progress) -> Self: ...
+
+    @abstractmethod
+    def score(self, features: Features) -> Floats:
+        """(photos, words), higher is likelier. A photo's row does not depend on the others."""
+
+    @abstractmethod
+    def confidence(self, scores: Floats) -> Floats:
+        """The probability that each word is right; 0 for a word that it could not learn."""
+
+    @abstractmethod
+    def choose(self, scores: Floats) -> Mask:
+        """The words to show for each photo, as many as the annotator sees fit."""
+
+    @abstractmethod
+    def state(self) -> Arrays:
+        """All that `fit` learned, as plain arrays."""
+
+    @abstractmethod
+    def restore(self, state: Arrays) -> Self: ...
