@@ -1,0 +1,94 @@
+"""From a file's bytes to upright sRGB pixels, decoding no more of them than is needed."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PIL import Image
+
+from annotator.imaging import colour
+from annotator.imaging.errors import Unreadable, Unsupported
+from annotator.imaging.formats import check_bytes, is_video, sniff
+from annotator.imaging.frames import Frame, jpeg_frame, plain_frame
+from annotator.imaging.geometry import Fit, by_short_edge, turned
+
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: Image.Image  # RGB, upright, sRGB
+    width: int  # in full, as displayed
+    height: int
+    format: str
+    is_raw: bool
+    damaged: bool
+
+
+def decode(data: bytes, short_edge: int | None) -> Picture:
+    """The picture with about this short edge; never enlarged, and in full for None."""
+    fit = partial(by_short_edge, edge=short_edge)
+    return develop(load(data, fit), fit)
+
+
+def picture_format(head: bytes) -> str:
+    if format := sniff(head):
+        return format
+    if not head:
+        raise Unreadable("The file is empty.")
+    if is_video(head):
+        raise Unsupported("Videos are not supported.")
+    raise Unsupported("The file is not a picture in a supported format.")
+
+
+def load(data: bytes, fit: Fit) -> Frame:
+    format = picture_format(data)
+    check_bytes(len(data))
+    try:
+        return _load(data, format, fit)
+    except (Unreadable, MemoryError, ImportError):
+        raise
+    except Exception as error:  # decoders raise all kinds on a bad file
+        detail = " ".join(str(error).split()).rstrip(".")
+        raise Unreadable(f"The {format.upper()} file is damaged or cut short: {detail}.") from error
+
+
+def _load(data: bytes, format: str, fit: Fit) -> Frame:
+    # Each of these decoders is a large library, loaded with the first file that needs it.
+    if format == "jpeg":
+        return jpeg_frame(data, fit)
+    if format == "heic":
+        from annotator.imaging.heif import heif_frame
+
+        return heif_frame(data, fit)
+    if format == "jxl":
+        from annotator.imaging.jxl import jxl_frame
+
+        return jxl_frame(data, fit)
+    if format in ("raw", "tiff"):
+        from annotator.imaging.raw import raw_or_tiff_frame
+
+        return raw_or_tiff_frame(data, format, fit)
+    return plain_frame(data, format)
+
+
+def develop(frame: Frame, fit: Fit) -> Picture:
+    """Shrink first: converting and turning then cost little."""
+    image = colour.eight_bit(frame.image, frame.bits)
+    wanted = fit(frame.size)
+    if wanted[0] * wanted[1] < image.width * image.height:
+        image = image.resize(wanted, Image.Resampling.BICUBIC, reducing_gap=2)
+    image = colour.to_srgb(image, frame.profile)
+    if frame.orientation in TURNS:
+        image = image.transpose(TURNS[frame.orientation])
+    # Pillow would write a comment or XMP from here into whatever is saved.
+    image.info = {}
+    width, height = turned(frame.size, frame.orientation)
+    return Picture(image, width, height, frame.format, frame.format == "raw", frame.damaged)

@@ -1,0 +1,9 @@
+"""Why a file could not be read. The text is shown to users, next to the file's name."""
+
+
+class Unreadable(Exception):
+    """A picture that cannot be decoded, or is past a limit."""
+
+
+class Unsupported(Unreadable):
+    """A video, or another file that is not a picture."""

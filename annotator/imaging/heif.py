@@ -1,0 +1,30 @@
+"""HEIC. libheif makes the container's turn itself, so the copy of it in EXIF is ignored."""
+
+from io import BytesIO
+
+from pillow_heif import options
+from pillow_heif.as_plugin import HeifImageFile
+
+from annotator.imaging.formats import check_pixels
+from annotator.imaging.frames import Frame, exif_hints
+from annotator.imaging.geometry import Fit, scaled
+from annotator.imaging.profiles import coded_profile
+
+options.DEPTH_IMAGES = options.AUX_IMAGES = False
+
+# Phones embed a 320 x 240 copy, which decodes a hundred times faster than the picture.
+SMALLEST_STAND_IN = 0.74
+
+
+def heif_frame(data: bytes, fit: Fit) -> Frame:
+    image = HeifImageFile(BytesIO(data))
+    size = image.size
+    check_pixels(*size)
+    wanted = fit(size)
+    if wanted != size:
+        image.draft(None, scaled(wanted, SMALLEST_STAND_IN))
+    image.load()
+    profile = exif_hints(image)[1]
+    if not profile and (codes := image.info.get("nclx_profile")):
+        profile = coded_profile(codes["color_primaries"], codes["transfer_characteristics"])
+    return Frame(image, size, "heic", profile=profile, frames=image.n_frames)

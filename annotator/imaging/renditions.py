@@ -1,0 +1,70 @@
+"""The JPEGs that pages show. None of them carries metadata."""
+
+from functools import partial
+from io import BytesIO
+
+from PIL import Image
+
+from annotator.imaging.decoding import Picture, decode, develop, load
+from annotator.imaging.errors import Unreadable
+from annotator.imaging.geometry import Size, by_long_edge, by_short_edge, scaled
+
+# Raise it whenever a thumbnail's pixels change: every feature is computed from them.
+THUMBNAIL_VERSION = 1
+THUMBNAIL_EDGE = 320
+
+Box = tuple[float, float, float, float]
+
+
+def thumbnail_size(size: Size) -> Size:
+    return by_short_edge(size, THUMBNAIL_EDGE)
+
+
+def thumbnail(picture: Picture) -> bytes:
+    return _thumbnail(picture.image, (picture.width, picture.height))
+
+
+def _thumbnail(image: Image.Image, full: Size) -> bytes:
+    wanted = thumbnail_size(full)
+    if wanted[0] * wanted[1] < image.width * image.height:
+        image = image.resize(wanted, Image.Resampling.BICUBIC, reducing_gap=2)
+    if wanted == full:
+        # Not shrunk, so a second compression would add to the artefacts of the first.
+        return _jpeg(image, quality=96, subsampling=0)
+    return _jpeg(image, quality=86)
+
+
+def open_thumbnail(data: bytes) -> Image.Image:
+    return Image.open(BytesIO(data), formats=["JPEG"]).convert("RGB")
+
+
+def thumbnail_of(data: bytes, box: Box | None = None) -> bytes:
+    """A thumbnail of a file, or of the part of it given as left, top, right, bottom in 0..1."""
+    if box is None:
+        return thumbnail(decode(data, THUMBNAIL_EDGE))
+    left, top, right, bottom = box
+    if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
+        raise Unreadable("The chosen area is empty or outside the picture.")
+
+    def fit(size: Size) -> Size:
+        return scaled(size, THUMBNAIL_EDGE / min(size) / min(right - left, bottom - top))
+
+    picture = develop(load(data, fit), fit)
+    width, height = picture.image.size
+    x, y = int(left * width), int(top * height)
+    part = picture.image.crop(
+        (x, y, max(x + 1, round(right * width)), max(y + 1, round(bottom * height)))
+    )
+    return _thumbnail(part, part.size)
+
+
+def preview(data: bytes, long_edge: int | None = 2048) -> bytes:
+    """The picture for the viewer; in full for None."""
+    fit = partial(by_long_edge, edge=long_edge)
+    return _jpeg(develop(load(data, fit), fit).image, quality=85 if long_edge else 92)
+
+
+def _jpeg(image: Image.Image, quality: int, subsampling: int = 2) -> bytes:
+    out = BytesIO()
+    image.save(out, "JPEG", quality=quality, subsampling=subsampling)
+    return out.getvalue()
