@@ -1,0 +1,118 @@
+"""Short codes for embeddings, which FAISS scans to shortlist the best matches.
+
+Embeddings are centred, turned onto their principal axes and product-quantised with four bits
+for every few axes. This is the only module that loads FAISS.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import faiss as typed_faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.index.arrays import Floats, Mask, Rows, Slots, inner_products
+
+# FAISS's stubs leave out the low-level classes that scanning a memory map needs.
+faiss: Any = typed_faiss
+
+AXES_PER_PART = 3
+BITS_PER_PART = 4
+# FAISS interleaves the codes of this many vectors.
+BLOCK = 32
+# Rows are scored in runs that stay in the processor's cache.
+SCORING_ROWS = 128
+
+
+def encode(sample: Floats, slots: Slots, batches: Iterable[Floats]) -> dict[str, NDArray[Any]]:
+    """Train on the sample and encode every batch. Gives the arrays that `Scanner` takes."""
+    faiss.omp_set_num_threads(1)
+    mean = sample.mean(axis=0)
+    centred = sample - mean
+    axes = _balanced_axes(centred)
+    parts = len(axes) // AXES_PER_PART
+    index = faiss.IndexPQFastScan(len(axes), parts, BITS_PER_PART, faiss.METRIC_INNER_PRODUCT)
+    index.train(centred @ axes.T)
+    for batch in batches:
+        index.add((batch - mean) @ axes.T)
+    return {
+        "axes": axes,
+        "centroids": faiss.vector_to_array(index.pq.centroids),
+        "codes": _as_inverted_list(index, slots),
+    }
+
+
+def _balanced_axes(centred: Floats) -> Floats:
+    """Principal axes as rows, dealt back and forth so that strong ones share parts with weak ones.
+
+    A part then spends most of its bits on its strongest axis. Rows of zeros fill the parts up
+    to an even number, as FAISS packs two to a byte.
+    """
+    dimensions = centred.shape[1]
+    strongest_first = np.linalg.eigh(centred.T @ centred).eigenvectors.T[::-1]
+    padded = np.pad(strongest_first, ((0, -dimensions % (2 * AXES_PER_PART)), (0, 0)))
+    rounds = padded.reshape(AXES_PER_PART, -1, dimensions)
+    rounds[1:] = rounds[1:, ::-1]
+    return rounds.transpose(1, 0, 2).reshape(-1, dimensions).astype(np.float32)
+
+
+def _as_inverted_list(index: Any, slots: Slots) -> NDArray[np.uint8]:
+    """The packed codes in the one form that FAISS scans in place, with no copy per process."""
+    ids = np.pad(slots, (0, -len(slots) % BLOCK), constant_values=-1)
+    lists = faiss.ArrayInvertedLists(1, index.code_size)
+    lists.add_entries(0, len(ids), faiss.swig_ptr(ids), index.codes.data())
+    writer = faiss.VectorIOWriter()
+    faiss.write_InvertedLists(lists, writer)
+    serialised: NDArray[np.uint8] = faiss.vector_to_array(writer.data)
+    return serialised
+
+
+class Scanner:
+    """Searches a snapshot's codes and scores its float16 vectors. Safe to share among threads."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        # FAISS points into the memory map, which lives as long as these arrays do.
+        self._arrays = arrays
+        width, dimensions = arrays["axes"].shape
+        self._halves = faiss.ScalarQuantizer(dimensions, faiss.ScalarQuantizer.QT_fp16)
+
+        only_cell = faiss.IndexFlatIP(width)
+        only_cell.add(np.zeros((1, width), np.float32))
+        self._index = faiss.IndexIVFPQFastScan(
+            only_cell, width, 1, width // AXES_PER_PART, BITS_PER_PART, faiss.METRIC_INNER_PRODUCT
+        )
+        faiss.copy_array_to_vector(arrays["centroids"], self._index.pq.centroids)
+        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(arrays["codes"]), len(arrays["codes"]))
+        self._index.replace_invlists(faiss.read_InvertedLists(reader), True)
+        self._index.by_residual = False
+        self._index.is_trained = True
+        self._index.ntotal = len(arrays["slots"])
+
+    def shortlist(self, query: Floats, length: int, allowed: Mask) -> Slots:
+        """The allowed slots whose codes score highest, best first."""
+        # OpenMP keeps this setting for each calling thread.
+        faiss.omp_set_num_threads(1)
+        selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
+        # Centring took the same amount off every score, so the query is only turned.
+        turned = inner_products(self._arrays["axes"], query)
+        parameters = faiss.SearchParametersIVF(sel=selector, nprobe=1)
+        slots: Slots = self._index.search(turned[None], length, params=parameters)[1][0]
+        return slots[slots >= 0]
+
+    def scores(self, query: Floats, rows: Rows) -> Floats:
+        """Exact inner products. NumPy takes ten times as long just to widen float16."""
+        scorer = self._halves.select_InvertedListScanner(
+            faiss.METRIC_INNER_PRODUCT, None, False, None
+        )
+        scores = np.empty(len(rows), np.float32)
+        try:
+            scorer.set_query(faiss.swig_ptr(query))
+            for first in range(0, len(rows), SCORING_ROWS):
+                run = self._arrays["vectors"][rows[first : first + SCORING_ROWS]].view(np.uint8)
+                into = faiss.swig_ptr(scores[first:])
+                scorer.distances_to_codes(len(run), faiss.swig_ptr(run), into)
+        finally:
+            # Python does not own the scorer. Claiming it with `thisown` miscounts a reference
+            # inside SWIG, which in time breaks every FAISS class.
+            faiss.InvertedListScanner.__swig_destroy__(scorer)
+        return scores

@@ -1,0 +1,131 @@
+"""An immutable file of vectors that every process maps into memory and searches."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from annotator.index.arrays import (
+    Floats,
+    Mask,
+    Matches,
+    Rows,
+    as_slots,
+    as_stored,
+    best,
+    inner_products,
+    locate,
+)
+from annotator.index.container import UnusableSnapshot, Writer, read_arrays, writing
+
+__all__ = ["Snapshot", "UnusableSnapshot", "write_snapshot"]
+
+# Fewer embeddings than this are too few to train codes on, and quick to scan without.
+FEWEST_CODED = 1_000
+TRAINING_ROWS = 16_384
+BATCH_ROWS = 8_192
+# Below this share of the snapshot, scoring each allowed vector is as quick as a scan.
+NARROW_SHARE = 1 / 50
+# A shortlist's length as a multiple of k: the first, then the retries.
+SHORTLIST_FACTORS = (4, 16, 64)
+SHORTEST_SHORTLIST = 200
+# A shortlist is long enough if at most this share of the winners came from its last quarter.
+LATE_WINNERS = 0.01
+# An exact scan ranks every nth score first, to learn which scores are too low to matter.
+SAMPLING_STEP = 32
+
+
+def write_snapshot(
+    path: Path,
+    slots: ArrayLike,
+    batches: Iterable[NDArray[Any]],
+    dimensions: int,
+    approximate: bool,
+) -> None:
+    """Write one vector for each of the ascending slots, atomically and in bounded memory.
+
+    `batches` gives (n, dimensions) arrays in the slots' order, and is read once.
+    An approximate snapshot keeps float16 vectors and short codes; an exact one, float32 vectors.
+    """
+    slots = as_slots(slots)
+    if (np.diff(slots) <= 0).any():
+        raise ValueError("Slots must ascend, with none repeated.")
+    with writing(path) as writer:
+        writer.add("slots", slots)
+        writer.add_pieces(
+            "vectors",
+            (as_stored(batch, dimensions, approximate) for batch in batches),
+            as_stored([], dimensions, approximate).dtype,
+            (len(slots), dimensions),
+        )
+        if approximate and len(slots) >= FEWEST_CODED:
+            _add_codes(writer, slots)
+
+
+def _add_codes(writer: Writer, slots: NDArray[np.int64]) -> None:
+    from annotator.index.quantising import encode
+
+    def batches(step: int) -> Iterable[Floats]:
+        for batch in writer.batches("vectors", BATCH_ROWS):
+            yield np.nan_to_num(batch[::step].astype(np.float32), copy=False, posinf=0, neginf=0)
+
+    # The sample spans the whole library: its first photos may all be of one subject.
+    sample = np.concatenate(list(batches(step=max(1, len(slots) // TRAINING_ROWS))))
+    for name, array in encode(sample, slots, batches(step=1)).items():
+        writer.add(name, array)
+
+
+class Snapshot:
+    """An open snapshot file. Raises UnusableSnapshot unless it is sound and of the given kind."""
+
+    def __init__(self, path: Path, dimensions: int, approximate: bool) -> None:
+        arrays = read_arrays(path)
+        self.slots: NDArray[np.int64] = arrays["slots"]
+        self.vectors = arrays["vectors"]
+        expected = as_stored([], dimensions, approximate)
+        if (self.vectors.dtype, self.vectors.shape[1]) != (expected.dtype, dimensions):
+            raise UnusableSnapshot(f"The index {path} holds another kind of vector.")
+        self._scanner = None
+        if "codes" in arrays:
+            from annotator.index.quantising import Scanner
+
+            self._scanner = Scanner(arrays)
+
+    def search(self, query: Floats, k: int, allowed: Mask) -> Matches:
+        """The k best of the allowed slots. The mask covers every slot here and allows no other."""
+        count = int(np.count_nonzero(allowed))
+        if count <= max(k, NARROW_SHARE * len(self.slots)):
+            return self._score_each(query, k, allowed)
+        if self._scanner is None:
+            return self._scan(query, k, allowed)
+        for factor in SHORTLIST_FACTORS:
+            length = factor * max(k, SHORTEST_SHORTLIST // SHORTLIST_FACTORS[0])
+            slots = self._scanner.shortlist(query, length, allowed) if length < count else None
+            # Codes that all score alike, as for a query of zeros, leave the shortlist unfilled.
+            if slots is None or len(slots) < length:
+                return self._score_each(query, k, allowed)
+            scores = self._scores(query, locate(self.slots, slots)[0])
+            winners, top_scores = best(slots, scores, k)
+            late = np.count_nonzero(scores[-length // 4 :] > top_scores.min(initial=np.inf))
+            if late <= LATE_WINNERS * k:
+                break
+        return winners, top_scores
+
+    def _scores(self, query: Floats, rows: Rows) -> Floats:
+        if self._scanner is None:
+            return inner_products(self.vectors[rows], query)
+        return self._scanner.scores(query, rows)
+
+    def _score_each(self, query: Floats, k: int, allowed: Mask) -> Matches:
+        slots = np.flatnonzero(allowed)
+        return best(slots, self._scores(query, locate(self.slots, slots)[0]), k)
+
+    def _scan(self, query: Floats, k: int, allowed: Mask) -> Matches:
+        scores = inner_products(self.vectors, query)
+        sampled = np.flatnonzero(allowed[self.slots[::SAMPLING_STEP]]) * SAMPLING_STEP
+        _, top_sampled = best(sampled, scores[sampled], k)
+        rows = np.flatnonzero(scores >= (top_sampled[-1] if len(top_sampled) == k else -np.inf))
+        rows = rows[allowed[self.slots[rows]]]
+        return best(self.slots[rows], scores[rows], k)
