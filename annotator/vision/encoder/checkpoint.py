@@ -1,0 +1,91 @@
+"""Fetches the published model and converts it to the files that Tagkin runs."""
+
+import io
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from sentencepiece import SentencePieceProcessor
+
+from annotator.vision.encoder import files
+from annotator.vision.encoder.files import EncoderUnavailable, Precision, Progress
+from annotator.vision.encoder.layers import WIDTH, Array
+from annotator.vision.encoder.towers import image_tower, saturation_probe, text_tower
+
+MODEL = "google/siglip2-base-patch16-224"
+REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+VOCABULARY, TABLE_ROWS = 256_000, 8000
+
+
+def download(progress: Progress) -> Path:
+    """The folder, in Hugging Face's own cache, that holds the model."""
+    from huggingface_hub import hf_hub_download
+    from tqdm import tqdm
+
+    step = "Downloading the encoder (1.5 GB, once)"
+
+    class Reporter(tqdm):  # type: ignore[misc]
+        def __init__(self, **options: Any) -> None:
+            counts = {key: options[key] for key in ("total", "initial") if key in options}
+            super().__init__(**counts, file=io.StringIO(), mininterval=0.5)
+
+        def display(self, *arguments: Any, **options: Any) -> None:
+            if self.total and self.total > 100e6:
+                progress(self.n / self.total, step)
+
+    progress(0.0, step)
+    try:
+        paths = [
+            hf_hub_download(MODEL, name, revision=REVISION, token=False, tqdm_class=Reporter)
+            for name in (files.TOKENIZER, files.CHECKPOINT)
+        ]
+    except Exception as error:  # The hub's transports share no narrower base class.
+        raise EncoderUnavailable(
+            f"The encoder could not be downloaded: {error} Check the connection, or set "
+            f"TAGKIN_ENCODER to a folder that holds the files of {MODEL}."
+        ) from error
+    return Path(paths[0]).parent
+
+
+def convert(source: Path, target: Path, precisions: Iterable[Precision]) -> None:
+    for name in (files.CHECKPOINT, files.TOKENIZER):
+        if not (source / name).is_file():
+            raise EncoderUnavailable(f"{source} has no {name}; it must hold the files of {MODEL}.")
+
+    def weights(name: str, shape: tuple[int, ...], rows: slice = slice(None)) -> Array:
+        # Opened for each read, so that the whole file is never mapped into memory at once.
+        with safe_open(source / files.CHECKPOINT, "np") as checkpoint:
+            tensor = checkpoint.get_slice(name)
+            if tuple(tensor.get_shape()) != shape:
+                raise SafetensorError(f"{name} has another shape")
+            return np.asarray(tensor[rows], np.float32)
+
+    table = "text_model.embeddings.token_embedding.weight", (VOCABULARY, WIDTH)
+    try:
+        SentencePieceProcessor(model_proto=(source / files.TOKENIZER).read_bytes())
+        _write(target / files.TOKENIZER, [(source / files.TOKENIZER).read_bytes()])
+        _write(target / files.PROBE, [saturation_probe()])
+        for precision in precisions:
+            _write(target / files.IMAGE_TOWER.format(precision), [image_tower(weights, precision)])
+            _write(target / files.TEXT_TOWER.format(precision), [text_tower(weights, precision)])
+        _write(
+            target / files.TOKEN_TABLE,
+            (
+                weights(*table, slice(start, start + TABLE_ROWS)).astype(np.float16).tobytes()
+                for start in range(0, VOCABULARY, TABLE_ROWS)
+            ),
+        )
+    except (SafetensorError, RuntimeError) as error:
+        raise EncoderUnavailable(
+            f"The files in {source} are damaged, or are not those of {MODEL}: {error}"
+        ) from error
+
+
+def _write(path: Path, chunks: Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(chunks)
+        file.flush()
+        os.fsync(file.fileno())

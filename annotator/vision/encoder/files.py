@@ -1,0 +1,79 @@
+"""Where the prepared encoder lives, and how it gets there."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_cache_path
+
+# Both libraries report to their makers unless told otherwise before they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+# "int8" is the fastest, but its sums saturate on x86 processors without VNNI, which get "uint8".
+# Both are prepared, since a cache may move between machines. "fp32" is the exact reference.
+Precision = Literal["int8", "uint8", "fp32"]
+Progress = Callable[[float, str], None]
+
+# Raise it when the prepared files change.
+LAYOUT = 1
+IMAGE_TOWER, TEXT_TOWER = "image-{}.onnx", "text-{}.onnx"
+TOKEN_TABLE, PROBE = "tokens.float16", "saturation.onnx"
+CHECKPOINT, TOKENIZER = "model.safetensors", "tokenizer.model"
+SIDE, TEXT_LENGTH = 224, 64
+
+
+class EncoderUnavailable(Exception):
+    """The encoder cannot be used; the message gives the cause."""
+
+
+def precisions(exact: bool) -> tuple[Precision, ...]:
+    return ("fp32",) if exact else ("int8", "uint8")
+
+
+def prepared_folder(exact: bool = False) -> Path:
+    cache = Path(os.environ.get("TAGKIN_MODEL_CACHE") or user_cache_path("tagkin"))
+    return cache.expanduser() / f"siglip2-base-{32 if exact else 8}bit-{LAYOUT}"
+
+
+def is_ready(exact: bool = False) -> bool:
+    folder = prepared_folder(exact)
+    names = [TOKEN_TABLE, TOKENIZER, PROBE]
+    for precision in precisions(exact):
+        names += [IMAGE_TOWER.format(precision), TEXT_TOWER.format(precision)]
+    return all(os.access(folder / name, os.R_OK) for name in names)
+
+
+def prepare(source: Path | None, progress: Progress, exact: bool = False) -> None:
+    """Builds the encoder from the model's files in `source`, or downloads them if it is None.
+
+    It does nothing once the encoder is ready. Of several callers one builds while the others
+    wait, and the folder appears whole or not at all. `exact` builds the 32-bit reference instead.
+    """
+    if is_ready(exact):
+        return
+    from filelock import FileLock
+
+    from annotator.vision.encoder.checkpoint import convert, download
+
+    folder = prepared_folder(exact)
+    unfinished = folder.with_suffix(".unfinished")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if is_ready(exact):
+                return
+            if source is None:
+                source = download(lambda done, step: progress(0.9 * done, step))
+            progress(0.9, "Preparing the encoder")
+            unfinished.mkdir(exist_ok=True)
+            convert(source.expanduser(), unfinished, precisions(exact))
+            shutil.rmtree(folder, ignore_errors=True)
+            unfinished.rename(folder)
+    except OSError as error:
+        raise EncoderUnavailable(
+            f"The encoder could not be prepared in {folder.parent}: {error}"
+        ) from error
+    progress(1.0, "The encoder is ready")
