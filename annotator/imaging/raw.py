@@ -55,6 +55,11 @@ def may_be_raw(data: bytes) -> bool:
     return Tag.DNGVersion in tags or (Tag.Make in tags and not finished)
 
 
+def is_dng_or_plain(data: bytes) -> bool:
+    """Whether a file that starts like a TIFF is safe to rewrite. A maker's own RAW is not."""
+    return Tag.DNGVersion in first_tags(data) or not may_be_raw(data)
+
+
 def _raw_frame(raw: Any, fit: Fit) -> Frame:
     sizes = raw.sizes
     size = (sizes.width, sizes.height)

@@ -1,0 +1,137 @@
+"""Which field is read from where. docs/formats.md has the same as a table."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from annotator.metadata import keywords, values
+from annotator.metadata.embedded import Embedded
+from annotator.metadata.record import KeywordPath
+from annotator.metadata.values import Moment
+from annotator.metadata.xmp import VERSION, Packet
+from annotator.wording import tidy
+
+T = TypeVar("T")
+
+DIGIKAM_LABELS = dict(
+    enumerate(["Red", "Orange", "Yellow", "Green", "Blue", "Purple", "Gray", "Black", "White"], 1)
+)
+DARKTABLE_LABELS = dict(enumerate(["Red", "Yellow", "Green", "Blue", "Purple"]))
+
+
+@dataclass(frozen=True)
+class Fields:
+    """What one source says. None is silence, which lets a weaker source speak."""
+
+    taken: Moment | None = None
+    digitised: Moment | None = None
+    edited: Moment | None = None
+    position: tuple[float, float] | None = None
+    camera: str | None = None
+    lens: str | None = None
+    title: str | None = None
+    caption: str | None = None
+    label: str | None = None
+    rating: int | None = None
+    favourite: bool | None = None
+    keywords: list[KeywordPath] | None = None
+    predicted: list[KeywordPath] | None = None
+
+
+def first(candidates: Iterable[T | None]) -> T | None:
+    return next((found for found in candidates if found is not None and found != ""), None)
+
+
+def read_fields(source: Embedded) -> Fields:
+    xmp, exif, iptc = source.xmp, source.exif, source.first_iptc
+    make = exif("Image.Make") or xmp.text("tiff:Make")
+    model = exif("Image.Model") or xmp.text("tiff:Model")
+    ours = xmp.has(VERSION)
+
+    def described(name: str, *older: str) -> str | None:
+        if ours and xmp.has(name):
+            return values.prose(xmp.text(name))
+        return first(values.description(text, make, model) for text in (xmp.text(name), *older))
+
+    return Fields(
+        taken=_best_moment(
+            values.moment(exif("Photo.DateTimeOriginal"), exif("Photo.OffsetTimeOriginal")),
+            values.moment(exif("Image.DateTimeOriginal")),
+            values.moment(xmp.text("exif:DateTimeOriginal")),
+            values.moment(xmp.text("photoshop:DateCreated")),
+            values.moment(f"{iptc('DateCreated')} {iptc('TimeCreated')}"),
+        ),
+        digitised=_best_moment(
+            values.moment(exif("Photo.DateTimeDigitized"), exif("Photo.OffsetTimeDigitized")),
+            values.moment(xmp.text("xmp:CreateDate")),
+        ),
+        edited=values.moment(exif("Image.DateTime")),
+        position=_position(source),
+        camera=values.camera(make, model) or None,
+        lens=_lens(source),
+        title=described("dc:title", iptc("ObjectName"), exif("Image.XPTitle")),
+        caption=described(
+            "dc:description",
+            iptc("Caption"),
+            exif("Image.ImageDescription"),
+            exif("Image.XPComment"),
+        ),
+        label=tidy(xmp.text("xmp:Label")) if ours and xmp.has("xmp:Label") else _label(xmp),
+        rating=first(
+            [
+                values.rating(xmp.text("xmp:Rating")),
+                values.rating(exif("Image.Rating")),
+                values.rating_from_percent(xmp.text("MicrosoftPhoto:Rating")),
+            ]
+        ),
+        keywords=_keywords(source),
+        predicted=keywords.predicted(xmp) if ours or xmp.has(keywords.PREDICTED_LIST) else None,
+    )
+
+
+def _best_moment(*moments: Moment | None) -> Moment | None:
+    """The first that has a time of day, or else the first bare day."""
+    return first([*(moment for moment in moments if moment and moment.has_time), *moments])
+
+
+def _position(source: Embedded) -> tuple[float, float] | None:
+    for read, prefix in ((source.exif, "GPSInfo.GPS"), (source.xmp.text, "exif:GPS")):
+        latitude, longitude = (
+            values.coordinate(read(prefix + axis), read(f"{prefix}{axis}Ref"))
+            for axis in ("Latitude", "Longitude")
+        )
+        if position := values.position(latitude, longitude):
+            return position
+    return None
+
+
+def _lens(source: Embedded) -> str | None:
+    names = (
+        source.exif("Photo.LensModel"),
+        *map(source.xmp.text, ("exifEX:LensModel", "aux:Lens")),
+    )
+    # With a manual lens, cameras write dashes or zeros.
+    named = first(tidy(name) for name in names if name.strip("-0.mf/ "))
+    return named or tidy(source.maker_lens()) or None
+
+
+def _label(xmp: Packet) -> str | None:
+    def named(name: str, labels: dict[int, str]) -> str | None:
+        return first(label for code, label in labels.items() if str(code) == xmp.text(name))
+
+    return first(
+        [
+            tidy(xmp.text("xmp:Label")),
+            named("digiKam:ColorLabel", DIGIKAM_LABELS),
+            named("darktable:colorlabels", DARKTABLE_LABELS),
+        ]
+    )
+
+
+def _keywords(source: Embedded) -> list[KeywordPath] | None:
+    older = [*source.iptc.get("Keywords", []), *source.exif("Image.XPKeywords").split(";")]
+    found = keywords.merged(source.xmp, older)
+    given = [path for path in found if not keywords.is_internal(path)]
+    # An empty list says "none". A list of internal tags alone says nothing.
+    emptied = source.xmp.has(VERSION) or (source.xmp.has(keywords.FLAT_LIST) and not found)
+    return given if given or emptied else None

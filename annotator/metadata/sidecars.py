@@ -1,0 +1,102 @@
+"""Which sidecar belongs to which picture, by the names in one folder."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+SUPPLEMENT = ".supplemental-metadata"
+# Takeout clips a sidecar's name to about this length, before the number and ".json".
+CLIPPED_BYTES = 45
+NUMBERED = re.compile(r"(.*)(\(\d+\))", re.S)
+# Google Photos names an edited copy in the account's language, and gives it no JSON of its own.
+EDITED = re.compile(
+    r"-(edited|effects|bearbeitet|modifié|editado|ha editado|editat|modificato|bewerkt|edytowane"
+    r"|redigert|redigeret|redigerad|muokattu|upraveno|изменено|編集済み|已修改|수정됨)"
+    r"(?=(\(\d+\))?$)"
+)
+
+
+def is_sidecar(name: str) -> bool:
+    return name[-5:].lower().endswith((".xmp", ".json"))
+
+
+def match_sidecars(pictures: Sequence[str], sidecars: Sequence[str]) -> dict[str, list[str]]:
+    """The sidecars of each picture that has any: Takeout JSON, photo.xmp, then photo.jpg.xmp."""
+    xmp = [name for name in sidecars if name.lower().endswith(".xmp")]
+    json = [name for name in sidecars if name.lower().endswith(".json")]
+    matches: dict[str, list[str]] = defaultdict(list)
+    for matcher, names in ((_match_takeout, json), (_match_xmp, xmp)):
+        if names:
+            for picture, sidecar in matcher(pictures, sorted(names)):
+                matches[picture].append(sidecar)
+    return dict(matches)
+
+
+def plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()
+
+
+def stem(name: str) -> str:
+    return name.rpartition(".")[0] or name
+
+
+def _match_xmp(pictures: Sequence[str], sidecars: list[str]) -> Iterator[tuple[str, str]]:
+    by_stem: dict[str, list[str]] = defaultdict(list)
+    by_name: dict[str, list[str]] = defaultdict(list)
+    for picture in pictures:
+        by_stem[plain(stem(picture))].append(picture)
+        by_name[plain(picture)].append(picture)
+    for sidecar in sorted(sidecars, key=lambda name: plain(stem(name)) in by_name):
+        base = stem(sidecar)
+        owners = by_name.get(plain(base)) or by_stem.get(plain(base), [])
+        # Where a.jpg and A.jpg are two files, the spelling decides.
+        exact = [picture for picture in owners if base in (picture, stem(picture))]
+        for picture in exact or owners:
+            yield picture, sidecar
+
+
+def _match_takeout(pictures: Sequence[str], sidecars: list[str]) -> Iterator[tuple[str, str]]:
+    index: dict[str, dict[str, str]] = defaultdict(dict)  # name, then "" or "(1)"
+    for sidecar in sidecars:
+        base = plain(stem(sidecar))
+        index[base][""] = sidecar
+        if numbered := NUMBERED.fullmatch(base):
+            index[numbered[1]][numbered[2]] = sidecar
+    claims: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+    for picture in pictures:
+        for base, original, number in _takeout_names(plain(picture)):
+            if number in index.get(base, ()):
+                claims[base].append((picture, original, number))
+                break
+    for base, claimants in claims.items():
+        # Different names clipped alike: only the titles inside tell their sidecars apart.
+        alike = len(base.encode(errors="replace")) >= CLIPPED_BYTES and (
+            len({original for _, original, _ in claimants}) > 1
+        )
+        for picture, _, number in claimants:
+            for sidecar in index[base].values() if alike else [index[base][number]]:
+                yield picture, sidecar
+
+
+def _takeout_names(picture: str) -> Iterator[tuple[str, str, str]]:
+    """What its JSON may be called, likeliest first; the picture's first name; and the number."""
+    suffix = picture[len(stem(picture)) :]
+    readings = []
+    for base in dict.fromkeys([stem(picture), EDITED.sub("", stem(picture))]):
+        readings.append((base, ""))
+        if numbered := NUMBERED.fullmatch(base):
+            readings.append((numbered[1], numbered[2]))
+    for base, number in readings:
+        full = base + suffix + SUPPLEMENT
+        for length in range(len(full), len(base + suffix) - 1, -1):
+            yield full[:length], base + suffix, number
+    # A clipped name may have lost its "(1)" or "-edited" too, so those readings go first.
+    for base, number in reversed(readings):
+        name = base + suffix
+        for length in range(len(name) - 1, 0, -1):
+            if len(name[:length].encode(errors="replace")) < CLIPPED_BYTES:
+                break
+            yield name[:length], name, number
+    for base, number in readings:
+        yield base, base + suffix, number

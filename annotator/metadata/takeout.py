@@ -1,0 +1,81 @@
+"""The JSON that Google Takeout writes beside each photo."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+from annotator.imaging.errors import Unreadable
+from annotator.metadata import values
+from annotator.metadata.fields import Fields, first
+from annotator.metadata.sidecars import EDITED, NUMBERED, plain, stem
+from annotator.metadata.values import Moment
+
+Record = dict[str, Any]
+
+EPOCH = datetime(1970, 1, 1)
+ZONE_STEP, WIDEST_ZONE, SLACK = 15 * 60, 14 * 3600, 2  # seconds
+
+
+def parse(data: bytes) -> Record | None:
+    """None for an album's JSON, or another program's."""
+    try:
+        record = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable("The sidecar is not JSON.") from error
+    is_photo = isinstance(record, dict) and record.keys() & {"photoTakenTime", "geoData"}
+    return record if is_photo else None
+
+
+def choose(records: Sequence[Record], picture: str) -> Record | None:
+    """Of several whose names were clipped alike, the one whose title is this picture's."""
+    if len(records) > 1:
+        name = EDITED.sub("", plain(stem(picture)))
+        name = numbered[1] if (numbered := NUMBERED.fullmatch(name)) else name
+        titles = [plain(str(record.get("title"))) for record in records]
+        for matches in (
+            [title == plain(picture) for title in titles],
+            [title.startswith(name) for title in titles],
+        ):
+            if sum(matches) == 1:
+                return records[matches.index(True)]
+        return None
+    return first(records)
+
+
+def read_fields(record: Record, inside: Moment | None) -> Fields:
+    """`inside` is the picture's own date. Takeout's "title" is only the file's name."""
+    caption = record.get("description")
+    return Fields(
+        taken=_taken(record, inside),
+        position=first(_position(record.get(name)) for name in ("geoData", "geoDataExif")),
+        caption=values.description(caption, "", "") or None if isinstance(caption, str) else None,
+        favourite=record.get("favorited") is True,
+    )
+
+
+def _position(place: Any) -> tuple[float, float] | None:
+    with suppress(TypeError, KeyError, ValueError, OverflowError):
+        return values.position(float(place["latitude"]), float(place["longitude"]))
+    return None
+
+
+def _taken(record: Record, inside: Moment | None) -> Moment | None:
+    """Takeout keeps only UTC, so the picture's wall clock stands unless the date was changed."""
+    try:
+        utc = EPOCH + timedelta(seconds=int(record["photoTakenTime"]["timestamp"]))
+    except (TypeError, KeyError, ValueError, OverflowError):
+        return None
+    if values.moment(utc.isoformat()) is None:
+        return None
+    if inside is None or not inside.has_time:
+        return Moment(utc, 0)
+    ahead = (inside.clock - utc).total_seconds()
+    zone = round(ahead / ZONE_STEP) * ZONE_STEP
+    possible = (
+        abs(zone) <= WIDEST_ZONE if inside.offset is None else zone in (0, inside.offset * 60)
+    )
+    if possible and abs(ahead - zone) <= SLACK:
+        return inside
+    return Moment(utc + timedelta(minutes=inside.offset or 0), inside.offset or 0)
