@@ -3,10 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from annotator.learning.dimatex import Dimatex
 
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -44,11 +47,27 @@ class Examples:
     texts: Floats | None = None
     # (photos,) capture time in seconds, NaN where unknown. It helps to find bursts.
     taken: NDArray[np.float64] | None = None
+    # (photos,) a number that a burst's photos share. When None, the annotator finds the bursts.
+    groups: NDArray[np.integer] | None = None
+
+
+def nested(prefix: str, state: Arrays) -> Arrays:
+    """A part's state, named so that it can be merged with the others'."""
+    return {f"{prefix}.{name}": array for name, array in state.items()}
+
+
+def unnested(prefix: str, state: Arrays) -> Arrays:
+    start = f"{prefix}."
+    return {name[len(start) :]: array for name, array in state.items() if name.startswith(start)}
 
 
 class Annotator(ABC):
     """Learns words from examples, scores other photos, and chooses their words."""
 
+    # A frozen dataclass, and the constructor's only argument.
+    settings: Any
+    # (words,) the words that it will predict. Set by `fit` and kept by `state`.
+    learnable: Mask
     # Set by `fit` and kept by `state`: rows of the examples, and the scores that each got
     # while it and its burst were left out.
     held_out_rows: Rows
@@ -80,3 +99,17 @@ class Annotator(ABC):
 
     @abstractmethod
     def restore(self, state: Arrays) -> Self: ...
+
+    def voters(
+        self, features: Features, word: int, exclude: int | None = None
+    ) -> list[tuple[int, float]]:
+        """The example rows that vote for a word on one photo, with weights, strongest first.
+
+        `features` are one photo's, with or without the photos axis. `exclude` is its own row.
+        """
+        return []
+
+    @property
+    def dimatex(self) -> "Dimatex | None":
+        """The fitted DIMATEX model that can tell which blobs support a word."""
+        return None

@@ -1,0 +1,68 @@
+"""Which examples an annotator learns from, and what they say."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.learning.base import GIVEN, UNSAID, CannotLearn, Examples, Features, Mask, Rows
+from annotator.learning.bursts import burst_groups
+
+# Leave-one-out is quadratic in this, and scoring linear.
+MOST_REFERENCES = 10_000
+# burst_groups reads it, so annotators ask for it whichever features they compare.
+BURST_KIND = "look"
+
+
+def reference_rows(examples: Examples, most: int = MOST_REFERENCES) -> Rows:
+    """The photos that say something, ascending. Past `most`, rare words keep their photos."""
+    given = examples.labels == GIVEN
+    if not given.any():
+        raise CannotLearn("No photo has a keyword yet. Tag a few photos first.")
+    rows = np.flatnonzero(examples.tagged | examples.labels.any(axis=1))
+    if len(rows) <= most:
+        return rows
+    rows = np.random.default_rng(0).permutation(rows)
+    # Half the places go to each word's first photo, then each word's second, and so on.
+    turns = np.full(len(rows), len(rows))
+    words, places = np.nonzero(given[rows].T)
+    np.minimum.at(turns, places, np.arange(len(words)) - np.searchsorted(words, words))
+    turns[np.argsort(turns, kind="stable")[most // 2 :]] = len(rows)
+    return np.sort(rows[np.argsort(turns, kind="stable")[:most]])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The reference photos among the examples."""
+
+    rows: Rows
+    features: Features
+    labels: NDArray[np.int8]
+    tagged: Mask
+    groups: NDArray[np.integer]
+
+    @classmethod
+    def of(cls, examples: Examples, kinds: tuple[str, ...]) -> "Evidence":
+        rows = reference_rows(examples)
+        wanted = {*kinds, "embedding", "blobs"} & set(examples.features)
+        features = {kind: examples.features[kind][rows] for kind in wanted}
+        labels, tagged = examples.labels[rows], examples.tagged[rows]
+        if examples.groups is not None:
+            return cls(rows, features, labels, tagged, examples.groups[rows])
+        taken = None if examples.taken is None else examples.taken[rows]
+        groups = burst_groups(Examples(features, labels, examples.words, tagged, taken=taken))
+        return cls(rows, features, labels, tagged, groups)
+
+    @property
+    def given(self) -> Mask:
+        return np.asarray(self.labels == GIVEN)
+
+    @property
+    def known(self) -> Mask:
+        """Where the presence or absence of a word is evidence."""
+        return np.asarray(self.tagged[:, None] | (self.labels != UNSAID))
+
+    def folds(self, count: int) -> Rows:
+        """A fold for each photo; a burst stays together."""
+        names, members = np.unique(self.groups, return_inverse=True)
+        return np.random.default_rng(0).permutation(len(names))[members] % count
