@@ -32,6 +32,7 @@ class TrainingBlobs:
     # The blob's share where its photo is evidence: in the last column for all words, or else
     # in the columns of the words that were answered.
     evidence_areas: sparse.csr_array
+    photos: Rows
     folds: Rows
 
     def __getitem__(self, rows: Rows) -> "TrainingBlobs":

@@ -61,13 +61,16 @@ class Quantiser:
             axes = np.eye(blobs.values.shape[1])
         low, high = normalising.gamma_range(blobs.values @ axes)
         equal = cls(axes, low, high, splitting.e1_thresholds(len(low), settings.intervals))
-        if settings.split == "e1":
+        if settings.split == "e1" or not blobs.word_areas.nnz:
             return equal
-        problem = equal.normalised(blobs.values), blobs.word_areas, settings.intervals
+        values, intervals = equal.normalised(blobs.values), settings.intervals
         if settings.split == "e2":
-            return cls(axes, low, high, splitting.e2_thresholds(*problem))
-        half = np.unique(blobs.folds, return_inverse=True)[1] % 2 == 1
-        return cls(axes, low, high, splitting.joint_thresholds(*problem, half))
+            thresholds = splitting.e2_thresholds(values, blobs.word_areas, intervals)
+        else:
+            half = splitting.numbered(blobs.folds) % 2 == 1
+            quality = splitting.CrossedLikelihood(blobs.word_areas, blobs.photos, half)
+            thresholds = splitting.joint_thresholds(values, intervals, quality)
+        return cls(axes, low, high, thresholds)
 
     def normalised(self, values: NDArray[Any]) -> Doubles:
         return np.asarray((values @ self.axes - self.low) / (self.high - self.low))
@@ -128,6 +131,7 @@ class Dimatex(Calibrated):
             shares[present],
             by_area @ sparse.csr_array(evidence.given)[photos],
             by_area @ sparse.csr_array(known)[photos],
+            photos,
             folds[photos],
         )
 

@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
-from annotator.learning.base import Mask
+from annotator.learning.base import Mask, Rows
 from annotator.learning.measures import Doubles, ratio
 
 Codes = NDArray[np.int64]
 
 E2_CANDIDATES = np.linspace(0.025, 0.975, 39)
-JOINT_CANDIDATES = np.linspace(0, 1, 11)
-JOINT_SWEEPS = 2
+JOINT_STEPS = (0.2, 0.1, 0.05)
 # In photos: how much of the prior a cluster's words are mixed with when thresholds are compared.
-JOINT_PRIOR = 1.0
+JOINT_PRIOR = 0.1
+# Keeps the words that no codebook can explain from deciding the comparison.
+JOINT_FLOOR = 0.01
 
 
 def digits_of(values: Doubles, thresholds: Doubles) -> Codes:
@@ -31,6 +32,11 @@ def place_values(dimensions: int, intervals: int) -> Codes:
 def cluster_codes(values: Doubles, thresholds: Doubles) -> Codes:
     """Section 3: a cluster's name is its interval numbers in a row, read here as one number."""
     return digits_of(values, thresholds) @ place_values(len(thresholds), thresholds.shape[1] + 1)
+
+
+def numbered(keys: NDArray[np.integer]) -> Rows:
+    """Each key's rank among the distinct keys."""
+    return np.unique(keys, return_inverse=True)[1]
 
 
 def sum_by(owners: NDArray[np.integer], count: int, rows: sparse.csr_array) -> sparse.csr_array:
@@ -78,39 +84,40 @@ def e2_thresholds(values: Doubles, word_areas: sparse.csr_array, intervals: int)
     return np.array(thresholds)
 
 
-def crossed_likelihood(codes: Codes, pairs: sparse.coo_array, half: Mask) -> float:
-    """The log-likelihood of the blobs' words, each half under the other half's codebook.
+class CrossedLikelihood:
+    """How well cluster codes explain words: the sum of log P(w | I) over each photo's words, with
+    half the photos judged by the other half's codebook.
 
     Mutual information on the training blobs would only reward having more clusters.
     """
-    clusters = np.unique(codes, return_inverse=True)[1][pairs.row]
-    cells = np.unique(clusters * pairs.shape[1] + pairs.col, return_inverse=True)[1]
-    side = half[pairs.row]
 
-    def in_other_half(keys: NDArray[np.intp]) -> Doubles:
-        return np.bincount(2 * keys + side, pairs.data, 2 * keys.max() + 2)[2 * keys + ~side]
+    def __init__(self, word_areas: sparse.csr_array, photos: Rows, half: Mask) -> None:
+        pairs, self.vocabulary = word_areas.tocoo(), word_areas.shape[1]
+        self.blobs, self.words, self.areas = pairs.row, pairs.col, pairs.data
+        self.side = half[self.blobs]
+        self.tags = numbered(photos[self.blobs] * self.vocabulary + self.words)
+        self.prior = np.bincount(self.words, self.areas)[self.words] / self.areas.sum()
 
-    prior = np.bincount(pairs.col, pairs.data)[pairs.col] / pairs.data.sum()
-    likelihood = (in_other_half(cells) + JOINT_PRIOR * prior) / (
-        in_other_half(clusters) + JOINT_PRIOR
-    )
-    return float(pairs.data @ np.log(likelihood))
+    def in_other_half(self, keys: Rows) -> Doubles:
+        totals = np.bincount(2 * keys + self.side, self.areas, 2 * keys.max() + 2)
+        return np.asarray(totals[2 * keys + ~self.side])
+
+    def __call__(self, codes: Codes) -> float:
+        clusters = numbered(codes)[self.blobs]
+        joint = self.in_other_half(numbered(clusters * self.vocabulary + self.words))
+        given = (joint + JOINT_PRIOR * self.prior) / (self.in_other_half(clusters) + JOINT_PRIOR)
+        return float(np.log(np.bincount(self.tags, self.areas * given) + JOINT_FLOOR).sum())
 
 
-def joint_thresholds(
-    values: Doubles, word_areas: sparse.csr_array, intervals: int, half: Mask
-) -> Doubles:
+def joint_thresholds(values: Doubles, intervals: int, quality: CrossedLikelihood) -> Doubles:
     """Section 6: from E1, moves one threshold at a time to where the whole codebook does best."""
-    thresholds, pairs = e1_thresholds(values.shape[1], intervals), word_areas.tocoo()
-    if not pairs.nnz:
-        return thresholds
+    thresholds = e1_thresholds(values.shape[1], intervals)
     places = place_values(values.shape[1], intervals)
-    for _ in range(JOINT_SWEEPS):
+    for step in JOINT_STEPS:
         for dimension, cut in np.ndindex(thresholds.shape):
             column, place, now = values[:, dimension], places[dimension], thresholds[dimension, cut]
             rest = cluster_codes(values, thresholds) - place * (column >= now)
-            thresholds[dimension, cut] = max(
-                (now, *JOINT_CANDIDATES),
-                key=lambda at: crossed_likelihood(rest + place * (column >= at), pairs, half),  # noqa: B023
-            )
+            candidates = (now, now - step, now + step)
+            qualities = [quality(rest + place * (column >= at)) for at in candidates]
+            thresholds[dimension, cut] = candidates[np.argmax(qualities)]
     return np.sort(thresholds)

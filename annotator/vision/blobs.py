@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from annotator.vision.kinds import BLOBS, KINDS
-from annotator.vision.pixels import Planes
+from annotator.vision.pixels import Planes, pooled
 from annotator.vision.segmenting import Regions
 
 Values = NDArray[np.float32]
@@ -34,11 +34,12 @@ def texture_filters() -> Values:
 
 
 def texture_responses(lightness: Values) -> Values:
-    """(4, pixels): the strength of the 16 responses, averaged four by four."""
+    """Four planes: the strength of the 16 responses, averaged four by four."""
     padded = np.pad(lightness, FILTER_RADIUS, mode="edge")
     taps = sliding_window_view(padded, lightness.shape).reshape(-1, lightness.size)
-    responses: Values = np.abs(texture_filters() @ taps).reshape(4, 4, -1).mean(axis=1)
-    return responses
+    responses: Values = np.abs(texture_filters() @ taps)
+    fours = np.repeat(np.eye(4, dtype=np.float32), 4, axis=1) / 4
+    return (fours @ responses).reshape(4, *lightness.shape)
 
 
 def exposed_sides(regions: Regions) -> NDArray[np.uint8]:
@@ -69,27 +70,27 @@ def hull_areas(places: Values, owners: Regions) -> Values:
 def blob_features(lab: Planes, regions: Regions) -> Values:
     """(10, 14): share of the photo; area over perimeter squared, moment of inertia, convexity;
     the mean of L, a and b, then their deviations; four textures. Missing blobs are zeros.
+
+    `regions` may be smaller than `lab` by a whole factor.
     """
     owners, sides = regions.ravel(), exposed_sides(regions).ravel()
     members = (owners == np.arange(owners.max() + 1, dtype=np.int8)[:, None]).astype(np.float32)
     areas = members.sum(axis=1)
     places = np.indices(regions.shape, np.float32).reshape(2, -1)
-    # In double precision, or the deviation of a flat region is rounding noise.
-    values = np.concatenate([places, lab.reshape(3, -1)], dtype=np.float64)
-    shares = members / areas[:, None].astype(np.float64)
-    means = values @ shares.T
-    variances = np.maximum(values**2 @ shares.T - means**2, 0)
+    planes = pooled(np.concatenate([lab, lab**2, texture_responses(lab[0])]), *regions.shape)
+    values = np.concatenate([planes.reshape(len(planes), -1), places, places**2], dtype=np.float64)
+    colour, squares, texture, centre, moments = np.split(values @ members.T / areas, [3, 6, 10, 12])
     outline = (sides > 0) & (owners >= 0)
     features = np.zeros(KINDS["blobs"].shape, np.float32)
     features[: len(areas)] = np.vstack(
         [
             areas / owners.size,
             areas / (members @ sides) ** 2,
-            variances[:2].sum(axis=0) / areas,
+            (moments - centre**2).sum(axis=0) / areas,
             areas / hull_areas(places[:, outline], owners[outline]),
-            means[2:],
-            np.sqrt(variances[2:]),
-            texture_responses(lab[0]) @ members.T / areas,
+            colour,
+            np.sqrt(np.maximum(squares - colour**2, 0)),
+            texture,
         ]
     ).T
     return features

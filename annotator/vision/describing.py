@@ -50,7 +50,7 @@ class Analysis:
 
     @cached_property
     def look(self) -> grids.Cells:
-        return grids.look_cells(self.pixels)
+        return grids.look_cells(self.pixels, self.rgb)
 
     @cached_property
     def encoded(self) -> tuple[NDArray[Any], NDArray[Any]]:

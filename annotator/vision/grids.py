@@ -1,11 +1,9 @@
 """PATSI's features: statistics of the cells of a grid, and a Gaussian model of them."""
 
-from functools import cache
-
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.vision.pixels import Pixels, Planes
+from annotator.vision.pixels import Pixels, Planes, pooled
 
 # (features, cells down, cells across)
 Cells = NDArray[np.float32]
@@ -14,14 +12,8 @@ GRID = 16
 VECTOR_GRID = 4
 
 
-@cache
-def averaging(length: int, cells: int) -> NDArray[np.float32]:
-    return np.repeat(np.eye(cells, dtype=np.float32), length // cells, axis=0) * (cells / length)
-
-
 def cell_means(planes: Planes, cells: int = GRID) -> Cells:
-    height, width = planes.shape[1:]
-    return averaging(height, cells).T @ planes @ averaging(width, cells)
+    return pooled(planes, cells, cells)
 
 
 def colour_cells(planes: Planes) -> Cells:
@@ -40,9 +32,9 @@ def hessian_eigenvalues(planes: Planes) -> Planes:
     across = padded[:, 1:-1, 2:] + padded[:, 1:-1, :-2]
     down = padded[:, 2:, 1:-1] + padded[:, :-2, 1:-1]
     slope = padded[:, :, 2:] - padded[:, :, :-2]
-    mixed = (slope[:, 2:] - slope[:, :-2]) * 0.25
-    half_trace = (across + down) * 0.5 - 2 * planes
-    eigenvalues: Planes = np.abs(half_trace) + np.sqrt(((across - down) * 0.5) ** 2 + mixed**2)
+    mixed = (slope[:, 2:] - slope[:, :-2]) * 0.5
+    trace = across + down - 4 * planes
+    eigenvalues: Planes = (np.abs(trace) + np.sqrt((across - down) ** 2 + mixed**2)) * 0.5
     return eigenvalues
 
 
@@ -51,10 +43,10 @@ def cell_centres() -> Cells:
     return (np.indices((GRID, GRID), np.float32)[::-1] + 0.5) / GRID - 0.5
 
 
-def look_cells(pixels: Pixels) -> Cells:
+def look_cells(pixels: Pixels, rgb: Cells) -> Cells:
     """Feature set 3: place, the mean and deviation of RGB, and the colour Hessian."""
     curvature = cell_means(hessian_eigenvalues(pixels.rgb))
-    return np.concatenate([cell_centres(), colour_cells(pixels.rgb), curvature])
+    return np.concatenate([cell_centres(), rgb, curvature])
 
 
 def edge_strengths(plane: NDArray[np.float32]) -> Cells:

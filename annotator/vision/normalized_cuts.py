@@ -12,9 +12,9 @@ from annotator.vision.segmenting import Segments, k_means, nearest_centres, spre
 
 RADIUS = 5
 SIGMA_PLACE = 4
-SIGMA_COLOUR = 12
+SIGMA_COLOUR = 8
 # Keeps a lone pixel of odd colour from becoming a segment of its own.
-WEAKEST_LINK = 0.01
+WEAKEST_LINK = 1e-4
 
 
 def affinities(lab: Planes) -> sparse.dia_array:
@@ -39,7 +39,7 @@ def cut_vectors(weights: sparse.dia_array, count: int) -> NDArray[np.float32]:
     scale = (weights @ np.ones(size, np.float32)) ** -0.5
     normalized = sparse.diags_array(scale) @ weights @ sparse.diags_array(scale)
     start = np.cos(np.arange(size, dtype=np.float32) ** 1.5)
-    _, vectors = eigsh(normalized.todia(), count, which="LA", v0=start, tol=1e-3, rng=0)
+    _, vectors = eigsh(normalized.todia(), count, which="LA", v0=start, rng=0)
     solutions: NDArray[np.float32] = vectors.T * scale
     return solutions
 

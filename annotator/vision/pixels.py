@@ -1,6 +1,6 @@
 """A photo at the working size, in the colour spaces that the features read."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ def working_size(width: int, height: int) -> tuple[int, int]:
 
 
 def levels_of(image: Image.Image) -> NDArray[np.uint8]:
-    return np.stack([np.asarray(band) for band in image.split()])
+    return np.ascontiguousarray(np.asarray(image).transpose(2, 0, 1))
 
 
 def lab_of(levels: NDArray[np.uint8]) -> Planes:
@@ -37,6 +37,17 @@ def lab_of(levels: NDArray[np.uint8]) -> Planes:
     xyz = RELATIVE_XYZ @ LINEAR.astype(np.float32).take(levels.reshape(3, -1))
     x, y, z = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116)
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)]).reshape(levels.shape)
+
+
+@cache
+def averaging(length: int, cells: int) -> NDArray[np.float32]:
+    return np.repeat(np.eye(cells, dtype=np.float32), length // cells, axis=0) * (cells / length)
+
+
+def pooled(planes: Planes, down: int, across: int) -> Planes:
+    """The mean of each cell of a grid that divides the planes evenly."""
+    height, width = planes.shape[1:]
+    return averaging(height, down).T @ planes @ averaging(width, across)
 
 
 class Pixels:

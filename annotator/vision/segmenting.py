@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.vision.kinds import BLOBS
-from annotator.vision.pixels import Planes
+from annotator.vision.pixels import Planes, pooled
 
 Segments = NDArray[np.intp]
 # For each pixel the row of its blob, or -1.
@@ -12,7 +12,7 @@ Regions = NDArray[np.int8]
 
 # The difference in L*a*b* that counts as much as crossing the whole photo.
 COMPACTNESS = 40
-ROUNDS = 5
+ROUNDS = 3
 # Pixels. Smaller regions have no shape or texture to speak of.
 SMALLEST_BLOB = 8
 
@@ -42,15 +42,16 @@ def spread_seeds(height: int, width: int) -> tuple[Segments, Segments]:
 
 
 def colour_clusters(lab: Planes) -> Segments:
-    """Regions of like colour and place, by k-means. A region may be in several pieces."""
-    height, width = lab.shape[1:]
+    """Regions of like colour and place, by k-means. A region may be in several pieces.
+
+    The map is half the size of `lab`, which also evens out speckle.
+    """
+    height, width = lab.shape[1] // 2, lab.shape[2] // 2
     places = np.indices((height, width), np.float32) * (COMPACTNESS / (height * width) ** 0.5)
-    points = np.concatenate([lab, places])
+    points = np.concatenate([pooled(lab, height, width), places])
     rows, columns = spread_seeds(height, width)
-    # A quarter of the pixels place the centres as well as all of them.
-    sample = points[:, ::2, ::2].reshape(len(points), -1)
-    centres = k_means(sample, points[:, rows, columns].T, ROUNDS)
-    return nearest_centres(points.reshape(len(points), -1), centres).reshape(height, width)
+    seeds, points = points[:, rows, columns].T, points.reshape(len(points), -1)
+    return nearest_centres(points, k_means(points, seeds, ROUNDS)).reshape(height, width)
 
 
 def largest_regions(segments: Segments) -> Regions:
