@@ -6,6 +6,8 @@ from typing import cast
 
 from PIL import Image, ImageCms, ImageStat
 
+SRGB_NAMES = ("sRGB IEC61966-2.1", "sRGB built-in", "sRGB")
+FAULTS = (OSError, ValueError, ImageCms.PyCMSError)
 LIGHT_BACKDROP, DARK_BACKDROP = (255, 255, 255), (64, 64, 64)
 
 
@@ -36,7 +38,7 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     if image.mode in ("LA", "RGBA"):
         alpha = image.getchannel("A")
         image = image.convert(image.mode[:-1])
-    if profile and (transform := _transform(profile, image.mode)):
+    if profile and not is_srgb(profile) and (transform := _transform(profile, image.mode)):
         image = transform.apply(image)
     if image.mode != "RGB":
         image = image.convert("RGB")
@@ -44,14 +46,21 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
 
 
 @lru_cache(maxsize=16)
+def is_srgb(profile: bytes) -> bool:
+    try:
+        name = ImageCms.getProfileDescription(ImageCms.ImageCmsProfile(BytesIO(profile)))
+    except FAULTS:
+        return False
+    return name.strip() in SRGB_NAMES
+
+
+@lru_cache(maxsize=16)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None when there is nothing to convert, or the profile is broken or for other pixels."""
+    """None when the profile is broken, or is for another kind of pixel."""
     try:
         source = ImageCms.ImageCmsProfile(BytesIO(profile))
-        if (source.profile.profile_description or "").startswith("sRGB IEC61966"):
-            return None
         return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
-    except (OSError, ValueError, ImageCms.PyCMSError):
+    except FAULTS:
         return None
 
 

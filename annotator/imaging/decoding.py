@@ -9,7 +9,7 @@ from annotator.imaging import colour
 from annotator.imaging.errors import Unreadable, Unsupported
 from annotator.imaging.formats import check_bytes, is_video, sniff
 from annotator.imaging.frames import Frame, jpeg_frame, plain_frame
-from annotator.imaging.geometry import Fit, by_short_edge, turned
+from annotator.imaging.geometry import Fit, Size, by_short_edge, turned
 
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -57,7 +57,9 @@ def load(data: bytes, fit: Fit) -> Frame:
         raise
     except Exception as error:  # decoders raise all kinds on a bad file
         detail = " ".join(str(error).split()).rstrip(".")
-        raise Unreadable(f"The {format.upper()} file is damaged or cut short: {detail}.") from error
+        raise Unreadable(
+            f"The {format.upper()} file is damaged, cut short or of a rare kind ({detail})."
+        ) from error
 
 
 def _load(data: bytes, format: str, fit: Fit) -> Frame:
@@ -79,12 +81,17 @@ def _load(data: bytes, format: str, fit: Fit) -> Frame:
     return plain_frame(data, format)
 
 
+def shrink(image: Image.Image, wanted: Size) -> Image.Image:
+    if wanted[0] * wanted[1] >= image.width * image.height:
+        return image
+    # At the size of a screen the cheaper filter looks the same, and is most of the work.
+    kernel = Image.Resampling.HAMMING if min(wanted) > 640 else Image.Resampling.BICUBIC
+    return image.resize(wanted, kernel, reducing_gap=2)
+
+
 def develop(frame: Frame, fit: Fit) -> Picture:
     """Shrink first: converting and turning then cost little."""
-    image = colour.eight_bit(frame.image, frame.bits)
-    wanted = fit(frame.size)
-    if wanted[0] * wanted[1] < image.width * image.height:
-        image = image.resize(wanted, Image.Resampling.BICUBIC, reducing_gap=2)
+    image = shrink(colour.eight_bit(frame.image, frame.bits), fit(frame.size))
     image = colour.to_srgb(image, frame.profile)
     if frame.orientation in TURNS:
         image = image.transpose(TURNS[frame.orientation])

@@ -26,7 +26,7 @@ PICTURE_SUFFIXES = RAW_SUFFIXES | frozenset(
 
 # The first match wins. Most RAW files start like a TIFF, and only decoding tells them apart.
 SIGNATURES = {
-    "raw": rb"II\*\0....CR\x02|IIR[OS]|MMOR|IIU\0|FUJIFILMCCD-RAW|\0MRM|II....HEAPCCDR|....ftypcrx",
+    "raw": rb"II\*\0....CR\x02|IIR[OS]|MMOR|IIU\0|FUJIFILMCCD|\0MRM|II....HEAPCCDR|....ftypcrx",
     "tiff": rb"II[*+]\0|MM\0[*+]",
     "png": rb"\x89PNG\r\n\x1a\n",
     "gif": rb"GIF8[79]a",

@@ -1,11 +1,13 @@
 """A file's main frame as it is stored, from the formats that Pillow reads itself."""
 
 import struct
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from io import BytesIO
 
-from PIL import ExifTags, Image
+import simplejpeg
+from PIL import ExifTags, Image, PngImagePlugin
 
 from annotator.imaging import jpeg, profiles
 from annotator.imaging.formats import check_pixels
@@ -13,6 +15,10 @@ from annotator.imaging.geometry import Fit, Size
 
 # `check_pixels` takes the place of Pillow's own, lower limit.
 Image.MAX_IMAGE_PIXELS = None
+# Photoshop's editing history and some profiles are larger than Pillow expects a chunk to be.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
+
+Tag = ExifTags.Base
 
 PLUGINS = {
     "jpeg": "Jpeg",
@@ -51,19 +57,39 @@ def open_image(data: bytes, format: str) -> Image.Image:
 def jpeg_frame(data: bytes, fit: Fit) -> Frame:
     parsed = jpeg.parse(data)
     image = open_image(parsed.whole, "jpeg")
-    size, damaged = image.size, parsed.damaged
-    image.draft(None, fit(size))
-    image.load()
-    return Frame(image, size, "jpeg", *exif_hints(image), damaged=damaged, coded=parsed.coded)
+    frame = Frame(image, image.size, "jpeg", *exif_hints(image), damaged=parsed.damaged)
+    frame.coded = parsed.coded
+    image.draft(None, fit(frame.size))
+    if not frame.damaged and image.mode in ("RGB", "L"):
+        # The same decoder as Pillow's, but quicker to drive, and it reports corrupt data.
+        try:
+            pixels = simplejpeg.decode_jpeg(
+                data,
+                "RGB" if image.mode == "RGB" else "GRAY",
+                min_width=image.width,
+                min_height=image.height,
+                strict=True,
+            )
+        except ValueError as error:
+            frame.damaged = "Corrupt JPEG data" in str(error)
+        else:
+            frame.image = Image.frombytes(image.mode, (pixels.shape[1], len(pixels)), pixels.data)
+    frame.image.load()
+    return frame
 
 
 def plain_frame(data: bytes, format: str) -> Frame:
     image = open_image(data, format)
-    frames = _count_frames(data, format)
+    frames = count_frames(data, format)
+    if format == "tiff":
+        # Some scanners put a small copy before the picture.
+        while image.getexif().get(Tag.NewSubfileType) == 1 and image.tell() + 1 < frames:
+            image.seek(image.tell() + 1)
+        check_pixels(*image.size)
     # Pillow turns a TIFF as it loads, and then drops the tag.
     image.load()
     frame = Frame(image, image.size, format, *exif_hints(image), frames=frames)
-    if format == "tiff" and image.getexif().get(ExifTags.Base.BitsPerSample) in (12, (12,)):
+    if format == "tiff" and image.getexif().get(Tag.BitsPerSample) in (12, (12,)):
         frame.bits = 12
     if not frame.profile and (box := {"avif": b"colrnclx", "png": b"\0\0\0\4cICP"}.get(format)):
         codes = data[:4096].partition(box)[2][:4]
@@ -73,7 +99,7 @@ def plain_frame(data: bytes, format: str) -> Frame:
     return frame
 
 
-def _count_frames(data: bytes, format: str) -> int:
+def count_frames(data: bytes, format: str) -> int:
     try:
         return int(getattr(open_image(data, format), "n_frames", 1))
     except Exception:  # a broken later frame does not spoil the first
@@ -81,18 +107,21 @@ def _count_frames(data: bytes, format: str) -> int:
 
 
 def exif_hints(image: Image.Image) -> tuple[int, bytes | None]:
-    """The orientation and the colour profile. Cameras flag Adobe RGB in EXIF alone."""
+    """The orientation and the colour profile."""
     orientation, profile = 1, image.info.get("icc_profile")
-    try:
+    # Malformed EXIF raises many kinds of error, and none of them spoils the pixels.
+    with suppress(Exception):
         exif = image.getexif()
-        if exif.get(ExifTags.Base.Orientation) in range(1, 9):
-            orientation = int(exif[ExifTags.Base.Orientation])
-        if not profile:
-            space = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.ColorSpace)
-            if space == 2 or (
-                space == 0xFFFF and exif.get_ifd(ExifTags.IFD.Interop).get(1) == "R03"
-            ):
-                profile = profiles.adobe_rgb()
-    except Exception:  # malformed EXIF raises many kinds, and none of them spoils the pixels
-        pass
+        if exif.get(Tag.Orientation) in range(1, 9):
+            orientation = int(exif[Tag.Orientation])
+        profile = profile or flagged_profile(exif)
     return orientation, profile if isinstance(profile, bytes) else None
+
+
+def flagged_profile(exif: Image.Exif) -> bytes | None:
+    """Cameras embed no profile for Adobe RGB, and say so in EXIF alone."""
+    with suppress(Exception):
+        space = exif.get_ifd(ExifTags.IFD.Exif).get(Tag.ColorSpace)
+        if space == 2 or (space == 0xFFFF and exif.get_ifd(ExifTags.IFD.Interop).get(1) == "R03"):
+            return profiles.adobe_rgb()
+    return None

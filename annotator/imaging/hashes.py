@@ -6,6 +6,7 @@ from operator import mul
 
 from PIL import Image
 
+from annotator.imaging.colour import is_srgb
 from annotator.imaging.frames import Frame
 
 SIDE, FREQUENCIES = 32, 8
@@ -17,8 +18,10 @@ STRIP_PIXELS = 1 << 20
 
 
 def fingerprint(frame: Frame) -> str:
-    """Equal only for the same picture, the same way up, whatever metadata is around it."""
+    """Equal only for the same picture, turned and coloured alike, whatever else is around it."""
     digest = hashlib.sha256(repr((frame.size, frame.orientation, frame.frames)).encode())
+    if frame.profile and not is_srgb(frame.profile):
+        digest.update(frame.profile)
     for part in frame.coded:
         digest.update(part)
     if not frame.coded:
@@ -47,4 +50,4 @@ def likeness(image: Image.Image) -> int:
 
 
 def mean_colour(image: Image.Image) -> int:
-    return int.from_bytes(image.reduce(image.size).tobytes())
+    return int.from_bytes(image.resize((1, 1), Image.Resampling.BOX).tobytes())

@@ -2,9 +2,12 @@
 
 from io import BytesIO
 
+from PIL.ImageFile import ImageFile
 from pillow_heif import options
 from pillow_heif.as_plugin import HeifImageFile
 
+from annotator.imaging.boxes import boxes
+from annotator.imaging.errors import Unreadable
 from annotator.imaging.formats import check_pixels
 from annotator.imaging.frames import Frame, exif_hints
 from annotator.imaging.geometry import Fit, scaled
@@ -12,12 +15,15 @@ from annotator.imaging.profiles import coded_profile
 
 options.DEPTH_IMAGES = options.AUX_IMAGES = False
 
-# Phones embed a 320 x 240 copy, which decodes a hundred times faster than the picture.
+# Phones embed a 320 x 240 copy, which spares decoding the picture for a thumbnail.
 SMALLEST_STAND_IN = 0.74
 
 
 def heif_frame(data: bytes, fit: Fit) -> Frame:
-    image = HeifImageFile(BytesIO(data))
+    # The embedded copy would hide that the picture itself is not all there.
+    if any(kind == b"mdat" and end > len(data) for kind, _, end in boxes(data)):
+        raise Unreadable("The HEIC file is cut short.")
+    image: ImageFile = HeifImageFile(BytesIO(data))  # type: ignore[no-untyped-call]
     size = image.size
     check_pixels(*size)
     wanted = fit(size)
@@ -27,4 +33,4 @@ def heif_frame(data: bytes, fit: Fit) -> Frame:
     profile = exif_hints(image)[1]
     if not profile and (codes := image.info.get("nclx_profile")):
         profile = coded_profile(codes["color_primaries"], codes["transfer_characteristics"])
-    return Frame(image, size, "heic", profile=profile, frames=image.n_frames)
+    return Frame(image, size, "heic", profile=profile, frames=getattr(image, "n_frames", 1))

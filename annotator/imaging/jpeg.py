@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 START, END = b"\xff\xd8", b"\xff\xd9"
 START_OF_SCAN, END_OF_IMAGE, COMMENT = 0xDA, 0xD9, 0xFE
+LONGEST_TABLE = 1024
 HEADER_MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xef\xfe]")
 # In compressed data, FF is only ever followed by 00, a restart marker or more padding.
 SCAN_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
@@ -28,12 +29,16 @@ def parse(data: bytes) -> Jpeg:
     coded: list[memoryview] = []
     while found := HEADER_MARKER.search(data, position):
         start = found.start()
-        damaged |= bool(data[position:start].strip(b"\xff"))
+        stray = bool(data[position:start].strip(b"\xff"))
+        damaged |= stray
         marker = data[start + 1]
         if marker == END_OF_IMAGE:
             ended = True
             break
         position = start + 2 + max(2, int.from_bytes(data[start + 2 : start + 4]))
+        if stray and position - start > LONGEST_TABLE and not HEADER_MARKER.match(data, position):
+            position = start + 1  # stray bytes that only look like a segment
+            continue
         if position > len(data):
             break
         parts = [view[start:position]]

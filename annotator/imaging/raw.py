@@ -1,17 +1,17 @@
 """Camera RAW, shown by the camera's own preview where that is large enough."""
 
 from contextlib import suppress
+from dataclasses import replace
 from io import BytesIO
 from typing import Any
 
-from PIL import ExifTags, Image
+from PIL import Image
 
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.formats import check_pixels
-from annotator.imaging.frames import Frame, jpeg_frame, plain_frame
-from annotator.imaging.geometry import Fit
+from annotator.imaging.frames import Frame, Tag, flagged_profile, jpeg_frame, plain_frame
+from annotator.imaging.geometry import Fit, Size, turned
 
-Tag = ExifTags.Base
 # LibRaw's `flip` as an EXIF orientation.
 ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)
 # Most cameras embed 1,600 pixels or more, which serves for the viewer's 2,048.
@@ -26,7 +26,7 @@ def raw_or_tiff_frame(data: bytes, format: str, fit: Fit) -> Frame:
     try:
         with rawpy.RawPy() as raw:
             raw.open_buffer(BytesIO(data))
-            return _raw_frame(raw, fit)
+            frame = _raw_frame(raw, fit)
     except rawpy.LibRawError as error:
         # A scan or an export may name a camera too. A RAW's first page is only its thumbnail.
         if format == "tiff" and not first_tags(data).get(Tag.NewSubfileType, 0) & 1:
@@ -35,6 +35,10 @@ def raw_or_tiff_frame(data: bytes, format: str, fit: Fit) -> Frame:
         raise Unreadable(
             "The RAW file is damaged, cut short, or from a camera that is not supported yet."
         ) from error
+    if frame.coded and not frame.profile and data.startswith((b"II*", b"MM\0*")):
+        # A preview is in the colour space that the camera was set to.
+        frame.profile = flagged_profile(first_tags(data))
+    return frame
 
 
 def first_tags(data: bytes) -> Image.Exif:
@@ -61,18 +65,49 @@ def is_dng_or_plain(data: bytes) -> bool:
 
 
 def _raw_frame(raw: Any, fit: Fit) -> Frame:
-    sizes = raw.sizes
-    size = (sizes.width, sizes.height)
-    check_pixels(*size)
-    orientation, wanted = ORIENTATIONS[sizes.flip & 7], fit(size)
-    frame = _embedded(raw, fit)
-    if frame and max(frame.size) >= SMALLEST_STAND_IN * max(wanted):
-        return frame
-    pixels = raw.postprocess(
-        use_camera_wb=True, user_flip=0, half_size=2 * max(wanted) <= max(size), gamma=(2.4, 12.92)
-    )
-    return Frame(Image.fromarray(pixels), size, "raw", orientation)
+    import rawpy
+
+    sensor = (raw.sizes.width, raw.sizes.height)
+    check_pixels(*sensor)
+    orientation, wanted = ORIENTATIONS[raw.sizes.flip & 7], max(fit(sensor))
+    preview = None
+    with suppress(rawpy.LibRawError, Unreadable, OSError, SyntaxError):
+        preview = _preview(raw.extract_thumb().data, sensor, orientation, fit)
+    if preview and max(preview.image.size) >= SMALLEST_STAND_IN * wanted:
+        return preview
+    try:
+        pixels = raw.postprocess(
+            use_camera_wb=True,
+            user_flip=0,
+            half_size=SMALLEST_STAND_IN * wanted <= max(sensor) / 2,
+            gamma=(2.4, 12.92),
+        )
+    except rawpy.LibRawError:
+        # New cameras' compression reaches LibRaw long after the cameras reach people.
+        if preview:
+            return preview
+        raise
+    image = Image.fromarray(pixels[:, :, 0] if pixels.shape[2] == 1 else pixels)
+    return Frame(image, _framed(sensor, image.size), "raw", orientation)
 
 
-def _embedded(raw: Any, fit: Fit) -> Frame | None:
-    return None
+def _preview(embedded: Any, sensor: Size, orientation: int, fit: Fit) -> Frame | None:
+    if isinstance(embedded, bytes):
+        frame = jpeg_frame(embedded, fit)
+    else:
+        image = Image.fromarray(embedded.squeeze())
+        frame = Frame(image, image.size, "raw")
+    if frame.damaged:
+        return None
+    if orientation >= 5 and (frame.size[0] < frame.size[1]) != (sensor[0] < sensor[1]):
+        # Most previews lie as the sensor does, but this one was stored upright.
+        sensor, orientation = turned(sensor, orientation), 1
+    return replace(frame, size=_framed(sensor, frame.size), format="raw", orientation=orientation)
+
+
+def _framed(sensor: Size, shown: Size) -> Size:
+    """The sensor's size, or the part of it that a crop made in the camera left."""
+    across, down = sensor[0] / shown[0], sensor[1] / shown[1]
+    if abs(across / down - 1) < 0.02:
+        return sensor
+    return round(shown[0] * min(across, down)), round(shown[1] * min(across, down))

@@ -5,7 +5,7 @@ from io import BytesIO
 
 from PIL import Image
 
-from annotator.imaging.decoding import Picture, decode, develop, load
+from annotator.imaging.decoding import Picture, decode, develop, load, shrink
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.geometry import Size, by_long_edge, by_short_edge, scaled
 
@@ -26,8 +26,7 @@ def thumbnail(picture: Picture) -> bytes:
 
 def _thumbnail(image: Image.Image, full: Size) -> bytes:
     wanted = thumbnail_size(full)
-    if wanted[0] * wanted[1] < image.width * image.height:
-        image = image.resize(wanted, Image.Resampling.BICUBIC, reducing_gap=2)
+    image = shrink(image, wanted)
     if wanted == full:
         # Not shrunk, so a second compression would add to the artefacts of the first.
         return _jpeg(image, quality=96, subsampling=0)
@@ -59,9 +58,14 @@ def thumbnail_of(data: bytes, box: Box | None = None) -> bytes:
 
 
 def preview(data: bytes, long_edge: int | None = 2048) -> bytes:
-    """The picture for the viewer; in full for None."""
+    """The picture for the viewer, with this long edge or slightly less; in full for None."""
     fit = partial(by_long_edge, edge=long_edge)
-    return _jpeg(develop(load(data, fit), fit).image, quality=85 if long_edge else 92)
+
+    def enough(size: Size) -> Size:
+        # A 4,032 pixel photo decoded at half size needs no resampling at all.
+        return size if fit(size) == size else scaled(fit(size), 0.85)
+
+    return _jpeg(develop(load(data, enough), fit).image, quality=85 if long_edge else 92)
 
 
 def _jpeg(image: Image.Image, quality: int, subsampling: int = 2) -> bytes:

@@ -17,7 +17,8 @@ exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
 
 # What exiv2's bindings raise for a bad file or field.
 FAULTS = (exiv2.Exiv2Error, RuntimeError, ValueError, IndexError, OverflowError)
-XMP_PACKET = re.compile(rb"<(x:x[am]pmeta|rdf:RDF)[\s>].*?</\1>", re.S)
+XMP_ROOT = re.compile(rb"<(x:x[am]pmeta|rdf:RDF)[\s>]")
+LONGEST_SCANNED = 1 << 22
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Embedded:
     complete: bool = True  # whether exiv2 read it without a fault
     iptc: dict[str, list[str]] = field(default_factory=dict)
 
-    def _datum(self, key: str) -> Any:
+    def datum(self, key: str) -> Any:
         if self.image is None:
             return None
         tags = self.image.exifData()
@@ -39,7 +40,7 @@ class Embedded:
     def exif(self, key: str) -> str:
         """A tag such as Image.Make, as text."""
         with suppress(*FAULTS):
-            if (datum := self._datum(key)) is not None:
+            if (datum := self.datum(key)) is not None:
                 if key.startswith("Image.XP"):
                     return _bytes(datum).decode("utf-16-le", "ignore").partition("\0")[0].strip()
                 return _text(datum.toString()).partition("\0")[0].strip()
@@ -71,15 +72,20 @@ def open_embedded(data: bytes) -> Embedded:
         for datum in image.iptcData():
             with suppress(*FAULTS):
                 found.iptc.setdefault(datum.tagName(), []).append(_text(datum.toString()))
+        # Otherwise exiv2 rebuilds the packet, with namespaces remembered from earlier files.
+        image.writeXmpFromPacket(True)
         packet = image.xmpPacket().encode(errors="surrogateescape")
-        if not packet and (datum := found._datum("Image.XMLPacket")) is not None:
+        if not packet and (datum := found.datum("Image.XMLPacket")) is not None:
             packet = _bytes(datum)
-    # XMP is made to be found by scanning, where the format around it is not understood.
-    if not packet and (format == "gif" or not complete):
-        packet = data[start:] if (start := data.find(b"<x:xmpmeta")) >= 0 else b""
-    if inner := XMP_PACKET.search(packet):
+    # XMP is made to be found by scanning. exiv2 misses it in GIF, and in some HEIC and AVIF.
+    if not packet and (format in ("gif", "heic", "avif") or not complete):
+        start = data.find(b"<x:xmpmeta")
+        packet = data[start : start + LONGEST_SCANNED] if start >= 0 else b""
+    # Cut off the padding, and whatever a scan or a careless writer left after the XML.
+    if (root := XMP_ROOT.search(packet)) and (end := packet.find(b"</%b>" % root[1])) > 0:
         with suppress(Unreadable):
-            found.xmp = Packet(values.text(inner[0]).encode(), salvage=True)
+            xml = values.text(packet[root.start() : end + len(root[1]) + 3])
+            found.xmp = Packet(xml.encode(), salvage=True)
     return found
 
 
@@ -94,9 +100,8 @@ def _read(data: bytes) -> tuple[Any, bool]:
 
 
 def _bytes(datum: Any) -> bytes:
-    buffer = bytearray(datum.size())
-    datum.value().copy(buffer, exiv2.ByteOrder.littleEndian)
-    return bytes(buffer)
+    value = datum.value()
+    return bytes(value.data()) if isinstance(value, exiv2.DataValue) else b""
 
 
 def _text(escaped: str) -> str:

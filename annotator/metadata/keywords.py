@@ -77,12 +77,12 @@ def _unslash(text: str, whole: set[str]) -> KeywordPath:
 
 def _beyond(older: Sequence[str], known: Sequence[str]) -> list[str]:
     """Leave out the copies of XMP's keywords that an older field clipped, garbled or joined."""
-    copies = set()
+    copies = set(map(fold, known))
     for word in known:
         copies.add(fold(word.encode()[:IPTC_BYTES].decode(errors="ignore")))
         copies.add(fold(word.encode("cp1252", "replace")[:IPTC_BYTES].decode("cp1252")))
-    return [word for word in older if not copies >= {fold(word)} and not _joined(word, copies)]
+    return [word for word in older if not _is_copy(word, copies)]
 
 
-def _joined(word: str, known: set[str]) -> bool:
-    return "," in word and known >= set(map(fold, word.split(",")))
+def _is_copy(word: str, copies: set[str]) -> bool:
+    return fold(word) in copies or copies >= set(map(fold, word.split(",")))

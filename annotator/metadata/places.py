@@ -20,6 +20,24 @@ FARTHEST_KM = 60
 # Gives a town a radius from its population, so that a city wins over its own districts.
 PEOPLE_PER_KM2 = 8000
 CELLS_PER_DEGREE = 2
+# Where the package's name for a country is not the one that people search for.
+COMMON_NAMES = {
+    "BN": "Brunei",
+    "CD": "DR Congo",
+    "FM": "Micronesia",
+    "IR": "Iran",
+    "KP": "North Korea",
+    "KR": "South Korea",
+    "LA": "Laos",
+    "MD": "Moldova",
+    "RU": "Russia",
+    "SY": "Syria",
+    "TZ": "Tanzania",
+    "VA": "Vatican City",
+    "VG": "British Virgin Islands",
+    "VI": "US Virgin Islands",
+    "XK": "Kosovo",
+}
 
 
 class Town(NamedTuple):
@@ -32,7 +50,7 @@ class Town(NamedTuple):
 class Gazetteer:
     def __init__(self, folder: Path) -> None:
         with (folder / "countries.csv").open(encoding="utf-8") as file:
-            countries = {row[0]: row[1] for row in csv.reader(file)}
+            countries = {row[0]: row[1] for row in csv.reader(file)} | COMMON_NAMES
         # Four numbers for each town: latitude, longitude, population, number of its region.
         self.numbers: dict[tuple[int, int], array[float]] = defaultdict(lambda: array("f"))
         self.names: dict[tuple[int, int], bytearray] = defaultdict(bytearray)
@@ -69,7 +87,7 @@ def _cell(latitude: float, longitude: float) -> tuple[int, int]:
 
 
 def _records(path: Path) -> Iterator[dict[str, Any]]:
-    """One JSON array of flat objects, parsed in pieces: whole, it takes ten times the memory."""
+    """One JSON array of flat objects, parsed in pieces: all at once takes far more memory."""
     with gzip.open(path) as file:
         rest = b""
         while piece := file.read(1 << 18):

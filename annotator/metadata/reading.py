@@ -20,7 +20,7 @@ def read_metadata(data: bytes, sidecars: Sequence[tuple[str, bytes]], name: str 
             if not sidecar.lower().endswith(".json"):
                 packets.append(Packet(content))
             elif record := takeout.parse(content):
-                records.append(record)
+                records.append((sidecar, record))
         except Unreadable:
             unread.append(sidecar)
     fields = read_fields(open_embedded(data))

@@ -41,6 +41,11 @@ def stem(name: str) -> str:
     return name.rpartition(".")[0] or name
 
 
+def is_clipped(base: str) -> bool:
+    """Whether a JSON's name is long enough for Takeout to have clipped it."""
+    return len(base.encode(errors="replace")) >= CLIPPED_BYTES
+
+
 def _match_xmp(pictures: Sequence[str], sidecars: list[str]) -> Iterator[tuple[str, str]]:
     by_stem: dict[str, list[str]] = defaultdict(list)
     by_name: dict[str, list[str]] = defaultdict(list)
@@ -71,9 +76,7 @@ def _match_takeout(pictures: Sequence[str], sidecars: list[str]) -> Iterator[tup
                 break
     for base, claimants in claims.items():
         # Different names clipped alike: only the titles inside tell their sidecars apart.
-        alike = len(base.encode(errors="replace")) >= CLIPPED_BYTES and (
-            len({original for _, original, _ in claimants}) > 1
-        )
+        alike = is_clipped(base) and len({original for _, original, _ in claimants}) > 1
         for picture, _, number in claimants:
             for sidecar in index[base].values() if alike else [index[base][number]]:
                 yield picture, sidecar
@@ -95,7 +98,7 @@ def _takeout_names(picture: str) -> Iterator[tuple[str, str, str]]:
     for base, number in reversed(readings):
         name = base + suffix
         for length in range(len(name) - 1, 0, -1):
-            if len(name[:length].encode(errors="replace")) < CLIPPED_BYTES:
+            if not is_clipped(name[:length]):
                 break
             yield name[:length], name, number
     for base, number in readings:

@@ -9,7 +9,7 @@ from typing import Any
 from annotator.imaging.errors import Unreadable
 from annotator.metadata import values
 from annotator.metadata.fields import Fields, first
-from annotator.metadata.sidecars import EDITED, NUMBERED, plain, stem
+from annotator.metadata.sidecars import EDITED, NUMBERED, is_clipped, plain, stem
 from annotator.metadata.values import Moment
 
 Record = dict[str, Any]
@@ -28,20 +28,27 @@ def parse(data: bytes) -> Record | None:
     return record if is_photo else None
 
 
-def choose(records: Sequence[Record], picture: str) -> Record | None:
-    """Of several whose names were clipped alike, the one whose title is this picture's."""
-    if len(records) > 1:
-        name = EDITED.sub("", plain(stem(picture)))
-        name = numbered[1] if (numbered := NUMBERED.fullmatch(name)) else name
-        titles = [plain(str(record.get("title"))) for record in records]
-        for matches in (
-            [title == plain(picture) for title in titles],
-            [title.startswith(name) for title in titles],
-        ):
-            if sum(matches) == 1:
-                return records[matches.index(True)]
-        return None
-    return first(records)
+def choose(records: Sequence[tuple[str, Record]], picture: str) -> Record | None:
+    """Of named records. A clipped name may be another picture's, so its title has to agree."""
+    if len(records) == 1 and (
+        plain(stem(picture)) in plain(records[0][0]) or not is_clipped(stem(records[0][0]))
+    ):
+        return records[0][1]
+    name = EDITED.sub("", plain(stem(picture)))
+    name = numbered[1] if (numbered := NUMBERED.fullmatch(name)) else name
+    titles = [plain(str(record.get("title"))) for _, record in records]
+    for matches in (
+        [title == plain(picture) for title in titles],
+        [_letters(title).startswith(_letters(name)) for title in titles],
+    ):
+        if sum(matches) == 1:
+            return records[matches.index(True)][1]
+    return None
+
+
+def _letters(name: str) -> str:
+    """Takeout replaces some punctuation in a file's name, but not in its title."""
+    return "".join(filter(str.isalnum, name))
 
 
 def read_fields(record: Record, inside: Moment | None) -> Fields:

@@ -8,19 +8,20 @@ from annotator.wording import fold, storable, tidy
 
 DATE = re.compile(
     r"(\d{4})[-:/.](\d\d?)[-:/.](\d\d?)"
-    r"(?:[T ]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?)? ?(Z|[-+].*)?"
+    r"(?:[T ]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?)? ?(?:GMT|UTC)?(Z|[-+].*)?"
 )
 OFFSET = re.compile(r"([-+])(\d\d?):?([0-5]\d)?")
 NUMBER = r"\d+(?:\.\d+)?(?:/\d+)?"
 COORDINATE = re.compile(rf"([-+]?)((?:{NUMBER}[ ,]*){{1,3}})([NSEW]?)")
 BOILERPLATE = re.compile(
-    r"(\w+ ){0,2}digital (still )?camera|(sony|minolta|konica minolta) dsc|samsung( csc)?"
+    r"((olympus|konica|minolta|kodak|sanyo|samsung|fujifilm|pentax|ge|aiptek|medion) )*"
+    r"digital (still )?camera|(sony|minolta) dsc|samsung( csc)?"
     r"|default|exif_jpeg_\w+|dcim[\\/].*|<.* / samsung .*>|<(digimax|samsung|kenox) .*>"
     r"|created with (the )?gimp|oplus_\d+|(raw|hdr|dav|cof|sdr|mde|ptr|rbt|rhdr|nor|btf|edf|bty)"
     r"(pl)?"
 )
-# Cameras without a clock fall back on these.
-UNSET_CLOCKS = (datetime(1970, 1, 1), datetime(1904, 1, 1))
+# A date of zero, as Unix, QuickTime and Windows count.
+UNSET_CLOCKS = (datetime(1970, 1, 1), datetime(1904, 1, 1), datetime(1601, 1, 1))
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,12 @@ def prose(value: str) -> str:
 def description(value: str, make: str, model: str) -> str:
     """A title or caption, unless the camera wrote it."""
     folded = fold(value)
-    own_names = (fold(make), fold(model), fold(f"{make} {model}"))
+    own_names = map(fold, (make, model, f"{make} {model}", f"{make} digital camera"))
     return "" if folded in own_names or BOILERPLATE.fullmatch(folded) else prose(value)
 
 
 def camera(make: str, model: str) -> str:
-    """ "NIKON CORPORATION" and "NIKON D70" make "NIKON D70"."""
+    """One name, "NIKON D70", from "NIKON CORPORATION" and "NIKON D70"."""
     make = re.sub(r"(?i)[ ,]+(corp|co\b|company|imaging|optical|inc\b|ltd).*", "", tidy(make))
     repeated = set(fold(make).split()) & set(fold(model).split()[:1])
     return tidy(model if repeated else f"{make} {model}")
@@ -67,8 +68,7 @@ def moment(value: str, zone: str = "") -> Moment | None:
         clock = datetime(year, month, day, hour, minute, second)
     except ValueError:
         return None
-    # Photography began in the 1820s.
-    if not 1800 <= year <= 2200 or clock in UNSET_CLOCKS:
+    if not 1000 <= year <= 2200 or clock in UNSET_CLOCKS:
         return None
     return Moment(clock, offset(found[7] or zone), found[4] is not None)
 
@@ -111,6 +111,6 @@ def rating(value: str) -> int | None:
 
 def rating_from_percent(value: str) -> int | None:
     """Windows writes 1, 25, 50, 75 and 99 for one to five stars."""
-    if not re.fullmatch(r"[0-9]{1,2}|100", value):
+    if not re.fullmatch(r"[1-9][0-9]?|100", value):
         return None
-    return round(int(value) / 25) + 1 if int(value) else 0
+    return round(int(value) / 25) + 1

@@ -42,14 +42,15 @@ def merge_sidecar(existing: bytes | None, exported: Exported) -> bytes:
 
 def embed(data: bytes, exported: Exported) -> bytes:
     """A copy of the file with new metadata. The compressed picture is not touched."""
-    import exiv2
-
+    from annotator.imaging.frames import count_frames
     from annotator.imaging.raw import is_dng_or_plain
     from annotator.metadata.embedded import FAULTS, open_embedded
 
     format = sniff(data)
     if format not in ("jpeg", "png", "webp") and not (format == "tiff" and is_dng_or_plain(data)):
         raise Unsupported("Keywords can be embedded only in JPEG, TIFF, DNG, PNG and WebP.")
+    if format == "tiff" and count_frames(data, format) > 1:  # exiv2 would drop pages
+        raise Unsupported("Keywords cannot be embedded in a TIFF with several pages.")
     found = open_embedded(data)
     if not found.complete:
         raise Unreadable("The file's metadata is damaged, so it cannot be rewritten.")
@@ -69,7 +70,7 @@ def embed(data: bytes, exported: Exported) -> bytes:
         image.writeMetadata()
         return bytes(image.data())
     except FAULTS as error:
-        detail = error.message if isinstance(error, exiv2.Exiv2Error) else error
+        detail = getattr(error, "message", error)
         raise Unreadable(f"The keywords could not be embedded: {detail}.") from error
 
 

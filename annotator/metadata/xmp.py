@@ -1,4 +1,4 @@
-"""XMP as an XML tree, so that one odd property spoils no other and unknown ones stay as they are."""
+"""XMP as an XML tree, so that an odd property spoils no other and unknown ones stay."""
 
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
