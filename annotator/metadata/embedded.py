@@ -1,13 +1,18 @@
 """The EXIF, IPTC and XMP inside a picture, found by exiv2."""
 
+import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
+import brotli
 import exiv2
 
 from annotator.imaging import jpeg
+from annotator.imaging.boxes import boxes
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.formats import sniff
 from annotator.metadata import values
@@ -18,7 +23,7 @@ exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
 # What exiv2's bindings raise for a bad file or field.
 FAULTS = (exiv2.Exiv2Error, RuntimeError, ValueError, IndexError, OverflowError)
 XMP_ROOT = re.compile(rb"<(x:x[am]pmeta|rdf:RDF)[\s>]")
-LONGEST_SCANNED = 1 << 22
+MOST_PACKETS = 16
 
 
 @dataclass
@@ -63,6 +68,8 @@ class Embedded:
 def open_embedded(data: bytes) -> Embedded:
     """Whatever can be read: exiv2 keeps what it found before a fault."""
     format = sniff(data)
+    if format == "jxl":
+        data = _jxl_metadata(data)
     image, complete = _read(data) if format else (None, True)
     if not complete and format == "jpeg":
         image, complete = _read(jpeg.parse(data).whole)
@@ -77,20 +84,48 @@ def open_embedded(data: bytes) -> Embedded:
         packet = image.xmpPacket().encode(errors="surrogateescape")
         if not packet and (datum := found.datum("Image.XMLPacket")) is not None:
             packet = _bytes(datum)
-    # XMP is made to be found by scanning. exiv2 misses it in GIF, and in some HEIC and AVIF.
-    if not packet and (format in ("gif", "heic", "avif") or not complete):
-        start = data.find(b"<x:xmpmeta")
-        packet = data[start : start + LONGEST_SCANNED] if start >= 0 else b""
-    # Cut off the padding, and whatever a scan or a careless writer left after the XML.
-    if (root := XMP_ROOT.search(packet)) and (end := packet.find(b"</%b>" % root[1])) > 0:
-        with suppress(Unreadable):
-            xml = values.text(packet[root.start() : end + len(root[1]) + 3])
-            found.xmp = Packet(xml.encode(), salvage=True)
+        if (encoding := json.detect_encoding(packet)) != "utf-8":
+            packet = packet.decode(encoding, "ignore").encode()
+    # XMP is made to be found by scanning, and exiv2 does not hand it over from these formats.
+    if not packet and (format in ("gif", "heic", "avif", "jxl") or not complete):
+        packet = data
+    packets = list(islice(_packets(packet), MOST_PACKETS))
+    if packets:
+        found.xmp = packets[0]
+        # A phone writes one more for each gain map or depth map, in no fixed order.
+        for other in packets[1:]:
+            found.xmp.rdf.extend(list(other.rdf))
     return found
+
+
+def _packets(data: bytes) -> Iterator[Packet]:
+    """Without their padding, or whatever a careless writer left around the XML."""
+    end = 0
+    while root := XMP_ROOT.search(data, end):
+        end = data.find(closing := b"</%b>" % root[1], root.end())
+        if end < 0:
+            return
+        with suppress(Unreadable):
+            yield Packet(values.text(data[root.start() : end] + closing).encode(), salvage=True)
+
+
+def _jxl_metadata(data: bytes) -> bytes:
+    """A JPEG XL container with only the metadata, which encoders compress and exiv2 cannot."""
+    parts = []
+    for kind, start, end in boxes(data):
+        if kind in (b"JXL ", b"ftyp", b"Exif", b"xml ", b"brob"):
+            content = data[start:end]
+            if kind == b"brob":
+                with suppress(brotli.error):
+                    kind, content = content[:4], brotli.decompress(content[4:])
+            parts += [(len(content) + 8).to_bytes(4), kind, content]
+    return b"".join(parts)
 
 
 def _read(data: bytes) -> tuple[Any, bool]:
     image = None
+    if not data:
+        return None, True
     try:
         image = exiv2.ImageFactory.open(data)
         image.readMetadata()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 SUPPLEMENT = ".supplemental-metadata"
 # Takeout clips a sidecar's name to about this length, before the number and ".json".
@@ -46,22 +46,52 @@ def is_clipped(base: str) -> bool:
     return len(base.encode(errors="replace")) >= CLIPPED_BYTES
 
 
-def _match_xmp(pictures: Sequence[str], sidecars: list[str]) -> Iterator[tuple[str, str]]:
-    by_stem: dict[str, list[str]] = defaultdict(list)
-    by_name: dict[str, list[str]] = defaultdict(list)
+def _grouped(pictures: Sequence[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
     for picture in pictures:
-        by_stem[plain(stem(picture))].append(picture)
-        by_name[plain(picture)].append(picture)
-    for sidecar in sorted(sidecars, key=lambda name: plain(stem(name)) in by_name):
-        base = stem(sidecar)
-        owners = by_name.get(plain(base)) or by_stem.get(plain(base), [])
-        # Where a.jpg and A.jpg are two files, the spelling decides.
-        exact = [picture for picture in owners if base in (picture, stem(picture))]
-        for picture in exact or owners:
-            yield picture, sidecar
+        groups.setdefault(key(picture), []).append(picture)
+    return groups
+
+
+def _match_xmp(pictures: Sequence[str], sidecars: list[str]) -> Iterator[tuple[str, str]]:
+    """An exact spelling is tried first: it is quick, and a.jpg and A.jpg may be two files."""
+    names = set(pictures)
+    named = [(sidecar[:-4], sidecar) for sidecar in sidecars if sidecar[:-4] in names]
+    if rest := [sidecar for sidecar in sidecars if sidecar[:-4] not in names]:
+        by_stem = _grouped(pictures, stem)
+        misspelt = pictures if any(sidecar[:-4] not in by_stem for sidecar in rest) else ()
+        by_plain_name = _grouped(misspelt, plain)
+        by_plain_stem = _grouped(misspelt, lambda picture: plain(stem(picture)))
+        for sidecar in rest:
+            base = sidecar[:-4]
+            if base not in by_stem and plain(base) in by_plain_name:
+                named += [(picture, sidecar) for picture in by_plain_name[plain(base)]]
+            else:
+                for picture in by_stem.get(base) or by_plain_stem.get(plain(base)) or []:
+                    yield picture, sidecar
+    yield from named
 
 
 def _match_takeout(pictures: Sequence[str], sidecars: list[str]) -> Iterator[tuple[str, str]]:
+    names, rest = set(sidecars), []
+    for picture in pictures:
+        if (sidecar := f"{picture}.json") in names or (
+            sidecar := f"{picture}{SUPPLEMENT}.json"
+        ) in names:
+            yield picture, sidecar
+        else:
+            rest.append(picture)
+    if rest:
+        # Every spelling starts as its picture does, so a stray JSON costs a rescan little.
+        starts = set(map(_start, sidecars))
+        yield from _match_altered([name for name in rest if _start(name) in starts], sidecars)
+
+
+def _start(name: str) -> str:
+    return plain(name)[:10].partition(".")[0].partition("(")[0].partition("-")[0]
+
+
+def _match_altered(pictures: Sequence[str], sidecars: list[str]) -> Iterator[tuple[str, str]]:
     index: dict[str, dict[str, str]] = defaultdict(dict)  # name, then "" or "(1)"
     for sidecar in sidecars:
         base = plain(stem(sidecar))

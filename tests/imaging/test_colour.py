@@ -29,11 +29,11 @@ def pq(light):
     return ((0.8359375 + 18.8515625 * power) / (1 + 18.6875 * power)) ** 78.84375
 
 
-def swatch(matrix, encode):
-    """COLOUR, as another space's numbers."""
-    light = np.dot(matrix, ((np.array(COLOUR) / 255 + 0.055) / 1.055) ** 2.4)
+def swatch(matrix, encode, colour=COLOUR):
+    """An sRGB colour, as another space's numbers."""
+    light = np.dot(matrix, ((np.array(colour) / 255 + 0.055) / 1.055) ** 2.4)
     numbers = tuple(np.rint(255 * encode(light)).astype(int))
-    assert not near(numbers, COLOUR, 15)
+    assert not near(numbers, colour, 15)
     return Image.new("RGB", (32, 32), numbers)
 
 
@@ -75,7 +75,7 @@ def test_an_uncalibrated_picture_is_left_alone():
     ("image", "codes"), [((TO_P3, srgb), (12, 13)), ((TO_BT2020, pq), (9, 16))]
 )
 def test_a_space_named_by_codes_is_converted(image, codes):
-    image = swatch(*image)
+    image = swatch(*image, colour := (90, 180, 90))
     heic = save(
         image, "HEIF", quality=-1, color_primaries=codes[0], transfer_characteristics=codes[1]
     )
@@ -85,7 +85,7 @@ def test_a_space_named_by_codes_is_converted(image, codes):
     at = avif.index(b"colrnclx") + 8
     avif = avif[:at] + bytes([0, codes[0], 0, codes[1]]) + avif[at + 4 :]
     for data in (heic, avif, save(image, "PNG", pnginfo=info)):
-        assert near(shown(data), COLOUR, 14)
+        assert near(shown(data), colour, 14)
 
 
 def test_apples_own_p3_profile_is_converted():
@@ -120,6 +120,16 @@ def test_other_colour_modes(mode, format):
 )
 def test_grey_keeps_its_brightness(mode, level, format):
     assert near(shown(save(Image.new(mode, (32, 32), level), format)), (100, 100, 100), 2)
+
+
+def test_twelve_bit_grey():
+    # Three bytes hold two pixels of 0x646.
+    tifffile.imwrite(out := BytesIO(), np.tile(np.uint8([0x64, 0x66, 0x46]), (32, 16)))
+    out.seek(0)
+    with tifffile.TiffFile(out) as file:
+        file.pages[0].tags["ImageWidth"].overwrite(32)
+        file.pages[0].tags["BitsPerSample"].overwrite(12)
+    assert near(shown(out.getvalue()), (100, 100, 100), 1)
 
 
 def test_one_bit_shrinks_to_grey():

@@ -38,6 +38,18 @@ def test_every_container_is_read(format):
         assert (found.latitude, found.longitude) == pytest.approx((-33.86, 151.2))
 
 
+def test_compressed_boxes_in_jpeg_xl_are_read():
+    tags, packet = exif(photo={TAKEN: STAMP}), xmp(alt("dc:title", "Harbour"))
+    data = save(quarters(), "JXL", exif=tags, xmp=packet, compress_metadata=True)
+    assert b"brob" in data
+    assert read_metadata(data, []) == Metadata(taken=CLOCK, title="Harbour")
+
+
+def test_a_gain_maps_xmp_does_not_hide_the_photos():
+    data = save(quarters(), "HEIF", xmp=xmp()) + b"\0\0\0\0free" + xmp(alt("dc:title", "Harbour"))
+    assert read_metadata(data, []).title == "Harbour"
+
+
 @pytest.mark.parametrize("zone", ["Europe/Berlin", "Pacific/Auckland"])
 def test_the_wall_clock_is_kept_in_any_server_zone(zone, monkeypatch):
     try:

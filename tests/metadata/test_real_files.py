@@ -22,6 +22,17 @@ NOT_KEYWORDS = {
     # The file's two keywords again, joined by a comma in XPKeywords.
     "pigallery2/Chars.jpg": "æÆøØåÅéÉüÜäÄöÖïÏñÑ,abcdefghijklmnopqrstuvwxyz",
 }
+MISSED = {
+    # Written "GMT+02:00".
+    "pillow_heif/heif_other/spatial_photo.heic": {"offset": 120},
+    # A misspelt wrapper namespace makes ExifTool file these under other names.
+    "pillow_heif/heif_other/L_xmp_latin1.heic": {
+        "title": "37.58",
+        "caption": "Jules Adolphe Aimé Louis Breton (French, 1827-1906). 'Returning from the "
+        "Fields,' 1871. oil on canvas. Walters Art Museum (37.58): Acquired by William T. "
+        "Walters, 1886.",
+    },
+}
 BOILERPLATE = {"WWL", "SONY DSC", "OLYMPUS DIGITAL CAMERA", "DIGITAL CAMERA", "SAMSUNG"}
 
 
@@ -45,7 +56,7 @@ def wanted(name, record):
         "rating": record["rating"],
         "title": (record["title"] or "").strip(),
         "caption": "" if caption in BOILERPLATE else caption,
-    }
+    } | MISSED.get(name, {})
 
 
 def test_every_picture_reads_as_expected(expected):
