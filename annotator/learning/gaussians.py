@@ -16,7 +16,7 @@ from annotator.learning.base import Floats
 Doubles = NDArray[np.float64]
 
 # Added to every variance: flat and grey photos have singular covariances.
-RIDGE = 2e-5
+RIDGE = 1e-5
 
 
 def parameters(models: NDArray[Any]) -> tuple[Doubles, Doubles]:

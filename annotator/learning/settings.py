@@ -63,15 +63,15 @@ class DimatexSettings(Settings):
         "Equal intervals (e1), by information gain (e2), or all thresholds optimised jointly.",
         choices=("e1", "e2", "joint"),
     )
-    intervals: int = setting(2, "Intervals", "Into how many a dimension is split.", between=(2, 8))
+    intervals: int = setting(4, "Intervals", "For each dimension. The paper has 2.", between=(2, 8))
     projection: str = setting(
-        "none",
+        "discriminant",
         "Projection",
         "Replaces the features by their principal components or discriminant axes. "
-        "For patches, none means principal.",
+        "The paper has none, which for patches means principal.",
         choices=("none", "principal", "discriminant"),
     )
-    dimensions: int = setting(13, "Dimensions", "The most a projection keeps.", between=(1, 20))
+    dimensions: int = setting(7, "Dimensions", "The most a projection keeps.", between=(1, 20))
     compression: int = setting(
         1,
         "Compression",
@@ -79,7 +79,7 @@ class DimatexSettings(Settings):
         between=(1, 1000),
     )
     smoothing: float = setting(
-        0.0,
+        0.2,
         "Smoothing",
         "How much a cluster borrows from those one interval away. The paper has 0.",
         between=(0, 1),
@@ -92,6 +92,10 @@ class DimatexSettings(Settings):
         super().__post_init__()
         if self.features == "patches" and self.segmenter != "fast":
             raise ValueError("The features 'patches' go with the segmenter 'fast' only.")
+
+
+# The defaults score better held out; these give the model of the paper's experiments.
+PAPER_DIMATEX = {"projection": "none", "intervals": 2, "smoothing": 0}
 
 
 @dataclass(frozen=True)
