@@ -2,6 +2,7 @@
 
 import os
 import platform
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -36,6 +37,14 @@ class Figure:
         if self.unit.endswith("/s"):
             return self.value / self.baseline
         return self.baseline / self.value
+
+
+def cache_folder() -> Path:
+    """Where inputs that are slow to make are kept between runs. It is safe to delete."""
+    default = Path(tempfile.gettempdir()) / "tagkin-benchmarks"
+    folder = Path(os.environ.get("TAGKIN_BENCHMARK_CACHE") or default).resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def seconds(work: Callable[[], object]) -> float:

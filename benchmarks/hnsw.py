@@ -7,7 +7,6 @@ import shutil
 import socket
 import struct
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +14,7 @@ from typing import Any
 
 import psycopg
 
-from benchmarks.figures import CannotRun
+from benchmarks.figures import CannotRun, cache_folder
 from benchmarks.vectors import Floats
 
 # Everything fits in memory, and nothing runs behind the queries' backs.
@@ -57,10 +56,9 @@ class Hnsw:
 @contextmanager
 def hnsw(vectors: Floats) -> Iterator[Hnsw]:
     """An index of these vectors by row. It is built once, and then found in the cache folder."""
-    cache = os.environ.get("TAGKIN_BENCHMARK_CACHE") or tempfile.gettempdir()
     key = hashlib.sha256(vectors.data)
     key.update(f"{BUILD} {BUILD_SETTINGS} {_run('postgres', '--version')}".encode())
-    with _server(Path(cache).resolve() / f"tagkin-hnsw-{key.hexdigest()[:16]}") as connection:
+    with _server(cache_folder() / f"hnsw-{key.hexdigest()[:16]}") as connection:
         if connection.execute("SELECT to_regclass('nearest')").fetchone() == (None,):
             _build(connection, vectors)
         connection.execute(

@@ -16,7 +16,7 @@ from annotator.index.arrays import Floats, Mask, Rows, Slots, inner_products
 # FAISS's stubs leave out the low-level classes that scanning a memory map needs.
 faiss: Any = typed_faiss
 
-AXES_PER_PART = 3
+AXES_PER_PART = 4
 BITS_PER_PART = 4
 # FAISS interleaves the codes of this many vectors.
 BLOCK = 32
@@ -43,7 +43,7 @@ def encode(sample: Floats, slots: Slots, batches: Iterable[Floats]) -> dict[str,
 
 
 def _balanced_axes(centred: Floats) -> Floats:
-    """Principal axes as rows, dealt back and forth so that strong ones share parts with weak ones.
+    """Principal axes as rows, dealt out so that strong ones share parts with weak ones.
 
     A part then spends most of its bits on its strongest axis. Rows of zeros fill the parts up
     to an even number, as FAISS packs two to a byte.
@@ -52,6 +52,9 @@ def _balanced_axes(centred: Floats) -> Floats:
     strongest_first = np.linalg.eigh(centred.T @ centred).eigenvectors.T[::-1]
     padded = np.pad(strongest_first, ((0, -dimensions % (2 * AXES_PER_PART)), (0, 0)))
     rounds = padded.reshape(AXES_PER_PART, -1, dimensions)
+    # FAISS rounds every part's scores on the widest part's scale, so even out the strong axes.
+    parts = rounds.shape[1]
+    rounds[0] = np.linalg.qr(np.random.default_rng(0).normal(size=(parts, parts))).Q @ rounds[0]
     rounds[1:] = rounds[1:, ::-1]
     return rounds.transpose(1, 0, 2).reshape(-1, dimensions).astype(np.float32)
 

@@ -29,10 +29,11 @@ BATCH_ROWS = 8_192
 # Below this share of the snapshot, scoring each allowed vector is as quick as a scan.
 NARROW_SHARE = 1 / 50
 # A shortlist's length as a multiple of k: the first, then the retries.
-SHORTLIST_FACTORS = (4, 16, 64)
-SHORTEST_SHORTLIST = 200
+SHORTLIST_FACTORS = (4, 12, 64)
 # A shortlist is long enough if at most this share of the winners came from its last quarter.
 LATE_WINNERS = 0.01
+# That test says little with fewer winners than this.
+FEWEST_WINNERS = 50
 # An exact scan ranks every nth score first, to learn which scores are too low to matter.
 SAMPLING_STEP = 32
 
@@ -100,18 +101,18 @@ class Snapshot:
             return self._score_each(query, k, allowed)
         if self._scanner is None:
             return self._scan(query, k, allowed)
-        for factor in SHORTLIST_FACTORS:
-            length = factor * max(k, SHORTEST_SHORTLIST // SHORTLIST_FACTORS[0])
+        wanted = max(k, FEWEST_WINNERS)
+        for length in (factor * wanted for factor in SHORTLIST_FACTORS):
             slots = self._scanner.shortlist(query, length, allowed) if length < count else None
             # Codes that all score alike, as for a query of zeros, leave the shortlist unfilled.
             if slots is None or len(slots) < length:
                 return self._score_each(query, k, allowed)
             scores = self._scores(query, locate(self.slots, slots)[0])
-            winners, top_scores = best(slots, scores, k)
+            winners, top_scores = best(slots, scores, wanted)
             late = np.count_nonzero(scores[-length // 4 :] > top_scores.min(initial=np.inf))
-            if late <= LATE_WINNERS * k:
+            if late <= LATE_WINNERS * wanted:
                 break
-        return winners, top_scores
+        return winners[:k], top_scores[:k]
 
     def _scores(self, query: Floats, rows: Rows) -> Floats:
         if self._scanner is None:
