@@ -1,0 +1,3 @@
+from annotation_site.cli import main
+
+main()

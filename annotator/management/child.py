@@ -1,0 +1,63 @@
+"""A process that the supervisor starts: `python -m annotator.management.child ROLE ...`."""
+
+import os
+import signal
+import sys
+import threading
+
+import django
+
+import annotation_site  # noqa: F401
+
+
+def _die_with_parent() -> None:
+    """The supervisor holds the other end of standard input, which closes however it dies."""
+    while os.read(0, 1):
+        pass
+    os.killpg(0, signal.SIGKILL)
+
+
+def web(host: str, port: str) -> None:
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    Granian(
+        "annotation_site.wsgi:application",
+        address=host,
+        port=int(port),
+        interface=Interfaces.WSGI,
+        # One process, so that there is one copy of the text model and the catalogues.
+        blocking_threads=8,
+        websockets=False,
+        respawn_failed_workers=True,
+        workers_kill_timeout=3,
+        log_level=LogLevels.error,
+    ).serve()
+
+
+def worker() -> None:
+    # Pages and searches come first.
+    os.nice(10)
+    django.setup()
+    from annotation_site.celery import app
+
+    # Each worker is a process of its own: forking after FAISS or onnxruntime has run deadlocks.
+    options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", f"--hostname={os.getpid()}@%h", *options])
+
+
+def encoder() -> None:
+    django.setup()
+    from annotator.services.encoder import prepare_as_job
+
+    prepare_as_job()
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    role, *arguments = sys.argv[1:]
+    if role == "web":
+        web(*arguments)
+    else:
+        {"worker": worker, "encoder": encoder}[role]()

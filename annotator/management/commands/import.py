@@ -1,0 +1,91 @@
+import os
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from annotator.errors import Refused
+from annotator.management.base import TagkinCommand
+from annotator.models import Library
+
+LARGE_IMPORT = 500
+
+
+class Command(TagkinCommand):
+    help = "Add files and folders in place, and wait until every photo is searchable."
+    makes_library = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("paths", nargs="+", metavar="PATH")
+        parser.add_argument(
+            "--keywords",
+            type=Path,
+            metavar="TABLE",
+            help="CSV or TSV with columns path and keywords",
+        )
+        parser.add_argument(
+            "--exclude",
+            action="append",
+            default=[],
+            metavar="FOLDER",
+            help="a name, path or pattern",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from annotator.evaluation.tables import TableError, read_table
+        from annotator.management import waiting
+        from annotator.queries.progress import progress_of
+        from annotator.services import importing, sources
+
+        try:
+            rows = read_table(options["keywords"]).rows if options["keywords"] else []
+        except TableError as error:
+            raise Refused(str(error)) from error
+        importing.check(options["paths"], rows)
+        library = self.library(options)
+        photos_before, last_job = library.slots_used, library.jobs.first()
+
+        with waiting.workers() as workers:
+            with waiting.status_line() as show:
+                problems = importing.add_paths(
+                    library, options["paths"], options["exclude"], lambda _, step: show(step)
+                )
+            problems += importing.add_table(library, rows)
+            queued = progress_of(library).photos_left
+            if queued >= LARGE_IMPORT:
+                estimate = sources.estimate_for(library, queued)
+                self.say(
+                    f"{queued:,} files to import: about {waiting.duration(estimate.seconds)} "
+                    f"and {estimate.disk_bytes / 1e6:,.0f} MB of disk."
+                )
+            waiting.wait_until_searchable(library, workers)
+
+        for problem in problems:
+            self.say(problem)
+        ended = library.jobs.filter(id__gt=last_job.pk if last_job else 0).exclude(ended=None)
+        for job in ended.order_by("id"):
+            if job.kind == job.Kind.TRAIN or job.state == job.State.FAILED:
+                self.say(f"{job.get_kind_display()}: {job.message}")
+        self.report(library, options["paths"], library.slots_used - photos_before)
+
+    def report(self, library: Library, paths: list[str], added: int) -> None:
+        from annotator.models import File, Photo
+        from annotator.queries.progress import encoder_notice, problem_files
+        from annotator.services.editing import photos_phrase
+        from annotator.services.walking import is_inside
+
+        named = {os.path.join(Path(path).parent.resolve(), Path(path).name) for path in paths}  # noqa: PTH118
+        folders = [os.path.realpath(path) for path in paths if Path(path).is_dir()]
+        counts = {File.State.FAILED: 0, File.State.SKIPPED: 0}
+        for file in problem_files(library):
+            if file.path in named or any(is_inside(file.path, folder) for folder in folders):
+                counts[File.State(file.state)] += 1
+                self.say(f"{file.get_state_display()}: {file}: {file.problem}")
+        for photo in library.photos.filter(stage__gt=0, stage=Photo.Stage.FAILED):
+            self.say(f"Not analysed: {photo}: {photo.problem}")
+        if notice := encoder_notice():
+            self.say(notice)
+        failed, skipped = counts.values()
+        self.say(
+            f"Added {photos_phrase(added)} to {library}; {failed:,} failed, {skipped:,} skipped."
+        )

@@ -1,0 +1,158 @@
+"""Keeps this machine's processes running, and the workers supplied with work."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from django.db import Error as DatabaseError
+from django.db import close_old_connections
+
+from annotator.models import Worker
+from annotator.queries import encoder
+from annotator.services import upkeep, waking
+from annotator.services.claims import free_dead_workers, host_name
+
+log = logging.getLogger(__name__)
+PROJECT = Path(__file__).parents[2]
+SWEEP_SECONDS, TIDY_SECONDS, RETRY_ENCODER_SECONDS = 2, 600, 1800
+
+
+@dataclass
+class Child:
+    arguments: tuple[str, ...]
+    # The least time between two starts.
+    patience: float = 2
+    process: "subprocess.Popen[bytes] | None" = None
+    started: float = float("-inf")
+
+    @property
+    def is_running(self) -> bool:
+        return self.process is not None and self.process.poll() is None
+
+    def keep_running(self) -> None:
+        if self.is_running or time.monotonic() - self.started < self.patience:
+            return
+        if self.process and self.process.returncode:
+            log.warning(
+                "The %s ended with status %s; restarting it",
+                self.arguments[0],
+                self.process.returncode,
+            )
+        self.kill()
+        self.started = time.monotonic()
+        self.process = subprocess.Popen(
+            # -P keeps the current folder, which may be anything, off the import path.
+            [sys.executable, "-P", "-m", "annotator.management.child", *self.arguments],
+            stdin=subprocess.PIPE,
+            stdout=sys.__stderr__,
+            process_group=0,
+            env={**os.environ, **_child_environment()},
+        )
+
+    def kill(self, how: signal.Signals = signal.SIGKILL) -> None:
+        if self.process:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, how)
+            if how == signal.SIGKILL:
+                self.process.communicate()
+                self.process = None
+
+
+def _child_environment() -> dict[str, str]:
+    paths = [] if PROJECT.name == "site-packages" else [str(PROJECT)]
+    return {
+        "PYTHONPATH": os.pathsep.join(filter(None, [*paths, os.environ.get("PYTHONPATH")])),
+        # Celery warns against root because of pickled messages; ours are JSON.
+        "C_FORCE_ROOT": "1",
+        "PYTHONWARNINGS": "ignore:You're running the worker with superuser",
+        # glibc would otherwise keep a heap for each thread.
+        "MALLOC_ARENA_MAX": "2",
+    }
+
+
+class Supervisor:
+    """Call `tick` in a loop inside `with`; leaving stops every process."""
+
+    def __init__(self, workers: int, web: tuple[str, int] | None = None) -> None:
+        self.workers = [Child(("worker",)) for _ in range(workers)]
+        self.web = [Child(("web", web[0], str(web[1])))] if web else []
+        self.preparer = Child(("encoder",), patience=RETRY_ENCODER_SECONDS)
+        self._swept = self._tidied = float("-inf")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def add_workers(self, count: int) -> None:
+        self.workers += [Child(("worker",)) for _ in range(count)]
+
+    def start(self) -> None:
+        for child in (*self.web, *self.workers):
+            child.keep_running()
+        if encoder.is_wanted() and not encoder.is_ready():
+            self.preparer.keep_running()
+
+    def tick(self) -> None:
+        self.start()
+        now = time.monotonic()
+        if now - self._swept < SWEEP_SECONDS:
+            return
+        self._swept = now
+        try:
+            close_old_connections()
+            upkeep.sweep()
+            if self.web and now - self._tidied > TIDY_SECONDS:
+                self._tidied = now
+                upkeep.tidy_up()
+                waking.clear()
+            self.wake()
+        except DatabaseError as error:
+            log.warning("The database cannot be reached: %s", error)
+
+    def wake(self) -> None:
+        """Busy workers look for more work by themselves, so only the others need a message."""
+        busy = Worker.objects.filter(busy=True)
+        mine = {child.process.pid for child in self.workers if child.process}
+        idle = len(mine) - busy.filter(host=host_name(), pid__in=mine).count()
+        waking.wake(max(idle, Worker.objects.filter(busy=False).count()))
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        # Workers can be killed at any moment; the web server gets to finish its requests.
+        for child in self.web:
+            child.kill(signal.SIGTERM)
+        for child in (*self.workers, self.preparer):
+            child.kill()
+        for child in self.web:
+            with suppress(subprocess.TimeoutExpired):
+                if child.process:
+                    child.process.wait(5)
+            child.kill()
+        with suppress(DatabaseError):
+            close_old_connections()
+            free_dead_workers()
+
+
+def run_until_stopped(supervisor: Supervisor, each_tick: Callable[[], None] = lambda: None) -> None:
+    """Ctrl-C and SIGTERM end it cleanly."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    with supervisor:
+        while not stop.is_set():
+            supervisor.tick()
+            each_tick()
+            time.sleep(0.2)

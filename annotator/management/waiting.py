@@ -1,0 +1,118 @@
+"""Lets a command wait for the workers, starting some if none is running."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import OperationalError, connection
+from rich.console import Console
+from rich.text import Text
+
+from annotator.errors import Refused
+from annotator.management.supervising import Supervisor
+from annotator.models import Job, Library
+from annotator.queries.progress import Progress, live_workers, progress_of
+from annotator.services import upkeep
+from annotator.services.claims import free_dead_workers
+
+# Photos are searchable without these.
+NOT_WAITED_FOR = (Job.Kind.EXPORT,)
+LOG_SECONDS = 10
+
+
+def describe(progress: Progress) -> str:
+    parts = [
+        f"{job.get_kind_display()}: {job.message or job.status} ({job.progress:.0%})"
+        for job in progress.jobs[:2]
+    ]
+    counts = {
+        "files to read": progress.files_to_read,
+        "photos to analyse": progress.photos_to_analyse,
+        "blocks to re-tag": progress.blocks_to_retag,
+    }
+    parts += [f"{count:,} {what}" for what, count in counts.items() if count]
+    if progress.photos_left and progress.seconds_left:
+        parts.append(
+            f"{progress.photos_per_second:.1f} a second, {duration(progress.seconds_left)} left"
+        )
+    return "; ".join(parts)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """One changing line on a terminal; a line now and then in a log."""
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    logged, last = float("-inf"), ""
+
+    def log(text: str) -> None:
+        nonlocal logged, last
+        if text and text != last and time.monotonic() - logged > LOG_SECONDS:
+            logged, last = time.monotonic(), text
+            console.print(text)
+
+    if console.is_terminal:
+        with console.status("") as status:
+            yield lambda text: status.update(Text(text))
+    else:
+        yield log
+
+
+@contextmanager
+def workers() -> Iterator[Supervisor]:
+    """They start at once, so that they are up by the time there is work."""
+    free_dead_workers()
+    with Supervisor(0 if live_workers().exists() else _worker_count()) as supervisor:
+        supervisor.start()
+        yield supervisor
+
+
+def _worker_count() -> int:
+    return max(int(settings.TAGKIN_WORKERS), 1)
+
+
+def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Progress], bool]) -> None:
+    if library.paused:
+        raise Refused("The library is paused. The work is queued; resume it on the Jobs page.")
+    with status_line() as show:
+        while True:
+            supervisor.tick()
+            try:
+                progress = progress_of(library)
+                if is_done(progress):
+                    return
+            except OperationalError as error:
+                show(f"Waiting for the database: {error}")
+                connection.close()
+                time.sleep(1)
+                continue
+            if not progress.workers and not supervisor.workers:
+                supervisor.add_workers(_worker_count())
+            show(describe(progress))
+            # Counting a long queue is itself work.
+            time.sleep(0.1 if progress.photos_left < 100 else 1)
+
+
+def wait_until_searchable(library: Library, supervisor: Supervisor) -> None:
+    """Until every photo is analysed, and tagged by any model that the import calls for."""
+
+    def is_idle(progress: Progress) -> bool:
+        left = progress.files_to_read + progress.photos_to_analyse + progress.blocks_to_retag
+        jobs = [job for job in progress.jobs if job.kind not in NOT_WAITED_FOR]
+        return not (left or jobs or supervisor.preparer.is_running)
+
+    def is_done(progress: Progress) -> bool:
+        if not is_idle(progress):
+            return False
+        library.refresh_from_db()
+        upkeep.schedule(library)
+        progress = progress_of(library)
+        return is_idle(progress) and not progress.keywords_to_teach
+
+    wait(library, supervisor, is_done)

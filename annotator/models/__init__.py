@@ -1,0 +1,41 @@
+from annotator.models.accounts import ApiToken, Invitation, Membership, Role
+from annotator.models.albums import Album, AlbumEntry, SavedSearch, ShareLink
+from annotator.models.changes import Change
+from annotator.models.features import Blobs, Features, IndexSnapshot
+from annotator.models.files import File, Folder, Source
+from annotator.models.keywords import Keyword, Statement
+from annotator.models.libraries import Library
+from annotator.models.photos import Photo
+from annotator.models.predictions import Lesson, Prediction, StaleBlock
+from annotator.models.versions import Cluster, ClusterCodes, ModelVersion
+from annotator.models.work import Job, Worker
+
+__all__ = [
+    "Album",
+    "AlbumEntry",
+    "ApiToken",
+    "Blobs",
+    "Change",
+    "Cluster",
+    "ClusterCodes",
+    "Features",
+    "File",
+    "Folder",
+    "IndexSnapshot",
+    "Invitation",
+    "Job",
+    "Keyword",
+    "Lesson",
+    "Library",
+    "Membership",
+    "ModelVersion",
+    "Photo",
+    "Prediction",
+    "Role",
+    "SavedSearch",
+    "ShareLink",
+    "Source",
+    "StaleBlock",
+    "Statement",
+    "Worker",
+]

@@ -1,0 +1,101 @@
+import os
+
+from django.db import models
+
+from annotator.models.paths import PathField, printable
+from annotator.models.photos import Priority
+from annotator.models.work import Claimable
+from annotator.storage import address
+
+
+class Source(models.Model):
+    """A folder on the server that is kept in sync, with all below it."""
+
+    library = models.ForeignKey("Library", models.CASCADE, related_name="sources")
+    path = PathField()
+    # Names or patterns of subfolders to leave out, relative to the path.
+    excludes = models.JSONField(default=list, blank=True)
+    online = models.BooleanField(default=True)
+    next_scan = models.DateTimeField(null=True, blank=True)
+    last_scan = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return printable(self.path)
+
+
+class Folder(models.Model):
+    """One directory that holds files of the library."""
+
+    library = models.ForeignKey("Library", models.CASCADE, related_name="folders")
+    path = PathField()
+    # A hash of its files' names, sizes and times. While it holds, a rescan skips the folder.
+    signature = models.CharField(max_length=32, blank=True)
+
+    def __str__(self) -> str:
+        return printable(self.path)
+
+
+class File(Claimable):
+    """An original: in one of the user's folders, or uploaded to storage."""
+
+    class State(models.IntegerChoices):
+        READY = 0
+        PENDING = 1
+        FAILED = 2
+        SKIPPED = 3
+
+    library = models.ForeignKey("Library", models.CASCADE, related_name="files", db_index=False)
+    photo = models.ForeignKey("Photo", models.CASCADE, null=True, related_name="files")
+    folder = models.ForeignKey(Folder, models.CASCADE, null=True, related_name="files")
+    name = PathField()
+    # An upload's name in storage.
+    stored_as = models.TextField(blank=True)
+    # The names of its sidecars, weakest first, joined by "/".
+    sidecars = PathField(default="", blank=True)
+    # A hash of the size and time of the file and its sidecars.
+    signature = models.CharField(max_length=32, blank=True)
+    modified = models.FloatField(default=0)
+    missing = models.BooleanField(default=False)
+
+    state = models.SmallIntegerField(choices=State, default=State.PENDING)
+    priority = models.SmallIntegerField(choices=Priority, default=Priority.REST)
+    problem = models.TextField(blank=True)
+    # Keywords typed with the upload or listed in a table, until there is a photo to put them on.
+    waiting_keywords = models.JSONField(default=list, blank=True)
+
+    size = models.BigIntegerField(default=0)
+    sha256 = models.CharField(max_length=64, blank=True)
+    fingerprint = models.CharField(max_length=64, blank=True)
+    format = models.CharField(max_length=20, blank=True)
+    is_raw = models.BooleanField(default=False)
+    # A hash of the name without its extension, by which a RAW finds its JPEG.
+    stem = models.CharField(max_length=32, blank=True)
+    # What it and its sidecars said when last read, by the names of the photo's fields.
+    says = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["library", "sha256"]),
+            models.Index(fields=["library", "fingerprint"]),
+            models.Index(fields=["library", "stem"]),
+            models.Index(
+                fields=["state", "priority", "id"],
+                name="file_queue",
+                condition=models.Q(state__gt=0),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return printable(self.path if self.folder else self.name)
+
+    @property
+    def path(self) -> str:
+        """Where it is: an absolute path, or an s3:// address for an upload in a bucket."""
+        if self.folder is None:
+            return address(self.stored_as)
+        return os.path.join(self.folder.path, self.name)  # noqa: PTH118
+
+    @property
+    def preference(self) -> tuple[bool, bool, int]:
+        """The least of a photo's files is the one shown."""
+        return (self.is_raw, self.missing, self.pk)

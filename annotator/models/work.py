@@ -1,0 +1,63 @@
+from django.db import models
+
+
+class Worker(models.Model):
+    """A live worker process. Pending rows point at the one that took them.
+
+    Deleting the row of a dead worker therefore frees all that it held.
+    """
+
+    host = models.CharField(max_length=255)
+    pid = models.IntegerField()
+    busy = models.BooleanField(default=False)
+    seen = models.DateTimeField()
+
+
+class Claimable(models.Model):
+    worker = models.ForeignKey(Worker, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        abstract = True
+
+
+class Job(Claimable):
+    """Background work with a beginning and an end. Work on single photos is not a job."""
+
+    class Kind(models.TextChoices):
+        SCAN = "scan", "Scan folder"
+        TRAIN = "train", "Retrain"
+        RETAG = "retag", "Re-tag"
+        EXPORT = "export", "Export"
+        INDEX = "index", "Build search index"
+        DUPLICATES = "duplicates", "Look for duplicates"
+        BACKUP = "backup", "Daily backup"
+        ENCODER = "encoder", "Prepare the image-text model"
+
+    class State(models.TextChoices):
+        # A job stays open until it ends, so one whose worker died is simply waiting again.
+        OPEN = "open"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    library = models.ForeignKey("Library", models.CASCADE, null=True, related_name="jobs")
+    kind = models.CharField(max_length=20, choices=Kind)
+    arguments = models.JSONField(default=dict)
+    state = models.CharField(max_length=20, choices=State, default=State.OPEN, db_index=True)
+    progress = models.FloatField(default=0)
+    # The current step, then the outcome or the cause of failure.
+    message = models.TextField(blank=True)
+    result = models.JSONField(default=dict)
+    attempts = models.SmallIntegerField(default=0)
+    created = models.DateTimeField(auto_now_add=True)
+    ended = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    @property
+    def status(self) -> str:
+        """waiting, running, done, failed or cancelled."""
+        if self.state != self.State.OPEN:
+            return self.state
+        return "running" if self.worker_id else "waiting"

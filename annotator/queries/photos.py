@@ -1,0 +1,86 @@
+"""All that is known of some photos, in a fixed number of queries."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from annotator.models import File, Library, Photo, Statement
+from annotator.queries.catalogue import catalogue_of
+from annotator.queries.predictions import Suggestion, suggestions_for
+from annotator.queries.vocabulary import Vocabulary, Word
+
+
+@dataclass(frozen=True)
+class Said:
+    word: Word
+    verdict: int
+    origin: int
+
+
+@dataclass(frozen=True)
+class Details:
+    photo: Photo
+    # The one that is shown comes first. Empty if another picture took the only file's place.
+    files: list[File]
+    keywords: list[Said]
+    rejected: list[Said]
+    suggestions: list[Suggestion]
+    vocabulary: Vocabulary
+
+    def record(self) -> dict[str, Any]:
+        """The photo as `export --json` gives it."""
+        photo, path = self.photo, self.vocabulary.path
+        return {
+            "id": photo.pk,
+            "path": self.files[0].path if self.files else None,
+            "width": photo.width,
+            "height": photo.height,
+            "taken": None if photo.taken_is_guess else photo.taken.isoformat(),
+            "taken_guess": photo.taken.isoformat() if photo.taken_is_guess else None,
+            "offset": photo.offset,
+            "latitude": photo.latitude,
+            "longitude": photo.longitude,
+            "caption": photo.caption or None,
+            "rating": photo.rating,
+            "keywords": sorted(path(said.word.id) for said in self.keywords),
+            "predicted": {path(s.word.id): round(s.confidence, 4) for s in self.suggestions},
+            "rejected": sorted(path(said.word.id) for said in self.rejected),
+            **{name: getattr(photo, name) or None for name in OPTIONAL_TEXT},
+            **{name: getattr(photo, name) for name in ("favourite", "damaged", "offline")},
+        }
+
+
+OPTIONAL_TEXT = ("title", "label", "place", "camera", "lens")
+
+
+def files_of(photo_ids: list[int]) -> dict[int, list[File]]:
+    """By photo id, the one that is shown first."""
+    found: dict[int, list[File]] = defaultdict(list)
+    files = File.objects.filter(photo__in=photo_ids).select_related("folder").defer("says")
+    for file in sorted(files, key=lambda file: file.preference):
+        assert file.photo_id is not None
+        found[file.photo_id].append(file)
+    return found
+
+
+def details_of(library: Library, photos: list[Photo]) -> list[Details]:
+    """For up to a few thousand photos at a time."""
+    catalogue = catalogue_of(library)
+    ids = [photo.pk for photo in photos]
+    said: dict[int, list[Said]] = defaultdict(list)
+    rows = Statement.objects.filter(photo__in=ids).order_by("id")
+    for photo_id, keyword_id, *rest in rows.values_list("photo", "keyword", "verdict", "origin"):
+        if word := catalogue.vocabulary.live.get(keyword_id):
+            said[photo_id].append(Said(word, *rest))
+    files, suggestions = files_of(ids), suggestions_for(catalogue, photos)
+    return [
+        Details(
+            photo,
+            files[photo.pk],
+            [one for one in said[photo.pk] if one.verdict in Statement.POSITIVE],
+            [one for one in said[photo.pk] if one.verdict == Statement.Verdict.REJECTED],
+            suggestions[photo.pk],
+            catalogue.vocabulary,
+        )
+        for photo in photos
+    ]

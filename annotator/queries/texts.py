@@ -1,0 +1,76 @@
+"""Photos' text in a form that a million of them can be searched in milliseconds."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.models.predictions import BLOCK
+from annotator.queries.postings import Mask
+from annotator.wording import tokens
+
+
+@dataclass(frozen=True)
+class Lines:
+    """One block of slots' tokens, a line each."""
+
+    text: bytes
+    ends: NDArray[np.intp]
+
+    @classmethod
+    def joining(cls, lines: Sequence[bytes]) -> Self:
+        return cls(b"\n".join(lines), np.cumsum([len(line) + 1 for line in lines]))
+
+
+@dataclass(frozen=True)
+class FreeText:
+    """Text that differs from photo to photo: names, titles and captions."""
+
+    blocks: dict[int, Lines] = field(default_factory=dict)
+
+    def replacing(self, slots: Iterable[int], texts: Iterable[str]) -> Self:
+        edited: dict[int, list[bytes]] = {}
+        for slot, text in zip(slots, texts, strict=True):
+            block, line = divmod(slot, BLOCK)
+            if block not in edited:
+                old = self.blocks.get(block)
+                edited[block] = old.text.split(b"\n") if old else [b""] * BLOCK
+            edited[block][line] = text.encode()
+        joined = {block: Lines.joining(lines) for block, lines in edited.items()}
+        return type(self)(self.blocks | joined)
+
+    def containing(self, phrase: str, size: int) -> Mask:
+        found = np.zeros(size, bool)
+        wanted = tokens(phrase).encode()
+        if wanted.strip():
+            pattern = re.compile(re.escape(wanted))
+            for block, lines in self.blocks.items():
+                if wanted in lines.text:
+                    starts = [match.start() for match in pattern.finditer(lines.text)]
+                    found[block * BLOCK + lines.ends.searchsorted(starts, "right")] = True
+        return found
+
+
+class Categories:
+    """Text that many photos share, such as a camera or place. Photos hold its number.
+
+    It only grows, so every state of a catalogue can use the same one.
+    """
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = defaultdict(lambda: len(self._numbers))
+        self._tokens: list[str] = []
+
+    def numbers(self, texts: Iterable[str]) -> list[int]:
+        numbers = [self._numbers[text] for text in texts]
+        self._tokens += map(tokens, list(self._numbers)[len(self._tokens) :])
+        return numbers
+
+    def containing(self, phrase: str, whole_words: bool) -> Mask:
+        """By number: whether the text has the phrase."""
+        wanted = tokens(phrase) if whole_words else tokens(phrase).rstrip()
+        return np.array([bool(wanted.strip()) and wanted in text for text in self._tokens], bool)

@@ -1,0 +1,117 @@
+"""A library's keywords as a tree."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from annotator.models import Keyword, Library
+from annotator.wording import fold
+
+State = Keyword.State
+LEVEL_SEPARATOR = "|"
+
+
+@dataclass(slots=True)
+class Word:
+    id: int
+    name: str
+    parent_id: int | None
+    state: int
+    target_id: int | None
+    key: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.key = fold(self.name)
+
+    @property
+    def is_starter(self) -> bool:
+        return self.state == State.STARTER
+
+
+class Vocabulary:
+    def __init__(self, library: Library) -> None:
+        self.revision = library.keywords_revision
+        rows = library.keywords.order_by("id").values_list(
+            "id", "name", "parent", "state", "target"
+        )
+        self.words = {row[0]: Word(*row) for row in rows}
+        self.placed = {(word.parent_id, word.key): word for word in self.words.values()}
+
+        taken = {word.key for word in self.words.values() if word.state != State.STARTER}
+        # The keywords in use. The owner's take precedence over starter words of the same name.
+        self.live = {
+            word.id: word
+            for word in self.words.values()
+            if word.state == State.OWN
+            or (word.is_starter and library.use_starter_words and word.key not in taken)
+        }
+        self.children: dict[int | None, list[Word]] = defaultdict(list)
+        self.synonyms: dict[int, list[Word]] = defaultdict(list)
+        self._named: dict[str, list[Word]] = defaultdict(list)
+        for word in self.words.values():
+            if word.id in self.live:
+                self.children[word.parent_id].append(word)
+                self._named[word.key].append(word)
+            elif word.state == State.SYNONYM and (meant := self.current(word.id)):
+                self.synonyms[meant.id].append(word)
+                self._named[word.key].append(meant)
+
+    def final(self, word: Word) -> Word:
+        """The keyword that a synonym or former name stands for."""
+        while word.target_id is not None:
+            word = self.words[word.target_id]
+        return word
+
+    def current(self, keyword_id: int) -> Word | None:
+        """The live keyword that this one is, or has become."""
+        word = self.words.get(keyword_id)
+        return self.live.get(self.final(word).id) if word else None
+
+    def lineage(self, keyword_id: int) -> list[Word]:
+        """From the root down to the keyword."""
+        word = self.words[keyword_id]
+        return [word] if word.parent_id is None else [*self.lineage(word.parent_id), word]
+
+    def levels(self, keyword_id: int) -> tuple[str, ...]:
+        return tuple(word.name for word in self.lineage(keyword_id))
+
+    def path(self, keyword_id: int) -> str:
+        return LEVEL_SEPARATOR.join(self.levels(keyword_id))
+
+    def family(self, keyword_id: int) -> list[int]:
+        """The keyword and all below it."""
+        below = self.children.get(keyword_id, ())
+        return [keyword_id, *(member for child in below for member in self.family(child.id))]
+
+    def at(self, levels: Iterable[str]) -> Word | None:
+        """The keyword at a path from the root, under its present or former names."""
+        word = None
+        for name in levels:
+            found = self.placed.get((word.id if word else None, fold(name)))
+            if found is None:
+                return None
+            word = self.final(found)
+        return word
+
+    def named(self, text: str) -> list[Word]:
+        """The live keywords that a name, synonym or path means."""
+        if LEVEL_SEPARATOR not in text:
+            return self._named.get(fold(text), [])
+        word = self.at(text.split(LEVEL_SEPARATOR))
+        return [word] if word and word.id in self.live else []
+
+
+_loaded: dict[int, tuple[object, Vocabulary]] = {}
+
+
+def vocabulary_of(library: Library) -> Vocabulary:
+    """The library's keywords, read again only after they changed."""
+    incarnation, vocabulary = _loaded.get(library.pk, (None, None))
+    if (
+        vocabulary is None
+        or incarnation != library.incarnation
+        or vocabulary.revision < library.keywords_revision
+    ):
+        vocabulary = Vocabulary(library)
+        _loaded[library.pk] = (library.incarnation, vocabulary)
+    return vocabulary

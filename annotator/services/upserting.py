@@ -1,0 +1,32 @@
+"""Writes many rows without making a model instance of each, which takes ten times as long."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import connection
+from django.db.models import Model
+
+
+def upsert(
+    model: type[Model],
+    fields: Sequence[str],
+    rows: Sequence[Sequence[Any]],
+    unique: Sequence[str],
+    **constants: Any,
+) -> None:
+    """Insert or replace rows of plain numbers, text and bytes; all get the `constants` too."""
+    if not rows:
+        return
+    quote = connection.ops.quote_name
+    column = {field.name: quote(str(field.column)) for field in model._meta.fields}
+    names = [column[name] for name in (*fields, *constants)]
+    row_marks = f"({', '.join(['%s'] * len(names))})"
+    ending = (
+        f"ON CONFLICT ({', '.join(column[name] for name in unique)}) "
+        f"DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in names)}"
+    )
+    start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)}) VALUES"
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"{start} {row_marks} {ending}", [(*row, *constants.values()) for row in rows]
+        )

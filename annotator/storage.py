@@ -1,0 +1,73 @@
+"""Stored files: uploads, thumbnails, models and indexes, in a folder or a bucket."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import FileSystemStorage, default_storage
+
+# These are made again when lost, so writing them need not wait for the disk.
+DISPOSABLE = ("thumbnails/", "previews/")
+
+
+@contextmanager
+def replacing(path: Path, durable: bool = True) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".tagkin-")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            if durable:
+                os.fsync(handle)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+class AtomicFolderStorage(FileSystemStorage):
+    """Overwrites as a bucket does: a reader, or a crash, never meets half a file."""
+
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name
+
+    def _save(self, name: str, content: "File[Any]") -> str:
+        with replacing(Path(self.path(name)), durable=not name.startswith(DISPOSABLE)) as file:
+            file.writelines(content.chunks())
+        return name
+
+
+def write(name: str, data: bytes) -> None:
+    default_storage.save(name, ContentFile(data))
+
+
+def read(name: str) -> bytes:
+    with default_storage.open(name) as file:
+        return bytes(file.read())
+
+
+def local_path(name: str, cache_key: str) -> Path:
+    """An immutable stored file on this machine. A newer one evicts others of its `cache_key`."""
+    if isinstance(default_storage, FileSystemStorage):
+        return Path(default_storage.path(name))
+    path: Path = settings.TAGKIN_HOME / "cache" / cache_key / Path(name).name
+    if not path.exists():
+        for outdated in path.parent.glob("[!.]*"):
+            outdated.unlink(missing_ok=True)
+        with default_storage.open(name) as source, replacing(path) as copy:
+            shutil.copyfileobj(source, copy)
+    return path
+
+
+def address(name: str) -> str:
+    if isinstance(default_storage, FileSystemStorage):
+        return default_storage.path(name)
+    bucket = settings.STORAGES["default"]["OPTIONS"]
+    return "s3://" + "/".join(filter(None, (bucket["bucket_name"], bucket["location"], name)))

@@ -1,0 +1,157 @@
+"""Every kind of pending work, in the order that suits the person waiting."""
+
+import logging
+import random
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.module_loading import import_string
+
+from annotator.models import File, Job, Keyword, Library, Photo, StaleBlock, Worker
+from annotator.models.photos import Priority
+from annotator.queries import encoder
+from annotator.queries.progress import unfinished_stages, unread
+from annotator.services import analysis, jobs, reading, retagging, teaching, upkeep
+from annotator.services.claims import Row, claim, is_passing
+from annotator.wording import storable
+
+log = logging.getLogger(__name__)
+Kind = Job.Kind
+HANDLERS = {
+    Kind.SCAN: "annotator.services.scanning.run_job",
+    Kind.TRAIN: "annotator.services.training.run_job",
+    Kind.RETAG: "annotator.services.retagging.run_job",
+    Kind.INDEX: "annotator.services.indexing.run_job",
+    Kind.DUPLICATES: "annotator.services.duplicates.run_job",
+    Kind.EXPORT: "annotator.services.exporting.run_job",
+    Kind.BACKUP: "annotator.services.backups.run_job",
+}
+FILES_AT_ONCE, PHOTOS_AT_ONCE, UPLOADS_AT_ONCE = 48, 24, 6
+Step = Callable[[Worker, list[Library]], bool]
+
+
+def take_next(worker: Worker) -> bool:
+    """Do one batch. False when there is none to take."""
+    libraries = list(Library.objects.filter(paused=False))
+    return any(step(worker, libraries) for step in STEPS)
+
+
+def _read(priority: Priority, worker: Worker, libraries: list[Library]) -> bool:
+    waiting = File.objects.filter(unread(), priority=priority).order_by("id")
+    for library in _with_work(waiting, libraries):
+        if priority == Priority.LAST and _is_still_reading(library):
+            continue
+        size = UPLOADS_AT_ONCE if priority == Priority.UPLOADED else FILES_AT_ONCE
+        if files := claim(waiting.filter(library=library).select_related("folder"), worker, size):
+            _guarded(partial(reading.read_files, library), files, {"state": File.State.FAILED})
+            return True
+    return False
+
+
+def _is_still_reading(library: Library) -> bool:
+    scans = library.jobs.filter(kind=Kind.SCAN, state=Job.State.OPEN)
+    return scans.exists() or library.files.filter(unread(), priority__lt=Priority.LAST).exists()
+
+
+def _analyse(priority: Priority, worker: Worker, libraries: list[Library]) -> bool:
+    for stage in unfinished_stages():
+        waiting = Photo.objects.filter(stage__gt=0, stage=stage, priority=priority).order_by("id")
+        for library in _with_work(waiting, libraries):
+            size = UPLOADS_AT_ONCE if priority == Priority.UPLOADED else PHOTOS_AT_ONCE
+            if photos := claim(waiting.filter(library=library), worker, size):
+                _guarded(partial(analysis.analyse, library), photos, {"stage": Photo.Stage.FAILED})
+                return True
+    return False
+
+
+def _with_work(waiting: QuerySet[Any], libraries: list[Library]) -> list[Library]:
+    """In turn, so that one library's large import does not hold up another's small one."""
+    return random.sample(libraries, len(libraries)) if waiting.exists() else []
+
+
+def _guarded(process: Callable[[list[Row]], None], rows: list[Row], failed: dict[str, int]) -> None:
+    """A row that breaks its batch fails alone, or it would block the queue for ever."""
+    try:
+        process(rows)
+    except Exception as error:
+        if is_passing(error):
+            raise
+        if len(rows) > 1:
+            for row in rows:
+                _guarded(process, [row], failed)
+            return
+        log.exception("%s failed", rows[0])
+        problem = storable(f"{type(error).__name__}: {error}")
+        type(rows[0])._default_manager.filter(pk=rows[0].pk).update(
+            worker=None, problem=problem, **failed
+        )
+
+
+def _run_job(kinds: tuple[str, ...], worker: Worker, libraries: list[Library]) -> bool:
+    open_jobs = Job.objects.filter(state=Job.State.OPEN, kind__in=kinds)
+    # Of a library's jobs of one kind only the oldest can be taken, so they run one at a time.
+    older = open_jobs.filter(
+        library=OuterRef("library"), kind=OuterRef("kind"), id__lt=OuterRef("id")
+    )
+    ready = open_jobs.filter(Q(library__in=libraries) | Q(library=None)).exclude(Exists(older))
+    for job in claim(ready.order_by("id"), worker, 1):
+        jobs.run(job, lambda job, progress: import_string(HANDLERS[Kind(job.kind)])(job, progress))
+        return True
+    return False
+
+
+def _retag(worker: Worker, libraries: list[Library]) -> bool:
+    # The newest photos first, as they are the ones on screen.
+    waiting = StaleBlock.objects.filter(library__in=libraries).order_by("-block")
+    for stale in claim(waiting, worker, 1):
+        try:
+            retagging.retag(stale)
+        except Exception as error:
+            if is_passing(error):
+                raise
+            log.exception("Re-tagging %s failed", stale.library)
+            jobs.record_failure(stale.library, Kind.RETAG, error)
+            stale.library.stale_blocks.all().delete()
+        return True
+    return False
+
+
+def _teach(staleness: Keyword.Staleness, worker: Worker, libraries: list[Library]) -> bool:
+    stale = Keyword.objects.filter(staleness=staleness)
+    if not stale.exists() or not encoder.is_ready():
+        return False
+    for library in libraries:
+        if library.stale_blocks.exists():
+            continue
+        # Keywords from files wait until it is clear that no training will take them in.
+        if staleness == Keyword.Staleness.FROM_FILES and not upkeep.has_settled(library):
+            continue
+        for keyword_id in (
+            stale.filter(library=library).order_by("?").values_list("id", flat=True)[:1]
+        ):
+            try:
+                teaching.teach(library, keyword_id)
+            except Exception as error:
+                if is_passing(error):
+                    raise
+                log.exception("Teaching keyword %s failed", keyword_id)
+                stale.filter(pk=keyword_id).update(staleness=Keyword.Staleness.FRESH)
+            return True
+    return False
+
+
+STEPS: tuple[Step, ...] = (
+    partial(_read, Priority.UPLOADED),
+    partial(_analyse, Priority.UPLOADED),
+    partial(_teach, Keyword.Staleness.FROM_PERSON),
+    partial(_run_job, tuple(HANDLERS)),
+    _retag,
+    partial(_read, Priority.TAGGED),
+    partial(_read, Priority.REST),
+    partial(_analyse, Priority.TAGGED),
+    partial(_analyse, Priority.REST),
+    partial(_teach, Keyword.Staleness.FROM_FILES),
+    partial(_read, Priority.LAST),
+)

@@ -1,0 +1,26 @@
+"""Loads what the first search would otherwise wait for."""
+
+import logging
+
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.urls import get_resolver
+
+from annotator.models import Library
+from annotator.queries import encoder
+from annotator.queries.search import search
+
+log = logging.getLogger(__name__)
+
+
+def warm_up() -> None:
+    get_resolver().url_patterns  # noqa: B018
+    try:
+        for library in Library.objects.order_by("-slots_used")[:3]:
+            search(
+                library, "a quiet afternoon" if library.slots_used and encoder.is_ready() else ""
+            )
+    except DatabaseError as error:
+        log.warning("The database cannot be reached: %s", error)
+    finally:
+        connection.close()
