@@ -34,7 +34,8 @@ def xmp(keywords=(), paths=(), **fields):
     """A packet for a sidecar or for `picture(xmp=...)`. Fields are such as xmp_Rating=4."""
 
     def bag(tag, items):
-        return f"<{tag}><rdf:Bag>{''.join(f'<rdf:li>{item}</rdf:li>' for item in items)}</rdf:Bag></{tag}>"
+        listed = "".join(f"<rdf:li>{item}</rdf:li>" for item in items)
+        return f"<{tag}><rdf:Bag>{listed}</rdf:Bag></{tag}>"
 
     attributes = " ".join(f'{name.replace("_", ":")}="{value}"' for name, value in fields.items())
     return f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">

@@ -1,11 +1,8 @@
 """This process's image-text model, once this machine has it."""
 
-import hashlib
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from django.conf import settings
 
 from annotator.learning.base import Floats
@@ -21,14 +18,7 @@ def is_wanted() -> bool:
 
 
 def is_ready() -> bool:
-    return is_wanted() and starter_path().exists() and files.is_ready()
-
-
-@cache
-def starter_path() -> Path:
-    """Where the embeddings of the starter vocabulary's prompts are kept. They are made last."""
-    digest = hashlib.sha256("\n".join(Starter.prompts()).encode()).hexdigest()
-    return files.prepared_folder() / f"starter-{digest[:16]}.npy"
+    return is_wanted() and files.is_ready()
 
 
 @cache
@@ -40,7 +30,7 @@ def encoder() -> "Encoder":
 
 @cache
 def starter() -> Starter:
-    return Starter(np.load(starter_path()))
+    return Starter()
 
 
 @lru_cache(maxsize=512)

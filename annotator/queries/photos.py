@@ -33,6 +33,7 @@ class Details:
         return {
             "id": photo.pk,
             "path": self.files[0].path if self.files else None,
+            "files": [file.path for file in self.files if not file.missing],
             "width": photo.width,
             "height": photo.height,
             "taken": None if photo.taken_is_guess else photo.taken.isoformat(),

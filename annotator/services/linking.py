@@ -1,5 +1,6 @@
 """Which photo a file belongs to, and what a photo takes from its files."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
@@ -27,20 +28,33 @@ EDIT_DISTANCE = 14
 
 def photo_for(edit: Edit, file: File, found: Inspection, says: dict[str, Any]) -> int | None:
     """The id of the photo of a file just read; None if that can be told only after the others."""
-    library = edit.library
     if file.photo_id and file.fingerprint == found.fingerprint:
         return file.photo_id
-    same_picture = library.files.filter(fingerprint=found.fingerprint).exclude(photo=None)
-    same_photo = library.photos.filter(fingerprint=found.fingerprint)
-    for rows in (same_picture.values_list("photo"), same_photo.values_list("id")):
-        for (photo_id,) in rows[:1]:
-            if file.folder_id is None:
-                # Uploading a photo again is a request to have it back.
-                edit.touch([photo_id], state=Photo.State.LIVE)
-            return int(photo_id)
+    copy = edit.library.files.filter(sha256=found.sha256).exclude(photo=None).first()
+    if photo := (copy.photo if copy else _vanished(edit, found)):
+        # Uploading a photo again, or adding one whose upload was deleted, asks to have it back.
+        if photo.state != Photo.State.LIVE and not (file.folder_id and photo.files.exists()):
+            edit.touch([photo.pk], state=Photo.State.LIVE)
+        return photo.pk
     if file.photo:
         return _after_change(edit, file, file.photo, found, says)
     return _partner(edit, file, found, says) or _new_photo(edit, file, found, says).pk
+
+
+def _vanished(edit: Edit, found: Inspection) -> Photo | None:
+    """The photo with these pixels whose file has gone: it was renamed, and saved anew.
+
+    While both files exist they are two photos, as each may have its own date and keywords.
+    """
+    library = edit.library
+    files = library.files.filter(fingerprint=found.fingerprint).exclude(photo=None)
+    photos = library.photos.filter(fingerprint=found.fingerprint)
+    gone = {*photos.values_list("id", flat=True), *files.values_list("photo", flat=True)}
+    for file in files.filter(missing=False).select_related("folder").defer("says"):
+        # The scan may not have come to its folder yet.
+        if file.folder is None or os.path.lexists(file.path):
+            gone.discard(file.photo_id)
+    return Photo.objects.filter(pk__in=gone).order_by("id").first()
 
 
 def _after_change(
@@ -167,7 +181,6 @@ def _has(value: object) -> bool:
 def _forget_pixels(edit: Edit, photo: Photo) -> dict[str, Any]:
     Features.objects.filter(photo=photo).delete()
     library, outdated = edit.library, photo.fingerprint
-    if not library.files.filter(fingerprint=outdated).exists():
-        transaction.on_commit(lambda: discard_renditions(library, outdated))
+    transaction.on_commit(lambda: discard_renditions(library, outdated))
     library.slots_compared = 0
     return {"stage": Photo.Stage.PENDING, "worker_id": None, "problem": ""}

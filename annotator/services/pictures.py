@@ -12,6 +12,7 @@ from annotator.imaging.formats import MAX_BYTES
 from annotator.imaging.renditions import THUMBNAIL_VERSION, preview, thumbnail_of
 from annotator.imaging.sandbox import isolated
 from annotator.models import File, Library, Photo
+from annotator.queries.access import photos_of
 from annotator.queries.photos import files_of
 
 RECIPES = {"thumbnails": thumbnail_of, "previews": preview}
@@ -67,5 +68,8 @@ def _rendition(recipe: str, photo: Photo) -> bytes:
 
 
 def discard_renditions(library: Library, fingerprint: str) -> None:
+    """Unless another photo has the same pixels."""
+    if photos_of(library).filter(fingerprint=fingerprint).exists():
+        return
     for recipe in RECIPES:
         default_storage.delete(rendition_name(recipe, library.pk, fingerprint))

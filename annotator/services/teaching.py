@@ -1,14 +1,17 @@
 """Improves one keyword's suggestions from the latest answers, without retraining."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotator.learning import lessons
 from annotator.learning.base import GIVEN, REJECTED, Floats
 from annotator.learning.starter import starter_words
 from annotator.models import Keyword, Lesson, Library, Prediction, Statement
 from annotator.queries import encoder
+from annotator.queries.bulk import integers
 from annotator.queries.catalogue import Entries
 from annotator.queries.indexes import MEANING, index_of
 from annotator.queries.predictions import all_entries
@@ -42,6 +45,8 @@ def teach(library: Library, keyword_id: int) -> None:
     # The slow parts come before the lock.
     text = name_embeddings([word])[0] if word else None
     index_of(library, MEANING)
+    import scipy.optimize  # noqa: F401
+
     with editing(library, wake=False) as edit:
         Keyword.objects.filter(pk=keyword_id).update(staleness=Keyword.Staleness.FRESH)
         Lesson.objects.filter(keyword=keyword_id).delete()
@@ -53,46 +58,44 @@ def teach(library: Library, keyword_id: int) -> None:
 def _suggestions(edit: Edit, word: Word, text: Floats) -> tuple[Entries, Entries]:
     library, version = edit.library, edit.library.active_version
     is_learned = bool(version and word.id in version.keyword_ids)
-    is_starter = (
-        library.use_starter_words and word.parent_id is None and word.key in _starter_keys()
-    )
-    base = all_entries(word.id) if is_learned or is_starter else predicting.NOTHING
+    is_starter = library.use_starter_words and not word.parent_id and word.key in _starter_keys()
+    has_base = is_learned or is_starter
+    base = all_entries(word.id) if has_base else predicting.NOTHING
     base = base[base["base"] > 0]
     base["confidence"] = base["base"]
 
-    said = Statement.objects.filter(keyword=word.id).exclude(verdict=Statement.Verdict.REMOVED)
-    if version and is_learned:
-        said = said.filter(revision__gt=version.revision)
-    latest = said.order_by("-revision", "photo").values_list("photo__slot", "verdict")
-    slots, verdicts = np.array(latest[:MAX_ANSWERS], np.int64).reshape(-1, 2).T
     index = index_of(library, MEANING)
-    embedded = index.has(slots)
-    slots, verdicts = slots[embedded], verdicts[embedded]
-    if not len(slots) and (is_learned or is_starter):
+    rows = _answers(word, after=version.revision if version and is_learned else -1)
+    slots, verdicts, taken, is_guess = rows[index.has(rows[:, 0])].T
+    if has_base and not len(slots):
         return predicting.uncorrected(base)
 
     confidence = np.zeros(library.slots_used, np.float32)
     confidence[base["slot"]] = base["base"]
-    others = np.random.default_rng(0).integers(max(library.slots_used, 1), size=2 * BACKGROUND)
-    others = np.setdiff1d(
-        others if library.slots_used > BACKGROUND else range(library.slots_used), slots
-    )
-    others = (
-        np.random.default_rng(0).permutation(others[index.has(others)])[:BACKGROUND].astype(int)
-    )
-    has_base = is_learned or is_starter
+    size = library.slots_used
+    others = np.random.default_rng(0).choice(size, min(size, 4 * BACKGROUND), replace=False)
+    others = others[index.has(others) & ~np.isin(others, slots)][:BACKGROUND]
     lesson = lessons.teach(
         text,
         index.vectors(slots),
-        np.where(verdicts == Statement.Verdict.REJECTED, REJECTED, GIVEN).astype(np.int8),
+        np.where(verdicts == Statement.Verdict.REJECTED, REJECTED, GIVEN),
         confidence[slots] if has_base else None,
         index.vectors(others),
         confidence[others] if has_base else None,
+        np.where(is_guess, np.nan, taken),
     )
     Lesson.objects.create(
         keyword_id=word.id, answers=len(slots), learnable=lesson.learnable, data=lesson.to_bytes()
     )
     return _apply(library, lesson, base)
+
+
+def _answers(word: Word, after: int) -> NDArray[np.int64]:
+    """The latest statements, as rows of slot, verdict, capture time and whether that is a guess."""
+    said = Statement.objects.filter(keyword=word.id, revision__gt=after)
+    said = said.exclude(verdict=Statement.Verdict.REMOVED).order_by("-revision", "photo")
+    columns = ("photo__slot", "verdict", "photo__taken_seconds", "photo__taken_is_guess")
+    return integers(said.values_list(*columns)[:MAX_ANSWERS], len(columns))
 
 
 def _apply(library: Library, lesson: lessons.Lesson, base: Entries) -> tuple[Entries, Entries]:
@@ -117,5 +120,6 @@ def _apply(library: Library, lesson: lessons.Lesson, base: Entries) -> tuple[Ent
     return np.concatenate(shown), np.concatenate(weaker)
 
 
+@cache
 def _starter_keys() -> set[str]:
     return set(map(fold, starter_words()))
