@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotator.learning.base import Examples, Floats, Rows
 
@@ -19,40 +20,45 @@ SPLITTINGS = 3
 
 def burst_groups(examples: Examples) -> Rows:
     """(photos,) group numbers from 0; photos that show the same moment share one."""
+    features = examples.features
+    if not len(examples.labels):
+        return np.zeros(0, np.intp)
+    if "embedding" in features:
+        return embedding_groups(np.asarray(features["embedding"], np.float32), examples.taken)
+    kind = next((name for name in ("look", "blobs") if name in features), next(iter(features)))
+    columns = np.asarray(features[kind], np.float32).reshape(len(examples.labels), -1)
+    scale = (columns.std(axis=0) + 1e-9) * columns.shape[1] ** 0.5
+    return _groups((columns - columns.mean(axis=0)) / scale, examples.taken, *CLASSIC_LIMITS)
+
+
+def embedding_groups(embeddings: Floats, taken: NDArray[np.float64] | None) -> Rows:
+    return _groups(embeddings, taken, *EMBEDDING_LIMITS)
+
+
+def _groups(
+    points: Floats, taken: NDArray[np.float64] | None, copy_limit: float, burst_limit: float
+) -> Rows:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    count = len(examples.labels)
-    if count < 2:
-        return np.zeros(count, np.intp)
-    points, (copy_limit, burst_limit) = _points(examples)
+    count = len(points)
     random = np.random.default_rng(0)
     links = [
         _near_copies(points, part, copy_limit)
         for _ in range(1 if count <= PART_SIZE else SPLITTINGS)
         for part in _parts(points, np.arange(count), random)
     ]
-    if examples.taken is not None:
-        order = np.argsort(examples.taken)
+    if taken is not None:
+        order = np.argsort(taken)
         # Two cameras at one event interleave their frames, so look a few photos ahead.
         for step in (1, 2, 3):
             pairs = np.stack([order[:-step], order[step:]])
-            pairs = pairs[:, np.diff(examples.taken[pairs], axis=0)[0] <= BURST_SECONDS]
+            pairs = pairs[:, np.diff(taken[pairs], axis=0)[0] <= BURST_SECONDS]
             gaps = points[pairs[0]] - points[pairs[1]]
             links.append(pairs[:, np.einsum("ij,ij->i", gaps, gaps) < burst_limit])
     first, second = np.concatenate(links, axis=1)
     graph = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
     return np.asarray(connected_components(graph, directed=False)[1], np.intp)
-
-
-def _points(examples: Examples) -> tuple[Floats, tuple[float, float]]:
-    features = examples.features
-    if "embedding" in features:
-        return np.asarray(features["embedding"], np.float32), EMBEDDING_LIMITS
-    kind = next((name for name in ("look", "blobs") if name in features), next(iter(features)))
-    columns = np.asarray(features[kind], np.float32).reshape(len(examples.labels), -1)
-    scale = (columns.std(axis=0) + 1e-9) * columns.shape[1] ** 0.5
-    return (columns - columns.mean(axis=0)) / scale, CLASSIC_LIMITS
 
 
 def _parts(points: Floats, rows: Rows, random: np.random.Generator) -> Iterator[Rows]:

@@ -33,13 +33,13 @@ def precisions(exact: bool) -> tuple[Precision, ...]:
     return ("fp32",) if exact else ("int8", "uint8")
 
 
-def prepared_folder(exact: bool = False) -> Path:
+def graph_folder(exact: bool = False) -> Path:
     cache = Path(os.environ.get("TAGKIN_MODEL_CACHE") or user_cache_path("tagkin"))
     return cache.expanduser() / f"siglip2-base-{32 if exact else 8}bit-{LAYOUT}"
 
 
 def is_ready(exact: bool = False) -> bool:
-    folder = prepared_folder(exact)
+    folder = graph_folder(exact)
     names = [TOKEN_TABLE, TOKENIZER, PROBE]
     for precision in precisions(exact):
         names += [IMAGE_TOWER.format(precision), TEXT_TOWER.format(precision)]
@@ -58,7 +58,7 @@ def prepare(source: Path | None, progress: Progress, exact: bool = False) -> Non
 
     from annotator.vision.encoder.checkpoint import convert, download
 
-    folder = prepared_folder(exact)
+    folder = graph_folder(exact)
     unfinished = folder.with_suffix(".unfinished")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)

@@ -18,7 +18,8 @@ from annotator.wording import tidy
 Floats = NDArray[np.float32]
 
 DIMENSIONS = 768
-KEYWORD_PROMPT = "a photo of {}."
+# Their mean ranks photos better than either alone.
+KEYWORD_FORMS = ("{}", "a photo of a {}.")
 END_TOKEN = 1
 
 
@@ -41,7 +42,7 @@ class Encoder:
     def __init__(self, threads: int = 1, precision: Precision | None = None) -> None:
         self._threads = threads
         self._precision = precision
-        self._folder = files.prepared_folder(exact=precision == "fp32")
+        self._folder = files.graph_folder(exact=precision == "fp32")
         self._loaded: dict[str, Any] = {}
         self._lock = threading.Lock()
 
@@ -61,7 +62,10 @@ class Encoder:
 
     def embed_keywords(self, names: Sequence[str]) -> Floats:
         """(names, 768) unit embeddings of what a photo with each keyword would show."""
-        return self.embed_texts([KEYWORD_PROMPT.format(name) for name in names])
+        sums = sum(
+            self.embed_texts([form.format(name) for name in names]) for form in KEYWORD_FORMS
+        )
+        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
 
     def drop_text_tower(self) -> None:
         """Frees its memory until the next text."""

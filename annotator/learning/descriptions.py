@@ -1,0 +1,19 @@
+"""How well photos fit a free description."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from annotator.learning.base import Floats
+from annotator.learning.concepts import sigmoid
+from annotator.learning.starter import Starter
+
+# A photo matches from the first, and is offered under "see more" from the second.
+MATCH, WEAK = 0.45, 0.1
+
+
+def relevance(query: Floats, embeddings: NDArray[Any], starter: Starter) -> Floats:
+    """(photos,) in 0..1. It does not depend on which other photos the library holds."""
+    logits = starter.concepts.logits(query[None], embeddings)[:, 0]
+    # Long descriptions reach logits at which float32 probabilities would tie.
+    return sigmoid(logits / (1 + logits.clip(0) / 12))

@@ -1,0 +1,37 @@
+"""The starter vocabulary's words and prompts, read from starter.txt."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Entry:
+    word: str
+    section: str
+    prompts: tuple[str, ...]
+    # How many + it has: how far the encoder underrates it.
+    underrated: int
+
+    @property
+    def is_shown(self) -> bool:
+        return self.section not in ("unshown", "noise")
+
+
+@cache
+def entries() -> tuple[Entry, ...]:
+    found, section = [], ""
+    for line in Path(__file__).with_name("starter.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            section = line.strip("[]")
+        elif line and not line.startswith("#"):
+            for text in line.split(", "):
+                marked, _, prompts = text.partition(" = ")
+                word = marked.rstrip("+")
+                described = tuple((prompts or word).split(" | "))
+                found.append(Entry(word, section, described, marked.count("+")))
+    return tuple(found)
+
+
+def prompts() -> list[str]:
+    return [prompt for entry in entries() for prompt in entry.prompts]
