@@ -36,12 +36,6 @@ def locate(ascending: Slots, slots: Slots) -> tuple[Rows, Mask]:
     return rows, found
 
 
-def inner_products(vectors: NDArray[Any], query: Floats) -> Floats:
-    """Unlike `@`, this keeps to one thread, and scores a vector alike wherever it stands."""
-    scores: Floats = np.vecdot(vectors, query)
-    return scores
-
-
 def best(slots: Slots, scores: Floats, k: int) -> Matches:
     """The k highest scores, best first; ties go to the lower slot. NaN never matches."""
     keep = ~np.isnan(scores)

@@ -9,9 +9,10 @@ import mmap
 import os
 import struct
 import tempfile
+import time
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -26,6 +27,9 @@ ALIGNMENT = 64
 BLOCK_BYTES = 1 << 20
 # Longer arrays are checked at this many even steps, so that opening stays quick at any size.
 CHECKED_BLOCKS = 160
+UNFINISHED = ".unfinished-index"
+# An unfinished file that has not grown for this long was left by a killed process.
+ABANDONED_SECONDS = 3_600
 
 
 class UnusableSnapshot(Exception):
@@ -83,7 +87,11 @@ class Writer:
 def writing(path: Path) -> Iterator[Writer]:
     """Write a file that appears at `path` whole, or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".partial")
+    for other in path.parent.glob(f"*{UNFINISHED}"):
+        with suppress(FileNotFoundError):
+            if time.time() - other.stat().st_mtime > ABANDONED_SECONDS:
+                other.unlink()
+    handle, name = tempfile.mkstemp(dir=path.parent, suffix=UNFINISHED)
     try:
         with os.fdopen(handle, "wb") as file:
             writer = Writer(file)

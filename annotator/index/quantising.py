@@ -4,14 +4,14 @@ Embeddings are centred, turned onto their principal axes and product-quantised w
 for every few axes. This is the only module that loads FAISS.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import faiss as typed_faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.index.arrays import Floats, Mask, Rows, Slots, inner_products
+from annotator.index.arrays import Floats, Mask, Slots
 
 # FAISS's stubs leave out the low-level classes that scanning a memory map needs.
 faiss: Any = typed_faiss
@@ -20,8 +20,6 @@ AXES_PER_PART = 4
 BITS_PER_PART = 4
 # FAISS interleaves the codes of this many vectors.
 BLOCK = 32
-# Rows are scored in runs that stay in the processor's cache.
-SCORING_ROWS = 128
 
 
 def encode(sample: Floats, slots: Slots, batches: Iterable[Floats]) -> dict[str, NDArray[Any]]:
@@ -71,14 +69,12 @@ def _as_inverted_list(index: Any, slots: Slots) -> NDArray[np.uint8]:
 
 
 class Scanner:
-    """Searches a snapshot's codes and scores its float16 vectors. Safe to share among threads."""
+    """Searches a snapshot's codes. Safe to share among threads."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         # FAISS points into the memory map, which lives as long as these arrays do.
         self._arrays = arrays
-        width, dimensions = arrays["axes"].shape
-        self._halves = faiss.ScalarQuantizer(dimensions, faiss.ScalarQuantizer.QT_fp16)
-
+        width = len(arrays["axes"])
         only_cell = faiss.IndexFlatIP(width)
         only_cell.add(np.zeros((1, width), np.float32))
         self._index = faiss.IndexIVFPQFastScan(
@@ -97,25 +93,24 @@ class Scanner:
         faiss.omp_set_num_threads(1)
         selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
         # Centring took the same amount off every score, so the query is only turned.
-        turned = inner_products(self._arrays["axes"], query)
+        turned = np.vecdot(self._arrays["axes"], query)
         parameters = faiss.SearchParametersIVF(sel=selector, nprobe=1)
         slots: Slots = self._index.search(turned[None], length, params=parameters)[1][0]
         return slots[slots >= 0]
 
-    def scores(self, query: Floats, rows: Rows) -> Floats:
-        """Exact inner products. NumPy takes ten times as long just to widen float16."""
-        scorer = self._halves.select_InvertedListScanner(
-            faiss.METRIC_INNER_PRODUCT, None, False, None
-        )
-        scores = np.empty(len(rows), np.float32)
-        try:
-            scorer.set_query(faiss.swig_ptr(query))
-            for first in range(0, len(rows), SCORING_ROWS):
-                run = self._arrays["vectors"][rows[first : first + SCORING_ROWS]].view(np.uint8)
-                into = faiss.swig_ptr(scores[first:])
-                scorer.distances_to_codes(len(run), faiss.swig_ptr(run), into)
-        finally:
-            # Python does not own the scorer. Claiming it with `thisown` miscounts a reference
-            # inside SWIG, which in time breaks every FAISS class.
-            faiss.InvertedListScanner.__swig_destroy__(scorer)
-        return scores
+
+def half_inner_products(runs: Iterable[NDArray[np.float16]], query: Floats) -> Iterator[Floats]:
+    """The exact scores of each contiguous run of vectors, without widening them in memory."""
+    halves = faiss.ScalarQuantizer(len(query), faiss.ScalarQuantizer.QT_fp16)
+    scorer = halves.select_InvertedListScanner(faiss.METRIC_INNER_PRODUCT, None, False, None)
+    try:
+        scorer.set_query(faiss.swig_ptr(query))
+        for run in runs:
+            scores = np.empty(len(run), np.float32)
+            codes = run.view(np.uint8)
+            scorer.distances_to_codes(len(run), faiss.swig_ptr(codes), faiss.swig_ptr(scores))
+            yield scores
+    finally:
+        # Python does not own the scorer. Claiming it with `thisown` miscounts a reference
+        # inside SWIG, which in time breaks every FAISS class.
+        faiss.InvertedListScanner.__swig_destroy__(scorer)

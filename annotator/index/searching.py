@@ -21,12 +21,12 @@ class VectorIndex:
         self.dimensions = dimensions
         self.approximate = approximate
         self._snapshot = None if snapshot is None else Snapshot(snapshot, dimensions, approximate)
-        slots = self._snapshot.slots if self._snapshot else as_slots([])
         # By slot: whether the snapshot holds its current vector.
-        current = np.zeros(slots.max(initial=-1) + 1, np.bool_)
-        current[slots] = True
+        current = self._snapshot.rows >= 0 if self._snapshot else np.zeros(0, np.bool_)
+        # Scoring float16 needs FAISS, which is not worth loading for a library with no snapshot.
+        dtype = self._snapshot.vectors.dtype if self._snapshot else np.float32
         # Writers swap the pair as one, so readers need no lock.
-        self._state = (current, Tail.empty(dimensions))
+        self._state = (current, Tail.empty(dimensions, dtype))
         self._adding = threading.Lock()
 
     @property
@@ -75,17 +75,14 @@ class VectorIndex:
     def vectors(self, slots: ArrayLike) -> Floats:
         """The (n, dimensions) vectors of these slots. Raises KeyError for a slot with none."""
         slots = as_slots(slots)
+        if not (present := self.has(slots)).all():
+            raise KeyError(f"Slot {slots[~present][0]} has no vector.")
         tail = self._state[1]
         vectors = np.empty((len(slots), self.dimensions), np.float32)
-        places, found = locate(tail.slots, slots)
-        vectors[found] = tail.buffer[tail.rows[places[found]]]
+        places, newer = locate(tail.slots, slots)
+        vectors[newer] = tail.buffer[tail.rows[places[newer]]]
         if self._snapshot is not None:
-            rows, in_snapshot = locate(self._snapshot.slots, slots)
-            older = in_snapshot & ~found
-            vectors[older] = self._snapshot.vectors[rows[older]]
-            found |= older
-        if not found.all():
-            raise KeyError(f"Slot {slots[~found][0]} has no vector.")
+            vectors[~newer] = self._snapshot.vectors[self._snapshot.rows[slots[~newer]]]
         return vectors
 
     def has(self, slots: ArrayLike) -> Mask:

@@ -11,14 +11,12 @@ from annotator.index.arrays import (
     Floats,
     Mask,
     Matches,
-    Rows,
     as_slots,
     as_stored,
     best,
-    inner_products,
-    locate,
 )
 from annotator.index.container import UnusableSnapshot, Writer, read_arrays, writing
+from annotator.index.scoring import inner_products
 
 __all__ = ["Snapshot", "UnusableSnapshot", "write_snapshot"]
 
@@ -31,9 +29,9 @@ NARROW_SHARE = 1 / 50
 # A shortlist's length as a multiple of k: the first, then the retries.
 SHORTLIST_FACTORS = (4, 12, 64)
 # A shortlist is long enough if at most this share of the winners came from its last quarter.
-LATE_WINNERS = 0.01
+LATE_WINNERS = 0.02
 # That test says little with fewer winners than this.
-FEWEST_WINNERS = 50
+FEWEST_WINNERS = 100
 # An exact scan ranks every nth score first, to learn which scores are too low to matter.
 SAMPLING_STEP = 32
 
@@ -55,6 +53,9 @@ def write_snapshot(
         raise ValueError("Slots must ascend, with none repeated.")
     with writing(path) as writer:
         writer.add("slots", slots)
+        rows = np.full(slots.max(initial=-1) + 1, -1, np.int32)
+        rows[slots] = np.arange(len(slots))
+        writer.add("rows", rows)
         writer.add_pieces(
             "vectors",
             (as_stored(batch, dimensions, approximate) for batch in batches),
@@ -84,6 +85,8 @@ class Snapshot:
     def __init__(self, path: Path, dimensions: int, approximate: bool) -> None:
         arrays = read_arrays(path)
         self.slots: NDArray[np.int64] = arrays["slots"]
+        # By slot; -1 for a slot with no vector here.
+        self.rows = arrays["rows"]
         self.vectors = arrays["vectors"]
         expected = as_stored([], dimensions, approximate)
         if (self.vectors.dtype, self.vectors.shape[1]) != (expected.dtype, dimensions):
@@ -107,21 +110,16 @@ class Snapshot:
             # Codes that all score alike, as for a query of zeros, leave the shortlist unfilled.
             if slots is None or len(slots) < length:
                 return self._score_each(query, k, allowed)
-            scores = self._scores(query, locate(self.slots, slots)[0])
+            scores = inner_products(self.vectors, query, self.rows[slots])
             winners, top_scores = best(slots, scores, wanted)
             late = np.count_nonzero(scores[-length // 4 :] > top_scores.min(initial=np.inf))
             if late <= LATE_WINNERS * wanted:
                 break
         return winners[:k], top_scores[:k]
 
-    def _scores(self, query: Floats, rows: Rows) -> Floats:
-        if self._scanner is None:
-            return inner_products(self.vectors[rows], query)
-        return self._scanner.scores(query, rows)
-
     def _score_each(self, query: Floats, k: int, allowed: Mask) -> Matches:
         slots = np.flatnonzero(allowed)
-        return best(slots, self._scores(query, locate(self.slots, slots)[0]), k)
+        return best(slots, inner_products(self.vectors, query, self.rows[slots]), k)
 
     def _scan(self, query: Floats, k: int, allowed: Mask) -> Matches:
         scores = inner_products(self.vectors, query)

@@ -1,10 +1,13 @@
 """The vectors added since the snapshot, kept in memory and scanned exactly."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
-from annotator.index.arrays import Floats, Mask, Matches, Rows, Slots, best, inner_products
+from annotator.index.arrays import Floats, Mask, Matches, Rows, Slots, best
+from annotator.index.scoring import inner_products
 
 # Below this share of the tail, gathering the allowed vectors is quicker than scanning all.
 NARROW_SHARE = 1 / 8
@@ -19,15 +22,15 @@ class Tail:
 
     slots: Slots  # ascending
     rows: Rows  # each slot's row of the buffer
-    buffer: Floats
+    buffer: NDArray[Any]
     used: int
 
     @classmethod
-    def empty(cls, dimensions: int) -> "Tail":
-        buffer = np.empty((0, dimensions), np.float32)
+    def empty(cls, dimensions: int, dtype: DTypeLike) -> "Tail":
+        buffer = np.empty((0, dimensions), dtype)
         return cls(np.empty(0, np.int64), np.empty(0, np.intp), buffer, 0)
 
-    def extended(self, slots: Slots, vectors: Floats) -> "Tail":
+    def extended(self, slots: Slots, vectors: NDArray[Any]) -> "Tail":
         """The next state. Of two vectors for one slot, the later stands."""
         tail = self if self.used + len(slots) <= len(self.buffer) else self._with_room(len(slots))
         used = tail.used + len(slots)
@@ -41,7 +44,7 @@ class Tail:
     def _with_room(self, extra: int) -> "Tail":
         """A copy without replaced vectors. Its spare rows take no memory until written."""
         count = len(self.slots)
-        buffer = np.empty((2 * (count + extra), self.buffer.shape[1]), np.float32)
+        buffer = np.empty((2 * (count + extra), self.buffer.shape[1]), self.buffer.dtype)
         buffer[:count] = self.buffer[self.rows]
         return Tail(self.slots, np.arange(count), buffer, count)
 
@@ -50,7 +53,7 @@ class Tail:
         chosen = np.flatnonzero(allowed[covered])
         rows = self.rows[chosen]
         if len(rows) < NARROW_SHARE * self.used:
-            scores = inner_products(self.buffer[rows], query)
+            scores = inner_products(self.buffer, query, rows)
         else:
             scores = inner_products(self.buffer[: self.used], query)[rows]
         return best(self.slots[chosen], scores, k)

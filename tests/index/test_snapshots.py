@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -88,3 +90,12 @@ def test_a_missing_or_other_kind_of_snapshot_is_unusable(tmp_path, name, dimensi
     write(tmp_path / "index")
     with pytest.raises(UnusableSnapshot):
         VectorIndex(dimensions, tmp_path / name, approximate)
+
+
+def test_writing_clears_what_a_killed_writer_left_but_not_work_in_progress(tmp_path):
+    abandoned, growing = (tmp_path / f"{name}{container.UNFINISHED}" for name in "ab")
+    abandoned.touch()
+    growing.touch()
+    os.utime(abandoned, (0, 0))
+    path = write(tmp_path / "index", approximate=False)
+    assert set(tmp_path.iterdir()) == {path, growing}
