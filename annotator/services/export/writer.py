@@ -1,0 +1,174 @@
+"""Writes one photo's sidecars and copies."""
+
+import errno
+import hashlib
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache, partial
+from pathlib import Path
+
+from annotator.errors import Refused
+from annotator.imaging.errors import Unreadable
+from annotator.imaging.formats import MAX_BYTES
+from annotator.imaging.sandbox import isolated
+from annotator.metadata.sidecars import stem
+from annotator.metadata.writing import Exported, embed, merge_sidecar
+from annotator.models import File
+from annotator.models.paths import printable
+from annotator.queries.photos import Details
+from annotator.services.export import contents
+from annotator.services.export.destination import Destination
+from annotator.services.export.neighbours import Neighbours, wants_short_sidecar
+from annotator.services.pictures import open_original
+from annotator.services.reading import MAX_SIDECAR_BYTES
+from annotator.storage import replacing
+
+# For one file: whether it had to be written, or "path: cause" if it could not be.
+Result = bool | str
+READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
+EMBEDDABLE = ("jpeg", "png", "webp")
+
+
+class Writer:
+    def __init__(self, destination: Destination, embed: bool, predictions: bool) -> None:
+        self.destination, self.embed, self.predictions = destination, embed, predictions
+        # Photos come in the order of import, so mostly a folder at a time.
+        self._neighbours = lru_cache(maxsize=64)(Neighbours)
+
+    def write(self, details: Details) -> Iterator[Result]:
+        present = [file for file in details.files if not file.missing] or details.files[:1]
+        try:
+            exported = self._contents(details, present)
+        except (OSError, Unreadable) as error:
+            yield _problem(details.files[0].path, error)
+            return
+        # By path, as a RAW and its JPEG share photo.xmp.
+        steps: dict[Path, Callable[[Path], bool]] = {}
+        for file in present:
+            try:
+                for path, step in self._steps(file, details.files, exported):
+                    steps.setdefault(path, step)
+            except (OSError, Refused) as error:
+                yield _problem(str(file), error)
+        for path, step in steps.items():
+            try:
+                yield step(path)
+            except (OSError, Refused, Unreadable) as error:
+                if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                    raise Refused(_problem(str(path), error)) from error
+                yield _problem(str(path), error)
+
+    def _contents(self, details: Details, files: list[File]) -> Exported:
+        exported = contents.exported_for(details, self.predictions)
+        for file in files:
+            beside = self._neighbours(file.folder.path) if file.folder else None
+            if beside and file.name in beside.stats and beside.has_changed(file):
+                now = isolated(contents.read_again, Path(file.path), beside.sidecars_of(file))
+                exported = contents.with_unscanned(exported, details, file, now)
+        return exported
+
+    def _steps(
+        self, file: File, family: list[File], exported: Exported
+    ) -> Iterator[tuple[Path, Callable[[Path], bool]]]:
+        place, is_elsewhere = self.destination.place(file), self.destination.root is not None
+        beside = self._neighbours(file.folder.path) if file.folder else None
+        is_wanted = contents.says_something(exported, file)
+        if not is_elsewhere and not (beside and file.name in beside.stats):
+            if is_wanted and beside:
+                raise Refused("The original is offline.")
+            if is_wanted and not any(other.folder for other in family):
+                raise Refused("An upload has no folder of its own. Export into another folder.")
+            return
+
+        embeds = self.embed and _can_embed(file)
+        if self.embed or not beside:
+            yield place, partial(self._copy, file, exported if embeds else None)
+        long, short = f"{place.name}.xmp", f"{stem(place.name)}.xmp"
+        rivals = beside.rivals(file, family) if beside else []
+        for name in (long,) if rivals else (long, short):
+            existing = beside.spelling(file, name) if beside else None
+            path = place.with_name(existing or name)
+            is_read = name == long or wants_short_sidecar(file)
+            if existing or path.exists() or (is_wanted and is_read and not embeds):
+                source = beside.folder / existing if beside and existing else None
+                yield path, partial(_write_sidecar, file, exported, source)
+        if rivals and is_wanted and wants_short_sidecar(file):
+            raise Refused(
+                f"Lightroom's {printable(short)} was not written, because it would also describe "
+                f"{printable(rivals[0])}, which is another photo."
+            )
+
+    def _copy(self, file: File, exported: Exported | None, path: Path) -> bool:
+        try:
+            with open_original(file) as original:
+                data = original.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise Refused(f"The original cannot be read: {error.strerror or error}.") from error
+        if len(data) > MAX_BYTES:
+            raise Refused("The original is too large.")
+        if exported:
+            data = isolated(embed, data, exported)
+        sha256 = hashlib.sha256(data).hexdigest()
+        if _is_there(path):
+            with path.open("rb") as there:
+                found = hashlib.file_digest(there, "sha256").hexdigest()
+            if found == sha256:
+                return False
+            is_original = File.objects.filter(folder__path=str(path.parent), name=path.name)
+            if not self.destination.is_own_copy(found) or is_original.exists():
+                raise Refused("Another file, or a copy that was edited, has this name.")
+        self.destination.note_copy(sha256)
+        _save(path, data, file)
+        # For a photo with no date inside, this is the only one.
+        with suppress(OSError):
+            os.utime(path, (file.modified, file.modified))
+        return True
+
+
+def _can_embed(file: File) -> bool:
+    is_dng = file.name.lower().endswith(".dng")
+    return is_dng or (file.format in (*EMBEDDABLE, "tiff") and not file.is_raw)
+
+
+def _write_sidecar(file: File, exported: Exported, source: Path | None, path: Path) -> bool:
+    """`source` is the one beside the original, which a first export elsewhere starts from."""
+    is_there = _is_there(path)
+    start = path if is_there else source
+    if start and start.stat().st_size > MAX_SIDECAR_BYTES:
+        raise Refused("The existing sidecar is too large.")
+    existing = start.read_bytes() if start else None
+    merged = merge_sidecar(existing, exported)
+    if is_there and merged == existing:
+        return False
+    _save(path, merged, file)
+    return True
+
+
+def _is_there(path: Path) -> bool:
+    if path.is_symlink() or (path.exists() and not path.is_file()):
+        raise Refused("A link or folder has this name, and is left alone.")
+    return path.exists()
+
+
+def _save(path: Path, data: bytes, file: File) -> None:
+    """A file keeps its permissions and owner; a new one is as open as the original."""
+    is_there = path.exists()
+    if is_there and not path.stat().st_mode & stat.S_IWUSR:
+        raise Refused("The file is write-protected.")
+    like = path if is_there else Path(file.path)
+    with replacing(path, durable=is_there) as draft:
+        draft.write(data)
+        # Some file systems have neither, and only root can give a file away.
+        with suppress(OSError):
+            status = like.stat()
+            os.fchmod(draft.fileno(), status.st_mode & 0o666 | stat.S_IWUSR)
+            os.fchown(draft.fileno(), status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
+
+
+def _problem(path: str, error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return f"{printable(path)}: {error}"
+    advice = " Export into another folder." if error.errno in READ_ONLY else ""
+    return f"{printable(path)}: {error.strerror}.{advice}"
