@@ -1,0 +1,75 @@
+"""A photo's bytes. Every request is checked, and only the member's own browser may keep them."""
+
+from contextlib import suppress
+
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_safe
+
+from annotator.imaging.formats import media_type
+from annotator.models import Library, Photo, Role
+from annotator.queries import access
+from annotator.queries.photos import files_of
+from annotator.services import pictures
+from annotator.services.downloads import safe_name
+from annotator.views.guards import LibraryRequest, library_view
+
+FOR_GOOD = "private, max-age=31536000, immutable"
+NOT_KEPT = "private, no-cache"
+
+
+def _photo(request: HttpRequest, library_id: int, photo_id: int) -> Photo:
+    """In one query, as a page asks for a hundred thumbnails at a time."""
+    photos = Photo.objects.filter(library__in=access.libraries_of(request.user).values("id"))
+    photos = photos.only("library", "fingerprint", "name", "state")
+    photo = get_object_or_404(photos, pk=photo_id)
+    if photo.library_id != library_id or photo.state == Photo.State.REMOVED:
+        raise Http404
+    return photo
+
+
+def _jpeg(request: HttpRequest, photo: Photo, data: bytes, lasting: bool = True) -> HttpResponse:
+    version = request.GET.get("v")
+    lasting = lasting and bool(version and photo.fingerprint.startswith(version))
+    return HttpResponse(
+        data, "image/jpeg", headers={"Cache-Control": FOR_GOOD if lasting else NOT_KEPT}
+    )
+
+
+def _thumbnail_bytes(photo: Photo) -> bytes:
+    try:
+        return pictures.thumbnail_bytes(photo)
+    except pictures.Offline as error:
+        raise Http404(str(error)) from error
+
+
+@require_safe
+def thumbnail(request: HttpRequest, library_id: int, photo_id: int) -> HttpResponse:
+    photo = _photo(request, library_id, photo_id)
+    return _jpeg(request, photo, _thumbnail_bytes(photo))
+
+
+@require_safe
+def preview(request: HttpRequest, library_id: int, photo_id: int) -> HttpResponse:
+    photo = _photo(request, library_id, photo_id)
+    try:
+        return _jpeg(request, photo, pictures.preview_bytes(photo))
+    except pictures.Offline:
+        return _jpeg(request, photo, _thumbnail_bytes(photo), lasting=False)
+
+
+@library_view(Role.VIEWER)
+def original(request: LibraryRequest, library: Library, photo_id: int) -> FileResponse:
+    """The first of the photo's files that can be read, or the one that ?file= names."""
+    photo = get_object_or_404(access.photos_of(library), pk=photo_id)
+    for file in files_of([photo.pk])[photo.pk]:
+        if request.GET.get("file") in (None, str(file.pk)):
+            with suppress(OSError):
+                return FileResponse(
+                    pictures.open_original(file),
+                    as_attachment=True,
+                    filename=safe_name(file),
+                    content_type=media_type(file.format),
+                    headers={"Cache-Control": NOT_KEPT},
+                )
+    raise pictures.Offline(f"The original of {photo.name} is offline.")
