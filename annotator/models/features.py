@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from django.db import models
 
 
@@ -32,7 +34,7 @@ class BlobsManager(models.Manager["Blobs"]):
 class Blobs(Features):
     """The features that describe a photo's ten largest regions, a row of the array each."""
 
-    objects = BlobsManager()
+    objects: ClassVar[BlobsManager] = BlobsManager()
 
     class Meta:
         proxy = True

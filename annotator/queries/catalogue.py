@@ -62,7 +62,10 @@ class Catalogue:
 
     @cached_property
     def live(self) -> Mask:
-        return np.equal(self.columns["state"], Photo.State.LIVE.value)
+        return self.in_state(Photo.State.LIVE)
+
+    def in_state(self, state: Photo.State) -> Mask:
+        return np.asarray(self.columns["state"] == state.value)
 
     @cached_property
     def tagged(self) -> Mask:

@@ -76,7 +76,7 @@ def _in_state(catalogue: Catalogue, state: str) -> Mask:
     if state == "untagged":
         return ~catalogue.tagged
     if state == "trashed":
-        return np.equal(catalogue.columns["state"], Photo.State.TRASHED.value)
+        return catalogue.in_state(Photo.State.TRASHED)
     if state in PREDICTED_ONLY:
         found = np.zeros(catalogue.size, bool)
         for keyword_id in catalogue.vocabulary.live:

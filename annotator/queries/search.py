@@ -44,7 +44,7 @@ def search(
 
     allowed = catalogue.live
     if "trashed" in states:
-        allowed = catalogue.columns["state"] == Photo.State.TRASHED.value
+        allowed = catalogue.in_state(Photo.State.TRASHED)
     if album_id is not None:
         allowed = allowed & catalogue.mask(catalogue.albums.slots_of(album_id))
     if folder_ids is not None:

@@ -85,7 +85,7 @@ class Gathered:
 
     @property
     def complete(self) -> Mask:
-        return np.all([np.ones(len(self.slots), bool), *self._present.values()], axis=0)
+        return np.asarray(np.all([np.ones(len(self.slots), bool), *self._present.values()], axis=0))
 
     def fill(self, photo: Photo) -> Computed:
         row = self._rows[photo.slot]

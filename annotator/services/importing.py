@@ -62,7 +62,8 @@ def add_table(library: Library, rows: Sequence[Row]) -> list[str]:
     for row in rows:
         by_folder[row.path.parent].append(row)
 
-    problems, keywords = [], defaultdict(list)
+    problems = []
+    keywords: dict[int, list[str]] = defaultdict(list)
     for folder, inside in by_folder.items():
         files = File.objects.filter(folder__in=folders[_comparable(os.path.realpath(folder))])
         known = {_comparable(name): pk for pk, name in files.values_list("id", "name")}

@@ -19,7 +19,7 @@ from annotator.services.editing import editing, photos_phrase
 from annotator.vision.kinds import KINDS
 
 INDEXED = (indexes.MEANING, indexes.LOOK)
-LEAST_TAIL = 5000
+LEAST_TAIL = 4000
 
 
 def is_due(library: Library, kind: str) -> bool:

@@ -1,5 +1,6 @@
 """A photo's bytes: the original, and the thumbnail and preview that are made from it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO
 
@@ -15,7 +16,7 @@ from annotator.models import File, Library, Photo
 from annotator.queries.access import photos_of
 from annotator.queries.photos import files_of
 
-RECIPES = {"thumbnails": thumbnail_of, "previews": preview}
+RECIPES: dict[str, Callable[[bytes], bytes]] = {"thumbnails": thumbnail_of, "previews": preview}
 
 
 class Offline(Refused):

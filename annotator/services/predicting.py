@@ -6,10 +6,12 @@ other words. A keyword's lesson then corrects either.
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from annotator.learning import lessons
@@ -25,6 +27,10 @@ from annotator.services.editing import Edit
 from annotator.services.features import uses_encoder
 from annotator.services.upserting import upsert
 from annotator.wording import fold
+
+# A keyword's shown entries, and its weaker ones.
+Sides = tuple[Entries, Entries]
+NOTHING = np.empty(0, ENTRY)
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,7 @@ def starter_keyword(vocabulary: Vocabulary, name: str) -> int | None:
 
 def corrected(
     lesson: lessons.Lesson, slots: NDArray[Any], embeddings: Floats, base: Entries
-) -> tuple[Entries, Entries]:
+) -> Sides:
     """The shown and the weaker entries of these photos, which include all of `base`."""
     entries = np.zeros(len(slots), ENTRY)
     entries["slot"] = slots
@@ -96,17 +102,12 @@ def corrected(
     return entries[shown], entries[~shown & worth_keeping]
 
 
-def uncorrected(entries: Entries) -> tuple[Entries, Entries]:
+def uncorrected(entries: Entries) -> Sides:
     return entries[entries["chosen"]], entries[~entries["chosen"]]
 
 
-def store(edit: Edit, guesses: Guesses) -> None:
-    """Replace all predictions for the guessed photos."""
-    if not len(guesses.slots):
-        return
-    if guesses.starter:
-        _add_starter_keywords(edit)
-    vocabulary = edit.vocabulary
+def by_keyword(library: Library, vocabulary: Vocabulary, guesses: Guesses) -> dict[int, Sides]:
+    """The guesses as the library's keywords, each corrected by its lesson."""
     bases = {
         keyword_id: entries
         for name, entries in guesses.starter.items()
@@ -115,23 +116,33 @@ def store(edit: Edit, guesses: Guesses) -> None:
     bases |= {pk: entries for pk, entries in guesses.learned.items() if pk in vocabulary.live}
     fresh = {pk: uncorrected(entries) for pk, entries in bases.items() if len(entries)}
     if guesses.embeddings is not None:
-        rows = Lesson.objects.filter(keyword__library=edit.library).values_list("keyword", "data")
-        for pk, data in rows:
+        for pk, data in Lesson.objects.filter(keyword__library=library).values_list(
+            "keyword", "data"
+        ):
             if pk in vocabulary.live:
-                lesson, base = lessons.Lesson.from_bytes(bytes(data)), bases.get(pk, NOTHING)
+                lesson, base = _lesson(bytes(data)), bases.get(pk, NOTHING)
                 fresh[pk] = corrected(lesson, guesses.slots, guesses.embeddings, base)
+    return fresh
 
+
+_lesson = lru_cache(maxsize=2000)(lessons.Lesson.from_bytes)
+
+
+def store(edit: Edit, guesses: Guesses) -> None:
+    """Replace all predictions for the guessed photos."""
+    if not len(guesses.slots):
+        return
+    if guesses.starter:
+        _add_starter_keywords(edit)
+    fresh = by_keyword(edit.library, edit.vocabulary, guesses)
     blocks = np.unique(guesses.slots // BLOCK).tolist()
     replaced = np.zeros((blocks[-1] + 1) * BLOCK, bool)
     replaced[guesses.slots] = True
     write(edit, Prediction.objects.filter(library=edit.library, block__in=blocks), fresh, replaced)
 
 
-NOTHING = np.empty(0, ENTRY)
-
-
 def write(
-    edit: Edit, rows: Any, fresh: dict[int, tuple[Entries, Entries]], replaced: Mask | None
+    edit: Edit, rows: QuerySet[Prediction], fresh: dict[int, Sides], replaced: Mask | None
 ) -> None:
     """Put `fresh` (shown, weaker) entries in place of those in `rows` whose slots are replaced."""
     found = rows.values_list("keyword", "block", "shown", "weaker")

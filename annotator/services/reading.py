@@ -105,15 +105,18 @@ def _inspect(
 
 
 def _sidecars(file: File) -> list[tuple[str, bytes]]:
+    """Weakest first. Programs name XMP sidecars in two ways, and the last one saved wins."""
     found = []
     for name in filter(None, file.sidecars.split("/")):
         # One that cannot be read is passed as empty, so that it counts as unread.
-        data, path = b"", Path(file.path).with_name(name)
+        data, saved, path = b"", 0, Path(file.path).with_name(name)
         with suppress(OSError):
-            if path.is_file() and path.stat().st_size <= MAX_SIDECAR_BYTES:
+            status = path.stat()
+            saved = status.st_mtime_ns // 10**9 if path.suffix.lower() == ".xmp" else 0
+            if path.is_file() and status.st_size <= MAX_SIDECAR_BYTES:
                 data = path.read_bytes()
-        found.append((name, data))
-    return found
+        found.append((saved, name, data))
+    return [(name, data) for _, name, data in sorted(found, key=lambda sidecar: sidecar[0])]
 
 
 def _record(

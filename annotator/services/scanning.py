@@ -1,7 +1,7 @@
 """Brings the rows of folders and files in line with the disk. It opens no file."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -17,7 +17,7 @@ from annotator.models.photos import Priority
 from annotator.queries.bulk import chunks
 from annotator.services import linking
 from annotator.services.editing import Edit, editing
-from annotator.services.walking import Listing, is_excluded, is_inside, walk
+from annotator.services.walking import Listing, Stats, is_excluded, is_inside, walk
 
 ORPHAN = "This sidecar or data file belongs to no picture in its folder."
 
@@ -48,10 +48,10 @@ def scan(source: Source, progress: Progress = no_progress) -> Scan:
     unseen = {path: signature for path, signature in rows if is_inside(path, source.path)}
     expected = len(unseen)
     for done, listing in enumerate(walk(source.path, source.excludes)):
-        progress(min(done / expected, 0.99) if expected else 0, f"{found.files:,} files found")
         if listing.problem:
             found.problems.append(f"{printable(listing.path)}: {listing.problem}.")
         found.files += len(listing.files)
+        progress(min(done / expected, 0.99) if expected else 0, f"{found.files:,} files found")
         if unseen.pop(listing.path, "") != _folder_signature(listing):
             found.changed += sync_folder(library, listing)
     for path, signature in unseen.items():
@@ -73,6 +73,10 @@ def _digest(value: object) -> str:
     return hashlib.blake2b(ascii(value).encode(), digest_size=16).hexdigest()
 
 
+def file_signature(stats: Stats, name: str, sidecars: Sequence[str]) -> str:
+    return _digest([stats[name], *((other, stats[other]) for other in sidecars)])
+
+
 def _folder_signature(listing: Listing) -> str:
     return _digest(sorted(listing.files.items())) if listing.files else ""
 
@@ -84,7 +88,7 @@ def sync_folder(library: Library, listing: Listing, only: Collection[str] | None
     sidecars = match_sidecars(pictures, [name for name in stats if is_sidecar(name)])
     attached = {name for names in sidecars.values() for name in names}
     wanted = {
-        name: _digest([stats[name], *((other, stats[other]) for other in sidecars.get(name, ()))])
+        name: file_signature(stats, name, sidecars.get(name, ()))
         for name in stats
         if name not in attached and (only is None or name in only)
     }

@@ -55,7 +55,7 @@ def teach(library: Library, keyword_id: int) -> None:
             predicting.write(edit, Prediction.objects.filter(keyword=word.id), fresh, None)
 
 
-def _suggestions(edit: Edit, word: Word, text: Floats) -> tuple[Entries, Entries]:
+def _suggestions(edit: Edit, word: Word, text: Floats) -> predicting.Sides:
     library, version = edit.library, edit.library.active_version
     is_learned = bool(version and word.id in version.keyword_ids)
     is_starter = library.use_starter_words and not word.parent_id and word.key in _starter_keys()
@@ -98,7 +98,7 @@ def _answers(word: Word, after: int) -> NDArray[np.int64]:
     return integers(said.values_list(*columns)[:MAX_ANSWERS], len(columns))
 
 
-def _apply(library: Library, lesson: lessons.Lesson, base: Entries) -> tuple[Entries, Entries]:
+def _apply(library: Library, lesson: lessons.Lesson, base: Entries) -> predicting.Sides:
     """Rescore the photos that had the keyword predicted, and those the lesson points to."""
     index = index_of(library, MEANING)
     everything, depth = np.ones(library.slots_used, bool), CANDIDATES
