@@ -1,11 +1,8 @@
 """What an export says about a photo."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from annotator.imaging.formats import MAX_BYTES
 from annotator.metadata import keywords
-from annotator.metadata.reading import read_metadata
 from annotator.metadata.record import Metadata
 from annotator.metadata.writing import Exported
 from annotator.models import File, Keyword, Statement
@@ -29,15 +26,6 @@ def says_something(exported: Exported, file: File) -> bool:
     """An empty sidecar is clutter, unless it overrules the keywords inside the file."""
     names = (*FIELDS, "keywords", "predicted", "cleared")
     return any(getattr(exported, name) for name in names) or bool(file.says.get("keywords"))
-
-
-def read_again(path: Path, sidecars: list[str]) -> Metadata:
-    """To be run in the sandbox."""
-    with path.open("rb") as picture:
-        data = picture.read(MAX_BYTES)
-    return read_metadata(
-        data, [(name, path.with_name(name).read_bytes()) for name in sidecars], path.name
-    )
 
 
 def with_unscanned(exported: Exported, details: Details, file: File, now: Metadata) -> Exported:

@@ -6,7 +6,7 @@ from pathlib import Path
 from annotator.imaging.formats import PICTURE_SUFFIXES
 from annotator.metadata.sidecars import is_sidecar, match_sidecars, plain, stem
 from annotator.models import File
-from annotator.services.scanning import _digest
+from annotator.services.scanning import file_signature
 from annotator.services.walking import list_folder
 
 # Lightroom keeps the metadata of a RAW, unless it is a DNG, and of a HEIC in photo.xmp.
@@ -30,8 +30,7 @@ class Neighbours:
 
     def has_changed(self, file: File) -> bool:
         """Whether it, or a sidecar, was saved after the library last read them."""
-        sidecars = ((name, self.stats[name]) for name in self.sidecars_of(file))
-        signature = _digest([self.stats[file.name], *sidecars])
+        signature = file_signature(self.stats, file.name, self.sidecars_of(file))
         return file.state != File.State.READY or signature != file.signature
 
     def rivals(self, file: File, family: list[File]) -> list[str]:

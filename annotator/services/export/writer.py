@@ -21,6 +21,7 @@ from annotator.queries.photos import Details
 from annotator.services.export import contents
 from annotator.services.export.destination import Destination
 from annotator.services.export.neighbours import Neighbours, wants_short_sidecar
+from annotator.services.export.rereading import read_again
 from annotator.services.pictures import open_original
 from annotator.services.reading import MAX_SIDECAR_BYTES
 from annotator.storage import replacing
@@ -65,7 +66,7 @@ class Writer:
         for file in files:
             beside = self._neighbours(file.folder.path) if file.folder else None
             if beside and file.name in beside.stats and beside.has_changed(file):
-                now = isolated(contents.read_again, Path(file.path), beside.sidecars_of(file))
+                now = isolated(read_again, Path(file.path), beside.sidecars_of(file))
                 exported = contents.with_unscanned(exported, details, file, now)
         return exported
 
