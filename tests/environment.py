@@ -15,3 +15,13 @@ for _name in [name for name in os.environ if name.startswith("TAGKIN_") and name
     del os.environ[_name]
 # Tests that need the encoder ask for the `with_encoder` fixture.
 os.environ.update(TAGKIN_HOME=_home, TAGKIN_ENCODER="off")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--forbid-skips", action="store_true", help="fail if any test is skipped")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--forbid-skips") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = 1
