@@ -1,6 +1,7 @@
 """`tagkin evaluate`: trains on part of a labelled table, and scores the rest."""
 
 import json
+import math
 import os
 import sys
 from argparse import ArgumentParser
@@ -98,7 +99,10 @@ def run(options: Mapping[str, Any], cache: Path, encoder_source: str) -> None:
     trial = Trial(corpus, annotator, features, texts, source.progress)
     results = {
         "method": method,
-        "settings": asdict(annotator.settings),
+        # JSON has no infinity, which Minkowski's p may be.
+        "settings": {
+            k: "inf" if v == math.inf else v for k, v in asdict(annotator.settings).items()
+        },
         "train": corpus.training_photos,
         "test": len(corpus.truth),
         "vocabulary": len(corpus.words),

@@ -56,6 +56,7 @@ def plan(with_cuts: bool) -> dict[str, dict[str, Variant]]:
         "PATSI": {
             **{name: ("patsi", {"distance": kind}) for name, kind in SLIDES_SETS.items()},
             **{f"set 3, L{p}": ("patsi", {"distance": "look-minkowski", "p": p}) for p in (1, 2)},
+            "set 3, no hub correction": ("patsi", {"hubness": 0}),
             "set 3, equation 8": ("patsi", {"criterion": "photo"}),
             **{
                 f"set 3, {transfer} transfer": ("patsi", {"transfer": transfer})

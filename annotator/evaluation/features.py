@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # Photos between writes to the cache: an interrupted run loses no more.
 BATCH = 64
+SCHEMA = "CREATE TABLE IF NOT EXISTS feature (hash, recipe, value, UNIQUE (hash, recipe))"
 CLASSIC_ADVICE = "The methods dimatex, patsi and multipatsi-weighted work without it."
 
 
@@ -76,9 +77,7 @@ class FeatureSource:
         try:
             self.cache.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.cache / "features-1.sqlite3", timeout=60)) as store:
-                store.execute(
-                    "CREATE TABLE IF NOT EXISTS feature (hash, recipe, value, UNIQUE (hash, recipe))"
-                )
+                store.execute(SCHEMA)
                 self.fill(arrays, rows, store)
         except (OSError, sqlite3.Error) as error:
             cause = f"The feature cache in {self.cache} cannot be used: {error}."

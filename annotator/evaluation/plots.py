@@ -33,7 +33,7 @@ def ticks(low: float, high: float) -> list[float]:
 def line_chart(
     title: str, series: Mapping[str, Sequence[float | None]], paired: bool = False
 ) -> str:
-    """Values for 1, 2, 3... words. When `paired`, every second line is the dashed twin of the last."""
+    """Values for 1, 2, 3... words. `paired` lines share a colour, the second one dashed."""
     values = [0, *(value for line in series.values() for value in line if value is not None)]
     levels, count = ticks(min(values), max(values)), max(map(len, series.values()))
 

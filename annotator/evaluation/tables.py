@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from annotator.wording import fold, tidy
 
@@ -19,7 +19,6 @@ DELIMITERS = "\t,;"
 # The header may come after this many rows of titles and notes.
 TITLE_ROWS = 50
 MAX_BYTES = 256 * 2**20
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 class TableError(ValueError):
@@ -59,10 +58,13 @@ def text_of(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise TableError(f"cannot be read: {error.strerror}.") from None
-    decoded = None if data.startswith(WORKBOOKS) else from_bytes(data).best()
-    if decoded is None:
-        raise TableError("this is not a text table. Save it as CSV UTF-8.")
-    return str(decoded)
+    found = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES, prefer_superset=True
+    )
+    with suppress(UnicodeError):
+        if found["encoding"]:
+            return data.decode(found["encoding"])
+    raise TableError("this is not a text table. Save it as CSV UTF-8.")
 
 
 def records(text: str, delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:

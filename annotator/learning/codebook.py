@@ -8,11 +8,10 @@ from scipy import sparse
 
 from annotator.learning.base import Floats, Rows
 from annotator.learning.compressing import merge_clusters
+from annotator.learning.distances import batches
 from annotator.learning.measures import Doubles
 from annotator.learning.settings import DimatexSettings
 from annotator.learning.splitting import Codes, place_values, sum_by
-
-BATCH = 512
 
 
 def area_shares(areas: Floats) -> Floats:
@@ -103,14 +102,13 @@ class Codebook:
         unseen = np.flatnonzero(self.codes[found] != wanted)
 
         def sides(some: Codes) -> Floats:
-            """1 or -1 for each threshold: two codes differ in as many as they are intervals apart."""
+            """1 or -1 for each threshold: codes differ in one for each interval apart."""
             digits = some[:, None] // place_values(dimensions, intervals) % intervals
             above = digits[:, :, None] >= np.arange(1, intervals)
             return np.where(above, np.float32(1), np.float32(-1)).reshape(len(some), -1)
 
         largest_first = np.argsort(-self.mass, kind="stable")
         seen = sides(self.codes[largest_first]).T
-        for start in range(0, len(unseen), BATCH):
-            batch = unseen[start : start + BATCH]
+        for batch in (unseen[part] for part in batches(len(unseen))):
             found[batch] = largest_first[(sides(wanted[batch]) @ seen).argmax(axis=1)]
         return self.entries[found[inverse]]

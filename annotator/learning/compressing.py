@@ -1,13 +1,13 @@
-"""Section 6 of DIMATEX: a smaller codebook that keeps the mutual information of words and clusters."""
+"""DIMATEX, section 6: a smaller codebook that keeps what clusters tell about words."""
 
 import numpy as np
 from scipy import sparse
 
 from annotator.learning.base import Rows
+from annotator.learning.distances import batches
 from annotator.learning.splitting import sum_by
 
 ROUNDS = 8
-BATCH = 2048
 
 
 def merge_clusters(joint: sparse.csr_array, count: int) -> Rows:
@@ -22,8 +22,7 @@ def merge_clusters(joint: sparse.csr_array, count: int) -> Rows:
         # A trace of the prior keeps the logarithms finite.
         centres = centres + 0.01 * prior / prior.sum()
         logs = np.log(centres / centres.sum(axis=1, keepdims=True)).T.astype(np.float32, order="C")
-        starts = range(0, joint.shape[0], BATCH)
-        best = np.concatenate([(joint[at : at + BATCH] @ logs).argmax(axis=1) for at in starts])
+        best = np.concatenate([(joint[at] @ logs).argmax(axis=1) for at in batches(joint.shape[0])])
         used, merged = np.unique(best, return_inverse=True)
         centres = sum_by(merged, len(used), joint).toarray()
     return merged

@@ -1,5 +1,6 @@
 """The distances that PATSI can rank photos by."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,25 @@ from numpy.typing import NDArray
 
 from annotator.learning import gaussians
 from annotator.learning.base import Features, Floats
+from annotator.learning.measures import ratio
+from annotator.learning.neighbours import NOBODY, nearest
 from annotator.learning.settings import DISTANCES
+
+# Photos whose distances to all references are in memory at once.
+BATCH = 512
+# A reference's radius is its mean distance to the nearest few of at most PROBES others.
+PROBES = 2500
+RADIUS_NEIGHBOURS = 8
+# Relative to the median.
+SMALLEST_RADIUS = 0.2
+
+
+def batches(count: int) -> Iterator[slice]:
+    return (slice(start, start + BATCH) for start in range(0, count, BATCH))
+
+
+def extended(vectors: NDArray[Any], last: float) -> Floats:
+    return np.hstack([vectors, np.full((len(vectors), 1), last)], dtype=np.float32)
 
 
 def minkowski(a: NDArray[Any], b: NDArray[Any], p: float) -> Floats:
@@ -28,19 +47,46 @@ def minkowski(a: NDArray[Any], b: NDArray[Any], p: float) -> Floats:
 class Distance:
     """One feature kind under one measure, against a fixed set of reference photos."""
 
-    def __init__(self, name: str, references: Features, p: float) -> None:
+    def __init__(self, name: str, references: Features, p: float, scales: Floats | None = None):
+        self.name, self.p = name, p
         self.kind, self.measure = DISTANCES[name]
-        self.p = p
         self.references = references[self.kind]
+        # What each reference's distances are multiplied by.
+        self.scales = np.ones(len(self.references), np.float32) if scales is None else scales
         if self.measure == "divergence":
-            self.library = gaussians.library_vectors(self.references)
+            self.library = gaussians.library_vectors(self.references) * self.scales[:, None]
+        elif self.measure == "cosine":
+            # With a 1 added to the query, the product is the cosine minus 1.
+            self.library = extended(self.references, -1) * self.scales[:, None]
         else:
             self.library = self.references.astype(np.float32)
 
     def closeness(self, values: NDArray[Any]) -> Floats:
-        """(photos, references): higher is nearer."""
+        """(photos, references): minus the scaled distance."""
         if self.measure == "divergence":
             return gaussians.query_vectors(values) @ self.library.T
         if self.measure == "cosine":
-            return values.astype(np.float32) @ self.library.T
-        return -minkowski(values.astype(np.float32), self.library, self.p)
+            return extended(values, 1) @ self.library.T
+        return minkowski(values.astype(np.float32), self.library, self.p) * -self.scales
+
+    def without_hubs(self, groups: NDArray[np.integer], strength: float) -> "Distance":
+        """Divides each reference's distances by a power of that to its own nearest neighbours.
+
+        In many dimensions a few bland photos are near to everything, and crowd out better
+        neighbours. A photo's own burst does not count, or bursts would all look like hubs.
+        """
+        if not strength:
+            return self
+        step = -(-len(groups) // PROBES)
+        probes = Distance(self.name, {self.kind: self.references[::step]}, self.p)
+        radii = np.empty(len(groups))
+        for batch in batches(len(groups)):
+            closeness = probes.closeness(self.references[batch])
+            closeness[groups[batch, None] == groups[::step]] = -np.inf
+            rows, values = nearest(closeness, RADIUS_NEIGHBOURS)
+            found = rows != NOBODY
+            radii[batch] = ratio(-values.sum(axis=1, where=found), found.sum(axis=1))
+        usual = np.median(radii)
+        relative = np.maximum(radii / usual, SMALLEST_RADIUS) if usual > 0 else np.ones(len(radii))
+        scales = (relative**-strength).astype(np.float32)
+        return Distance(self.name, {self.kind: self.references}, self.p, scales)

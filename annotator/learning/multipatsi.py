@@ -18,7 +18,7 @@ SHARPNESS = 2
 
 
 def best_weights(f: Doubles, counts: Doubles) -> Doubles:
-    """For each word 1 on the distance with the best F (distances, words); on a tie, the best overall."""
+    """(distances, words): 1 where a word has its best F. Ties go to the best overall."""
     order = np.argsort(-f[:, counts > 0].mean(axis=1), kind="stable")
     return np.eye(len(f))[:, order[f[order].argmax(axis=0)]]
 

@@ -1,7 +1,7 @@
 """PATSI: a photo gets the words of the photos that look most like it (Stanek, 2011)."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,7 @@ from annotator.learning.base import (
     unnested,
 )
 from annotator.learning.calibration import Calibrated
-from annotator.learning.distances import Distance
+from annotator.learning.distances import Distance, batches
 from annotator.learning.evidence import BURST_KIND, Evidence
 from annotator.learning.neighbours import Ranking, References, transfer_values
 from annotator.learning.refinement import Quality, iterative_refinement, reaches
@@ -28,13 +28,6 @@ from annotator.learning.settings import (
     PatsiSettings,
     TransferSettings,
 )
-
-# Photos whose distances to all references are in memory at once.
-BATCH = 512
-
-
-def batches(count: int) -> Iterator[slice]:
-    return (slice(start, start + BATCH) for start in range(0, count, BATCH))
 
 
 class Transfer(Calibrated):
@@ -72,8 +65,11 @@ class Transfer(Calibrated):
     ) -> Callable[[int], Floats]:
         """Takes on the references, and gives their votes for any k, each without its own burst."""
         self.references = References(evidence.labels, evidence.tagged)
-        self.distances = [Distance(name, evidence.features, self.settings.p) for name in self.names]
-        groups, rankings = evidence.groups, []
+        settings, groups, rankings = self.settings, evidence.groups, []
+        self.distances = [
+            Distance(name, evidence.features, settings.p).without_hubs(groups, settings.hubness)
+            for name in self.names
+        ]
         for number, distance in enumerate(self.distances):
             parts = []
             for batch in batches(len(groups)):
@@ -126,6 +122,7 @@ class Transfer(Calibrated):
         return {
             **super().state(),
             **nested("features", {one.kind: one.references for one in self.distances}),
+            "scales": np.stack([one.scales for one in self.distances]),
             "labels": self.references.labels,
             "tagged": self.references.tagged,
             "weights": self.weights,
@@ -135,7 +132,10 @@ class Transfer(Calibrated):
 
     def restore(self, state: Arrays) -> Self:
         features = unnested("features", state)
-        self.distances = [Distance(name, features, self.settings.p) for name in self.names]
+        self.distances = [
+            Distance(name, features, self.settings.p, scales)
+            for name, scales in zip(self.names, state["scales"], strict=True)
+        ]
         self.references = References(state["labels"], state["tagged"])
         self.weights, self.k, self.t = state["weights"], int(state["k"]), float(state["t"])
         return super().restore(state)

@@ -30,7 +30,7 @@ class Quality:
     def __call__(self, scores: Floats, thresholds: Doubles) -> Doubles:
         """(3, thresholds): precision, recall and F. The thresholds ascend.
 
-        Per photo, F is equation 8 with the photo's F-score as Q. Per word, it is the F1 of the means.
+        Per photo, F is equation 8 with the F-score as Q. Per word, it is the F1 of the means.
         """
         cells = np.flatnonzero(reaches(scores, float(thresholds[0])) & self.known)
         owners = cells // scores.shape[1] if self.per_photo else cells % scores.shape[1]

@@ -106,7 +106,7 @@ class TransferSettings(Settings):
     transfer: str = setting(
         "reciprocal",
         "Transfer function",
-        "A neighbour's vote by its rank r: 1/r, 1/sqrt(r), 1, falling evenly, or by a fifth a rank.",
+        "The vote of the neighbour at rank r: 1/r, 1/sqrt(r), 1, (k + 1 - r)/k, or 0.8^(r - 1).",
         choices=("reciprocal", "root", "constant", "linear", "exponential"),
     )
     criterion: str = setting(
@@ -114,6 +114,12 @@ class TransferSettings(Settings):
         "Criterion",
         "What k and t maximise: the mean F-score of photos (equation 8), or F1 over words.",
         choices=("photo", "word"),
+    )
+    hubness: float = setting(
+        0.7,
+        "Hub correction",
+        "How far photos that are close to everything are held back. The slides have 0.",
+        between=(0, 1),
     )
     k: int = setting(0, "Neighbours (k)", "0 searches for the best.", between=(0, MOST_NEIGHBOURS))
     t: float = setting(

@@ -44,9 +44,12 @@ def cell_centres() -> Cells:
 
 
 def look_cells(pixels: Pixels, rgb: Cells) -> Cells:
-    """Feature set 3: place, the mean and deviation of RGB, and the colour Hessian."""
-    curvature = cell_means(hessian_eigenvalues(pixels.rgb))
-    return np.concatenate([cell_centres(), rgb, curvature])
+    """Feature set 3: place, the mean and deviation of RGB, and the colour Hessian.
+
+    Deviations and eigenvalues are skewed, so a Gaussian fits their logarithms better.
+    """
+    strengths = np.concatenate([rgb[3:], cell_means(hessian_eigenvalues(pixels.rgb))])
+    return np.concatenate([cell_centres(), rgb[:3], np.log(strengths + 0.01) / 4 + 0.5])
 
 
 def edge_strengths(plane: NDArray[np.float32]) -> Cells:

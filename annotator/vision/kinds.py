@@ -27,12 +27,12 @@ KINDS = {
     # The first three are PATSI's feature sets 1, 2 and 3.
     "hsv": Kind(1, SINGLE, (1 + 6, 6)),
     "rgb": Kind(1, SINGLE, (1 + 6, 6)),
-    "look": Kind(1, SINGLE, (1 + 11, 11)),
+    "look": Kind(2, SINGLE, (1 + 11, 11)),
     "texture": Kind(1, SINGLE, (1 + 17, 17)),
     # The same feature sets as vectors, cell by cell, for the Minkowski distance.
     "hsv_cells": Kind(1, HALF, (16 * 6,)),
     "rgb_cells": Kind(1, HALF, (16 * 6,)),
-    "look_cells": Kind(1, HALF, (16 * 11,)),
+    "look_cells": Kind(2, HALF, (16 * 11,)),
     # Square roots of histograms, which have unit length.
     "colours": Kind(1, HALF, (512,)),
     "patterns": Kind(1, HALF, (512,)),

@@ -1,0 +1,106 @@
+"""The papers' methods: PATSI's index, the two segmenters, and retraining at scale."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from annotator.evaluation.corpus import Corpus, corpus_of
+from annotator.evaluation.features import FeatureSource
+from annotator.evaluation.tables import Table, read_table
+from annotator.evaluation.trials import Trial
+from annotator.imaging.renditions import open_thumbnail, thumbnail_of
+from annotator.learning import gaussians, methods
+from annotator.learning.base import Examples, Features, no_progress
+from annotator.learning.settings import PAPER_DIMATEX
+from annotator.vision.describing import describe
+from annotator.vision.kinds import KINDS
+from benchmarks.figures import CannotRun, Figure, cache_folder, latencies, percentile, seconds
+
+CLASSIC = [name for name, kind in KINDS.items() if not kind.uses_encoder and "blobs" not in name]
+
+
+def corel(quick: bool) -> Corpus:
+    path = Path(os.environ.get("TAGKIN_DATASETS", "")) / "corel5k" / "labels.tsv"
+    if not path.is_file():
+        raise CannotRun("the corel5k data set is not under TAGKIN_DATASETS")
+    rows = read_table(path).rows[:: 50 if quick else 1]
+    return corpus_of(Table(rows, 1, ()), seed=0, notify=lambda message: None)
+
+
+def index_figure(features: Features) -> Figure:
+    models = features["look"]
+    library = gaussians.library_vectors(models)
+    fast = latencies(lambda one: gaussians.query_vectors(one[None]) @ library.T, models[:100])
+    plain = latencies(lambda one: [gaussians.jensen_shannon(one, b) for b in models], models[:5])
+    name = f"PATSI distances to {len(models):,} photos; baseline: pair by pair"
+    return Figure(name, percentile(fast, 50), "ms", percentile(plain, 50), "100x")
+
+
+def feature_figures(corpus: Corpus, count: int) -> list[Figure]:
+    rows = corpus.rows[:: len(corpus.rows) // count]
+    images = [open_thumbnail(thumbnail_of(row.path.read_bytes())) for row in rows]
+
+    def cost(kinds: list[str]) -> float:
+        describe(images[0], kinds)
+        return float(np.mean(latencies(lambda image: describe(image, kinds), images)))
+
+    fast, cuts = cost(["blobs", *CLASSIC]), cost(["ncut_blobs", *CLASSIC])
+    return [
+        Figure(
+            "All classic features of a photo; baseline: normalized cuts", fast, "ms", cuts, "20x"
+        ),
+        Figure("The classic features that import computes", cost(["blobs", "look"]), "ms"),
+    ]
+
+
+def gain_figures(corpus: Corpus, features: Features) -> list[Figure]:
+    figures = []
+    for name, options in (("default settings", {}), ("FLABT E1", PAPER_DIMATEX)):
+        for segmenter in ("fast", "ncut"):
+            dimatex = methods.create("dimatex", options | {"segmenter": segmenter})
+            gain = Trial(corpus, dimatex, features).summary["mean_gain"]
+            figures.append(Figure(f"DIMATEX mean gain, {name}, {segmenter} segmenter", gain, "%"))
+    return figures
+
+
+def retraining_figures(features: Features, tagged: int, photos: int, words: int) -> list[Figure]:
+    """Real features, repeated with noise, under random words with a long tail."""
+    random = np.random.default_rng(0)
+    rows = random.integers(len(features["look"]), size=photos)
+    library = {kind: array[rows] for kind, array in features.items()}
+    library["blobs"] *= random.normal(1, 0.05, library["blobs"].shape)
+    library["look"][:, 0] += random.normal(0, 0.02, library["look"][:, 0].shape)
+    labels = random.random((tagged, words)) < 2 / (np.arange(words) + 10) ** 1.1
+    examples = Examples(
+        {kind: array[:tagged] for kind, array in library.items()},
+        labels.astype(np.int8),
+        [str(word) for word in range(words)],
+        np.ones(tagged, bool),
+    )
+
+    def retrain(method: str) -> Figure:
+        def work() -> None:
+            annotator = methods.create(method).fit(examples)
+            for start in range(0, photos, 8192):
+                annotator.score({k: array[start : start + 8192] for k, array in library.items()})
+
+        name = f"{method}: learn {words} words from {tagged:,} photos, score {photos:,}"
+        return Figure(name, seconds(work), "s")
+
+    return [retrain(method) for method in ("dimatex", "patsi", "multipatsi-weighted")]
+
+
+def run(quick: bool) -> list[Figure]:
+    """Everything is timed on one core."""
+    corpus = corel(quick)
+    source = FeatureSource(cache_folder(), "off", no_progress)
+    features = source.features(corpus.rows, ["blobs", "ncut_blobs", *CLASSIC])
+    with threadpool_limits(1):
+        return [
+            index_figure(features),
+            *feature_figures(corpus, 10 if quick else 200),
+            *gain_figures(corpus, features),
+            *retraining_figures(features, *((200, 1000, 50) if quick else (10_000, 100_000, 500))),
+        ]
