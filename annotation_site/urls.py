@@ -6,3 +6,8 @@ urlpatterns = [
     path("", include("annotator.views.curate.urls")),
     path("api/v1/", include("annotator.api.urls")),
 ]
+
+handler400 = "annotator.views.errors.bad_request"
+handler403 = "annotator.views.errors.forbidden"
+handler404 = "annotator.views.errors.not_found"
+handler500 = "annotator.views.errors.server_error"

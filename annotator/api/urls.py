@@ -1,3 +1,106 @@
-from django.urls import URLPattern
+from django.urls import path, re_path
 
-urlpatterns: list[URLPattern] = []
+from annotator.api import (
+    albums,
+    batches,
+    downloads,
+    jobs,
+    keywords,
+    libraries,
+    photos,
+    pictures,
+    reference,
+    sources,
+    teaching,
+    versions,
+)
+from annotator.api.operations import route
+
+LIBRARY = "libraries/<int:library_id>/"
+PHOTO = f"{LIBRARY}photos/<int:photo_id>/"
+KEYWORD = f"{LIBRARY}keywords/<int:keyword_id>/"
+ALBUM = f"{LIBRARY}albums/<int:album_id>/"
+VERSION = f"{LIBRARY}versions/<int:version_id>/"
+JOB = f"{LIBRARY}jobs/<int:job_id>/"
+SOURCE = f"{LIBRARY}sources/<int:source_id>/"
+
+urlpatterns = [
+    path("schema/", reference.Schema.as_view(), name="api_schema"),
+    path("docs/", reference.docs, name="api_docs"),
+    route("account/", get=libraries.get_account),
+    route("account/tokens/", get=libraries.list_tokens),
+    route("account/tokens/<int:token_id>/", delete=libraries.revoke_token),
+    route("libraries/", get=libraries.list_libraries, post=libraries.create_library),
+    route(LIBRARY, get=libraries.get_library, patch=libraries.edit_library),
+    route(f"{LIBRARY}members/", get=libraries.list_members),
+    route(
+        f"{LIBRARY}members/<int:user_id>/", put=libraries.set_role, delete=libraries.remove_member
+    ),
+    route(f"{LIBRARY}invitations/", get=libraries.list_invitations, post=libraries.invite),
+    route(f"{LIBRARY}invitations/<int:invitation_id>/", delete=libraries.withdraw_invitation),
+    route(f"{LIBRARY}photos/", get=photos.list_photos, post=photos.upload_photo),
+    route(f"{LIBRARY}uploads/<int:file_id>/", get=photos.get_upload),
+    route(f"{LIBRARY}months/", get=photos.list_months),
+    route(PHOTO, get=photos.get_photo, patch=photos.edit_photo),
+    route(f"{PHOTO}thumbnail/", get=photos.get_thumbnail),
+    route(f"{PHOTO}preview/", get=photos.get_preview),
+    route(f"{PHOTO}original/", get=downloads.get_original),
+    route(f"{PHOTO}similar/", get=pictures.similar_to_photo),
+    route(f"{PHOTO}explanations/<int:keyword_id>/", get=teaching.explain),
+    route(f"{LIBRARY}similar/", post=pictures.similar_to_picture),
+    route(f"{LIBRARY}annotate/", post=pictures.annotate_picture),
+    route(f"{LIBRARY}batch/tag/", post=batches.tag_photos),
+    route(f"{LIBRARY}batch/untag/", post=batches.untag_photos),
+    route(f"{LIBRARY}batch/answer/", post=batches.answer_photos),
+    route(f"{LIBRARY}batch/edit/", post=batches.edit_photos),
+    route(f"{LIBRARY}batch/trash/", post=batches.trash_photos),
+    route(f"{LIBRARY}batch/restore/", post=batches.restore_photos),
+    route(f"{LIBRARY}batch/zip/", post=downloads.zip_photos),
+    route(f"{LIBRARY}trash/", delete=batches.empty_trash),
+    route(f"{LIBRARY}changes/<int:change_id>/undo/", post=batches.undo),
+    route(f"{LIBRARY}keywords/", get=keywords.list_keywords, post=keywords.create_keyword),
+    route(f"{LIBRARY}keywords/complete/", get=keywords.complete_keyword),
+    route(f"{LIBRARY}keywords/related/", get=keywords.related_keywords),
+    route(f"{LIBRARY}keywords/teach/", post=teaching.teach_keyword),
+    route(
+        KEYWORD,
+        get=keywords.get_keyword,
+        patch=keywords.rename_keyword,
+        delete=keywords.delete_keyword,
+    ),
+    route(f"{KEYWORD}nest/", post=keywords.nest_keyword),
+    route(f"{KEYWORD}merge/", post=keywords.merge_keyword),
+    route(f"{KEYWORD}synonyms/", post=keywords.add_synonym),
+    route(f"{KEYWORD}synonyms/<int:synonym_id>/", delete=keywords.remove_synonym),
+    route(f"{KEYWORD}standing/", get=teaching.get_standing),
+    route(f"{KEYWORD}review/", get=teaching.get_review, post=teaching.answer_review),
+    route(f"{LIBRARY}albums/", get=albums.list_albums, post=albums.create_album),
+    route(ALBUM, get=albums.get_album, patch=albums.rename_album, delete=albums.delete_album),
+    route(f"{ALBUM}add/", post=albums.add_to_album),
+    route(f"{ALBUM}remove/", post=albums.remove_from_album),
+    route(f"{ALBUM}links/", get=albums.list_links, post=albums.share_album),
+    route(f"{ALBUM}links/<int:link_id>/", delete=albums.revoke_link),
+    route(f"{LIBRARY}searches/", get=albums.list_searches, post=albums.save_search),
+    route(f"{LIBRARY}searches/<int:search_id>/", delete=albums.delete_search),
+    route("methods/", get=versions.list_methods),
+    route(f"{LIBRARY}versions/", get=versions.list_versions, post=versions.train),
+    route(f"{VERSION}activate/", post=versions.activate_version),
+    route(f"{VERSION}keywords/", get=versions.score_keywords),
+    route(f"{VERSION}codebook/", get=versions.list_clusters),
+    route(f"{LIBRARY}progress/", get=jobs.get_progress),
+    route(f"{LIBRARY}jobs/", get=jobs.list_jobs),
+    route(JOB, get=jobs.get_job),
+    route(f"{JOB}cancel/", post=jobs.cancel_job),
+    route(f"{JOB}retry/", post=jobs.retry_job),
+    route(f"{LIBRARY}problems/files/", get=jobs.list_problem_files),
+    route(f"{LIBRARY}problems/photos/", get=jobs.list_failed_photos),
+    route(f"{LIBRARY}problems/retry/", post=jobs.retry_failures),
+    route(f"{LIBRARY}sources/", get=sources.list_sources, post=sources.add_source),
+    route(f"{LIBRARY}sources/estimate/", post=sources.estimate_source),
+    route(SOURCE, put=sources.set_excludes, delete=sources.remove_source),
+    route(f"{SOURCE}scan/", post=sources.scan_source),
+    route(f"{LIBRARY}export/json/", get=downloads.export_json),
+    route(f"{LIBRARY}export/csv/", get=downloads.export_csv),
+    route(f"{LIBRARY}export/xmp/", post=downloads.export_xmp),
+    re_path("", reference.unknown, name="api_unknown"),
+]

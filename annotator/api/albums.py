@@ -1,0 +1,141 @@
+"""Albums, their shared links, and saved searches."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from rest_framework import serializers as s
+
+from annotator.api.operations import Call, Shape, operation
+from annotator.api.shapes import (
+    Change,
+    Named,
+    Paging,
+    Selection,
+    page_of,
+    paged,
+    query_field,
+    selected,
+)
+from annotator.models import Album as AlbumRow
+from annotator.models import Role, ShareLink
+from annotator.queries.search import search
+from annotator.services import albums, sharing
+from annotator.views.addresses import public_url
+
+
+class Album(Named):
+    id = s.IntegerField()
+    created = s.DateTimeField()
+
+
+class AlbumDetails(Album):
+    count = s.IntegerField()
+
+
+class Sharing(Shape):
+    expires = s.DateTimeField(allow_null=True, default=None)
+    show_location = s.BooleanField(
+        default=False, help_text="Also gives out the originals, with all their metadata."
+    )
+
+
+class Link(Sharing):
+    id = s.IntegerField()
+    created = s.DateTimeField()
+    url = s.SerializerMethodField()
+
+    def get_url(self, link: ShareLink) -> str:
+        return public_url(self.context["request"], reverse("shared", args=[link.secret]))
+
+
+class SearchToSave(Named):
+    query = query_field()
+
+
+class SavedSearch(SearchToSave):
+    id = s.IntegerField()
+
+
+def _album(call: Call, album_id: int) -> AlbumRow:
+    return get_object_or_404(call.library.albums, pk=album_id)
+
+
+@operation(Role.VIEWER, Paging, page_of(Album))
+def list_albums(call: Call) -> Any:
+    """List the albums."""
+    return paged(call, call.library.albums.all())
+
+
+@operation(Role.EDITOR, Named, Album, 201)
+def create_album(call: Call) -> Any:
+    """Make an album, or get the one of that name."""
+    return albums.create(call.library, call.given["name"])
+
+
+@operation(Role.VIEWER, gives=AlbumDetails)
+def get_album(call: Call, album_id: int) -> Any:
+    """An album. `list_photos` with `album` gives its photos."""
+    return {**vars(_album(call, album_id)), "count": search(call.library, album_id=album_id).count}
+
+
+@operation(Role.EDITOR, Named, Album)
+def rename_album(call: Call, album_id: int) -> Any:
+    """Rename an album."""
+    album = _album(call, album_id)
+    albums.rename(album, call.given["name"])
+    return album
+
+
+@operation(Role.EDITOR, gives=Change)
+def delete_album(call: Call, album_id: int) -> Any:
+    """Delete an album. Its photos stay in the library."""
+    return albums.delete(_album(call, album_id), call.user)
+
+
+@operation(Role.EDITOR, Selection, Change)
+def add_to_album(call: Call, album_id: int) -> Any:
+    """Add photos to an album."""
+    return albums.add(_album(call, album_id), call.user, selected(call))
+
+
+@operation(Role.EDITOR, Selection, Change)
+def remove_from_album(call: Call, album_id: int) -> Any:
+    """Remove photos from an album."""
+    return albums.remove(_album(call, album_id), call.user, selected(call))
+
+
+@operation(Role.EDITOR, Paging, page_of(Link))
+def list_links(call: Call, album_id: int) -> Any:
+    """List an album's links that still work."""
+    return paged(call, sharing.working_links().filter(album=_album(call, album_id)))
+
+
+@operation(Role.EDITOR, Sharing, Link, 201)
+def share_album(call: Call, album_id: int) -> Any:
+    """Make a link that shows the album to anyone who has it."""
+    return sharing.share(_album(call, album_id), **call.given)
+
+
+@operation(Role.EDITOR)
+def revoke_link(call: Call, album_id: int, link_id: int) -> None:
+    """Revoke a link."""
+    sharing.revoke(get_object_or_404(_album(call, album_id).links, pk=link_id))
+
+
+@operation(Role.VIEWER, Paging, page_of(SavedSearch))
+def list_searches(call: Call) -> Any:
+    """List the saved searches."""
+    return paged(call, call.library.saved_searches.all())
+
+
+@operation(Role.EDITOR, SearchToSave, SavedSearch, 201)
+def save_search(call: Call) -> Any:
+    """Save a search, in place of any of that name."""
+    return albums.save_search(call.library, **call.given)
+
+
+@operation(Role.EDITOR)
+def delete_search(call: Call, search_id: int) -> None:
+    """Delete a saved search."""
+    albums.delete_search(get_object_or_404(call.library.saved_searches, pk=search_id))

@@ -1,0 +1,89 @@
+"""Changes to many photos at once, and undoing them."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers as s
+
+from annotator.api.keywords import word_or_404
+from annotator.api.operations import Call, operation
+from annotator.api.photo_shapes import PhotoEdit
+from annotator.api.shapes import Change, Count, Selection, id_field, keywords_field, selected
+from annotator.models import Role
+from annotator.services import photos, tagging
+from annotator.services import undo as undoing
+
+
+class Tagging(Selection):
+    keywords = keywords_field(min_length=1)
+
+
+class Untagging(Selection):
+    keyword_id = id_field()
+
+
+class Answering(Untagging):
+    verdict = s.ChoiceField(["confirmed", "rejected"])
+
+
+class Editing(Selection, PhotoEdit):
+    pass
+
+
+@operation(Role.EDITOR, Tagging, Change)
+def tag_photos(call: Call) -> Any:
+    """Give keywords to photos. New keywords are made."""
+    return tagging.tag(call.library, call.user, selected(call), call.given["keywords"])
+
+
+@operation(Role.EDITOR, Untagging, Change)
+def untag_photos(call: Call) -> Any:
+    """Take a keyword off photos, without teaching that it is wrong."""
+    word = word_or_404(call, call.given["keyword_id"])
+    return tagging.untag(call.library, call.user, selected(call), word.id)
+
+
+@operation(Role.EDITOR, Answering, Change)
+def answer_photos(call: Call) -> Any:
+    """Confirm or reject a keyword for photos."""
+    word = word_or_404(call, call.given["keyword_id"])
+    answers = {call.given["verdict"]: selected(call)}
+    return tagging.answer(call.library, call.user, word.id, **answers)
+
+
+@operation(Role.EDITOR, Editing, Change)
+def edit_photos(call: Call) -> Any:
+    """Set the title, caption, label, rating or favourite of photos."""
+    values = {name: call.given[name] for name in photos.EDITABLE if name in call.given}
+    return photos.set_details(call.library, call.user, selected(call), **values)
+
+
+@operation(Role.EDITOR, Selection, Change)
+def trash_photos(call: Call) -> Any:
+    """Move photos to the trash."""
+    return photos.trash(call.library, call.user, selected(call))
+
+
+@operation(Role.EDITOR, Selection, Change)
+def restore_photos(call: Call) -> Any:
+    """Take photos out of the trash.
+
+    A query finds them only if it includes `is:trashed`.
+    """
+    return photos.restore(call.library, call.user, selected(call))
+
+
+@operation(Role.ADMINISTRATOR, gives=Count)
+def empty_trash(call: Call) -> Any:
+    """Empty the trash for good.
+
+    Uploads are deleted. Files in server folders stay on disk, and are not shown again.
+    """
+    return {"count": photos.empty_trash(call.library)}
+
+
+@operation(Role.EDITOR, gives=Change)
+def undo(call: Call, change_id: int) -> Any:
+    """Undo one of your own changes."""
+    change = get_object_or_404(call.library.changes, pk=change_id, user=call.user)
+    return undoing.undo(call.library, call.user, change.pk)

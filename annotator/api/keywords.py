@@ -1,0 +1,148 @@
+"""Reading and arranging keywords."""
+
+from typing import Any
+
+from django.http import Http404
+from rest_framework import serializers as s
+
+from annotator.api.operations import Call, Shape, operation
+from annotator.api.photos import Search, found
+from annotator.api.shapes import (
+    Change,
+    Named,
+    Paging,
+    id_field,
+    keyword_field,
+    limit_field,
+    list_of,
+    page_of,
+    paged,
+)
+from annotator.models import Role
+from annotator.queries import keywords as reading
+from annotator.queries.catalogue import catalogue_of
+from annotator.queries.vocabulary import Word, vocabulary_of
+from annotator.services import keywords
+from annotator.services.naming import MAX_NAME
+
+
+class Keyword(Shape):
+    id = s.IntegerField(source="word.id")
+    name = s.CharField(source="word.name")
+    parent_id = s.IntegerField(source="word.parent_id", allow_null=True)
+    starter = s.BooleanField(source="word.is_starter", help_text="From the built-in vocabulary.")
+    path = s.CharField()
+    term = s.CharField(help_text="What to search for it with.")
+    given = s.IntegerField()
+    suggested = s.IntegerField()
+    cover_id = s.IntegerField(allow_null=True)
+
+
+class Synonym(Named):
+    id = s.IntegerField()
+
+
+class KeywordDetails(Keyword):
+    synonyms = Synonym(many=True)
+
+
+class NewKeyword(Shape):
+    name = keyword_field()
+
+
+class Typed(Shape):
+    q = s.CharField(max_length=MAX_NAME, allow_blank=True, default="")
+    limit = limit_field(8, 50)
+
+
+class Narrowing(Search):
+    limit = limit_field(12, 50)
+
+
+class Nesting(Shape):
+    under = keyword_field(allow_blank=True)
+
+
+class Merging(Shape):
+    into_id = id_field()
+
+
+def word_or_404(call: Call, keyword_id: int) -> Word:
+    if word := vocabulary_of(call.library).live.get(keyword_id):
+        return word
+    raise Http404("There is no such keyword.")
+
+
+@operation(Role.VIEWER, Paging, page_of(Keyword))
+def list_keywords(call: Call) -> Any:
+    """List the keywords, with their counts."""
+    return paged(call, reading.all_keywords(call.library), key=lambda one: one.word.id)
+
+
+@operation(Role.VIEWER, Typed, list_of(Keyword))
+def complete_keyword(call: Call) -> Any:
+    """Keywords that start as typed."""
+    return {"results": reading.complete(call.library, call.given["q"], call.given["limit"])}
+
+
+@operation(Role.VIEWER, Narrowing, list_of(Keyword))
+def related_keywords(call: Call) -> Any:
+    """Keywords that would narrow a search, with their counts among its matches."""
+    return {"results": reading.related(found(call), call.given["limit"])}
+
+
+@operation(Role.VIEWER, gives=KeywordDetails)
+def get_keyword(call: Call, keyword_id: int) -> Any:
+    """A keyword, with its synonyms."""
+    word, catalogue = word_or_404(call, keyword_id), catalogue_of(call.library)
+    synonyms = catalogue.vocabulary.synonyms.get(word.id, [])
+    return {**vars(reading.counted(catalogue, word)), "synonyms": synonyms}
+
+
+@operation(Role.EDITOR, NewKeyword, KeywordDetails, 201)
+def create_keyword(call: Call) -> Any:
+    """Make a keyword, or get the one of that name."""
+    return get_keyword.function(call, keywords.create(call.library, call.user, call.given["name"]))
+
+
+@operation(Role.EDITOR, Named, Change)
+def rename_keyword(call: Call, keyword_id: int) -> Any:
+    """Rename a keyword."""
+    word = word_or_404(call, keyword_id)
+    return keywords.rename(call.library, call.user, word.id, call.given["name"])
+
+
+@operation(Role.EDITOR, Nesting, Change)
+def nest_keyword(call: Call, keyword_id: int) -> Any:
+    """Put a keyword under another, or at the top when `under` is empty."""
+    word = word_or_404(call, keyword_id)
+    return keywords.nest(call.library, call.user, word.id, call.given["under"])
+
+
+@operation(Role.EDITOR, Merging, Change)
+def merge_keyword(call: Call, keyword_id: int) -> Any:
+    """Give a keyword's photos, children and synonyms to another."""
+    word, into = word_or_404(call, keyword_id), word_or_404(call, call.given["into_id"])
+    return keywords.merge(call.library, call.user, word.id, into.id)
+
+
+@operation(Role.EDITOR, gives=Change)
+def delete_keyword(call: Call, keyword_id: int) -> Any:
+    """Take a keyword and those below it off every photo, and stop suggesting them."""
+    return keywords.delete(call.library, call.user, word_or_404(call, keyword_id).id)
+
+
+@operation(Role.EDITOR, Named, Change)
+def add_synonym(call: Call, keyword_id: int) -> Any:
+    """Add a synonym."""
+    word = word_or_404(call, keyword_id)
+    return keywords.add_synonym(call.library, call.user, word.id, call.given["name"])
+
+
+@operation(Role.EDITOR, gives=Change)
+def remove_synonym(call: Call, keyword_id: int, synonym_id: int) -> Any:
+    """Remove a synonym."""
+    synonyms = vocabulary_of(call.library).synonyms.get(keyword_id, [])
+    if synonym_id not in [synonym.id for synonym in synonyms]:
+        raise Http404("There is no such synonym.")
+    return keywords.remove_synonym(call.library, call.user, synonym_id)

@@ -1,0 +1,157 @@
+"""The caller's account, libraries and their members."""
+
+from typing import Any
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers as s
+
+from annotator.api.operations import Account, Call, Shape, operation
+from annotator.api.shapes import Named, Paging, RoleField, page_of, paged
+from annotator.models import Role
+from annotator.queries import access
+from annotator.services import accounts, libraries, members, tokens
+from annotator.views.addresses import public_url
+
+
+class Me(Shape):
+    id = s.IntegerField()
+    username = s.CharField()
+    server_administrator = s.BooleanField(source="is_superuser")
+
+
+class Token(Named):
+    id = s.IntegerField()
+    created = s.DateTimeField()
+    last_used = s.DateTimeField(allow_null=True, help_text="To the hour.")
+
+
+class Library(Named):
+    id = s.IntegerField()
+    role = RoleField(help_text="The caller's.")
+    method = s.CharField()
+    use_starter_words = s.BooleanField()
+    paused = s.BooleanField()
+
+
+class LibrarySettings(Shape):
+    name = s.CharField(max_length=libraries.MAX_NAME, required=False)
+    use_starter_words = s.BooleanField(required=False)
+    paused = s.BooleanField(required=False, help_text="Holds the library's background work.")
+
+
+class MemberRole(Shape):
+    role = RoleField()
+
+
+class Member(MemberRole):
+    user_id = s.IntegerField()
+    username = s.CharField(source="user.username")
+
+
+class Invite(MemberRole):
+    note = s.CharField(max_length=accounts.MAX_NOTE, allow_blank=True, default="")
+
+
+class Invitation(MemberRole):
+    id = s.IntegerField()
+    note = s.CharField(allow_blank=True)
+    expires = s.DateTimeField()
+
+
+class NewInvitation(Invitation):
+    url = s.CharField(help_text="Works once, and is given only here.")
+
+
+@operation(Account.ANY, gives=Me)
+def get_account(call: Call) -> Any:
+    """Who the token belongs to."""
+    return call.user
+
+
+@operation(Account.ANY, Paging, page_of(Token))
+def list_tokens(call: Call) -> Any:
+    """List your tokens.
+
+    A token cannot make another or change the password, so revoking it ends what it can do.
+    """
+    return paged(call, call.user.api_tokens.all())
+
+
+@operation(Account.ANY)
+def revoke_token(call: Call, token_id: int) -> None:
+    """Revoke one of your tokens."""
+    tokens.revoke(get_object_or_404(call.user.api_tokens, pk=token_id))
+
+
+@operation(Account.ANY, Paging, page_of(Library))
+def list_libraries(call: Call) -> Any:
+    """List the libraries that you can open."""
+    page = paged(call, access.libraries_of(call.user))
+    roles = members.roles_of(call.user)
+    return {**page, "results": [{**vars(one), "role": roles[one.pk]} for one in page["results"]]}
+
+
+@operation(Account.SERVER_ADMINISTRATOR, Named, Library, 201)
+def create_library(call: Call) -> Any:
+    """Make a library."""
+    return {**vars(libraries.create(call.given["name"], call.user)), "role": Role.ADMINISTRATOR}
+
+
+@operation(Role.VIEWER, gives=Library)
+def get_library(call: Call) -> Any:
+    """A library's settings."""
+    return {**vars(call.library), "role": members.roles_of(call.user)[call.library.pk]}
+
+
+@operation(Role.ADMINISTRATOR, LibrarySettings, Library)
+def edit_library(call: Call) -> Any:
+    """Rename a library, switch its starter words, or pause and resume its work."""
+    setters: dict[str, Any] = {
+        "name": libraries.rename,
+        "use_starter_words": libraries.use_starter_words,
+        "paused": libraries.pause,
+    }
+    with transaction.atomic():
+        for name, value in call.given.items():
+            setters[name](call.library, value)
+    return get_library.function(call)
+
+
+@operation(Role.ADMINISTRATOR, Paging, page_of(Member))
+def list_members(call: Call) -> Any:
+    """List the members."""
+    return paged(call, members.members_of(call.library))
+
+
+@operation(Role.ADMINISTRATOR, MemberRole, Member)
+def set_role(call: Call, user_id: int) -> Any:
+    """Change a member's role."""
+    members.set_role(call.library, user_id, call.given["role"])
+    return get_object_or_404(members.members_of(call.library), user=user_id)
+
+
+@operation(Role.ADMINISTRATOR)
+def remove_member(call: Call, user_id: int) -> None:
+    """Remove a member."""
+    member = get_object_or_404(call.library.memberships, user=user_id)
+    members.set_role(call.library, member.user_id, None)
+
+
+@operation(Role.ADMINISTRATOR, Paging, page_of(Invitation))
+def list_invitations(call: Call) -> Any:
+    """List the invitations that are still open."""
+    return paged(call, accounts.open_invitations(call.library))
+
+
+@operation(Role.ADMINISTRATOR, Invite, NewInvitation, 201)
+def invite(call: Call) -> Any:
+    """Make an invitation link."""
+    invitation, path = accounts.invite(call.library, **call.given)
+    return {**vars(invitation), "url": public_url(call.request, path)}
+
+
+@operation(Role.ADMINISTRATOR)
+def withdraw_invitation(call: Call, invitation_id: int) -> None:
+    """Withdraw an invitation."""
+    accounts.withdraw(get_object_or_404(call.library.invitations, pk=invitation_id))

@@ -1,0 +1,139 @@
+"""How the API describes photos."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+
+from annotator.api.operations import Call, Shape
+from annotator.api.shapes import page_of
+from annotator.models import File as FileRow
+from annotator.models import Photo as PhotoRow
+from annotator.models import Statement
+from annotator.queries.photos import Details, Said, details_of
+from annotator.queries.results import Results
+from annotator.services.photos import MAX_TEXT
+
+
+def _text() -> s.CharField:
+    return s.CharField(allow_null=True)
+
+
+class PhotoKeyword(Shape):
+    id = s.IntegerField()
+    path = s.CharField(help_text="Levels joined by `|`.")
+
+
+class SaidKeyword(PhotoKeyword):
+    verdict = s.ChoiceField(["given", "confirmed", "rejected"])
+    origin = s.ChoiceField(["file", "table", "person"])
+
+
+class SuggestedKeyword(PhotoKeyword):
+    confidence = s.FloatField()
+
+
+class PhotoFile(Shape):
+    id = s.IntegerField()
+    path = s.CharField()
+    size = s.IntegerField()
+    format = s.CharField(allow_blank=True)
+    sha256 = s.CharField(allow_blank=True)
+    missing = s.BooleanField()
+
+
+class Photo(Shape):
+    id = s.IntegerField()
+    name = s.CharField()
+    path = _text()
+    width = s.IntegerField()
+    height = s.IntegerField()
+    taken = s.CharField(allow_null=True, help_text="The camera's wall clock, without a zone.")
+    taken_guess = s.CharField(allow_null=True, help_text="In place of an unknown `taken`.")
+    offset = _text()
+    latitude = s.FloatField(allow_null=True)
+    longitude = s.FloatField(allow_null=True)
+    place, camera, lens, title, caption = (_text() for _ in range(5))
+    label = _text()  # type: ignore[assignment]
+    rating = s.IntegerField(allow_null=True)
+    favourite, damaged, offline, trashed, analysed = (s.BooleanField() for _ in range(5))
+    keywords = SaidKeyword(many=True)
+    rejected = SaidKeyword(many=True)
+    suggestions = SuggestedKeyword(many=True)
+    files = PhotoFile(many=True)
+
+
+class Hit(Photo):
+    score = s.FloatField()
+    match = s.ChoiceField(["given", "text", "suggested", "similar"], allow_null=True)
+
+
+class Hits(page_of(Hit)):  # type: ignore[misc]
+    count = s.IntegerField()
+    exact = s.BooleanField(help_text="If false, `count` is a lower bound.")
+    notes = s.ListField(child=s.CharField())
+
+
+class PhotoEdit(Shape):
+    title = s.CharField(max_length=MAX_TEXT["title"], allow_blank=True, required=False)
+    caption = s.CharField(max_length=MAX_TEXT["caption"], allow_blank=True, required=False)
+    label = s.CharField(max_length=MAX_TEXT["label"], allow_blank=True, required=False)  # type: ignore[assignment]
+    rating = s.IntegerField(min_value=-1, max_value=5, allow_null=True, required=False)
+    favourite = s.BooleanField(required=False)
+
+
+class FileState(Shape):
+    id = s.IntegerField()
+    name = s.CharField()
+    state = s.ChoiceField(["pending", "analysing", "ready", "failed", "skipped"])
+    problem = _text()
+    photo_id = s.IntegerField(allow_null=True)
+
+
+def file_state(file: FileRow) -> dict[str, Any]:
+    state, problem = FileRow.State(file.state).name.lower(), file.problem
+    if state == "ready" and file.photo and file.photo.stage == PhotoRow.Stage.PENDING:
+        state = "analysing"
+    elif state == "ready" and file.photo and file.photo.stage == PhotoRow.Stage.FAILED:
+        state, problem = "failed", file.photo.problem
+    return {**vars(file), "name": str(file), "state": state, "problem": problem or None}
+
+
+def described(details: Details) -> dict[str, Any]:
+    photo, path = details.photo, details.vocabulary.path
+
+    def said(one: Said) -> dict[str, Any]:
+        return {
+            "id": one.word.id,
+            "path": path(one.word.id),
+            "verdict": Statement.Verdict(one.verdict).name.lower(),
+            "origin": Statement.Origin(one.origin).name.lower(),
+        }
+
+    return {
+        **details.record(),
+        "name": photo.name,
+        "trashed": photo.state == PhotoRow.State.TRASHED,
+        "analysed": photo.analysed is not None,
+        "keywords": [said(one) for one in details.keywords],
+        "rejected": [said(one) for one in details.rejected],
+        "suggestions": [
+            {"id": one.word.id, "path": path(one.word.id), "confidence": round(one.confidence, 4)}
+            for one in details.suggestions
+        ],
+        "files": details.files,
+    }
+
+
+def hits(call: Call, results: Results) -> dict[str, Any]:
+    page = results.page(call.given.get("cursor"), call.given["limit"])
+    details = details_of(call.library, [hit.photo for hit in page.hits])
+    return {
+        "results": [
+            {**described(one), "score": hit.score, "match": hit.match or None}
+            for hit, one in zip(page.hits, details, strict=True)
+        ],
+        "next": page.next_cursor,
+        "count": results.count,
+        "exact": results.exact,
+        "notes": results.notes,
+    }

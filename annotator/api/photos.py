@@ -1,0 +1,134 @@
+"""Finding, reading and adding photos."""
+
+from datetime import date
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers as s
+
+from annotator.api.operations import Call, Shape, operation
+from annotator.api.photo_shapes import (
+    FileState,
+    Hits,
+    Photo,
+    PhotoEdit,
+    described,
+    file_state,
+    hits,
+)
+from annotator.api.shapes import Change, Paging, id_field, keywords_field, list_of, query_field
+from annotator.models import Photo as PhotoRow
+from annotator.models import Role
+from annotator.queries import access
+from annotator.queries.photos import details_of
+from annotator.queries.results import Order, Results
+from annotator.queries.search import search
+from annotator.services import naming, photos, pictures, uploads
+
+
+class Search(Shape):
+    q = query_field(default="")
+    album = id_field(required=False)
+    folder = id_field(required=False, help_text="Photos directly in this folder.")
+    weaker = s.BooleanField(default=False, help_text="Add matches below the usual cut-off.")
+
+
+class PhotoSearch(Search, Paging):
+    order = s.ChoiceField([order.value for order in Order], required=False)
+    month = s.RegexField(r"^[1-9][0-9]{3}-(0[1-9]|1[0-2])$", required=False, help_text="2024-06")
+
+
+class Month(Shape):
+    month = s.CharField()
+    count = s.IntegerField()
+
+
+class Upload(Shape):
+    file = s.FileField(allow_empty_file=True)
+    keywords = keywords_field(required=False, help_text="Repeat it, or separate them with `;`.")
+
+
+class Received(FileState):
+    was_known = s.BooleanField(help_text="The library had these bytes already.")
+
+
+def photo_or_404(call: Call, photo_id: int) -> PhotoRow:
+    return get_object_or_404(access.photos_of(call.library), pk=photo_id)
+
+
+def found(call: Call) -> Results:
+    library, given = call.library, call.given
+    album = get_object_or_404(library.albums, pk=given["album"]) if "album" in given else None
+    folder = get_object_or_404(library.folders, pk=given["folder"]) if "folder" in given else None
+    return search(
+        library,
+        given["q"],
+        order=Order(given["order"]) if "order" in given else None,
+        album_id=album.pk if album else None,
+        folder_ids=[folder.pk] if folder else None,
+        weaker=given["weaker"],
+        # Paging to the end must reach every match.
+        complete="cursor" in given,
+    )
+
+
+@operation(Role.VIEWER, PhotoSearch, Hits)
+def list_photos(call: Call) -> Any:
+    """List or search the photos.
+
+    Best first when the query has words, and otherwise newest first. `is:trashed` lists the trash.
+    """
+    results = found(call)
+    if "month" in call.given:
+        results = results.in_month(date.fromisoformat(f"{call.given['month']}-01"))
+    return hits(call, results)
+
+
+@operation(Role.VIEWER, Search, list_of(Month))
+def list_months(call: Call) -> Any:
+    """Count the matches by month."""
+    months = found(call).months()
+    return {"results": [{"month": day.isoformat()[:7], "count": count} for day, count in months]}
+
+
+@operation(Role.VIEWER, gives=Photo)
+def get_photo(call: Call, photo_id: int) -> Any:
+    """All that is known of a photo."""
+    return described(details_of(call.library, [photo_or_404(call, photo_id)])[0])
+
+
+@operation(Role.EDITOR, PhotoEdit, Change)
+def edit_photo(call: Call, photo_id: int) -> Any:
+    """Set a photo's title, caption, label, rating or favourite."""
+    photo = photo_or_404(call, photo_id)
+    return photos.set_details(call.library, call.user, [photo.pk], **call.given)
+
+
+@operation(Role.VIEWER, gives="image/jpeg")
+def get_thumbnail(call: Call, photo_id: int) -> HttpResponse:
+    """A small JPEG without metadata."""
+    return HttpResponse(pictures.thumbnail_bytes(photo_or_404(call, photo_id)), "image/jpeg")
+
+
+@operation(Role.VIEWER, gives="image/jpeg")
+def get_preview(call: Call, photo_id: int) -> HttpResponse:
+    """A screen-sized JPEG without metadata."""
+    return HttpResponse(pictures.preview_bytes(photo_or_404(call, photo_id)), "image/jpeg")
+
+
+@operation(Role.EDITOR, Upload, Received, 202)
+def upload_photo(call: Call) -> Any:
+    """Upload one photo, with keywords if you like.
+
+    The file is stored before the answer comes. Ask `get_upload` until it is `ready` or `failed`.
+    """
+    names = [name for text in call.given.get("keywords", ()) for name in naming.split_typed(text)]
+    received = uploads.receive(call.library, call.user, call.given["file"], names)
+    return {**file_state(received.file), "was_known": received.was_known}
+
+
+@operation(Role.EDITOR, gives=FileState)
+def get_upload(call: Call, file_id: int) -> Any:
+    """How far the workers have got with an upload."""
+    return file_state(get_object_or_404(call.library.files, pk=file_id))

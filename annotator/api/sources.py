@@ -1,0 +1,80 @@
+"""Folders on the server that a library keeps in sync."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers as s
+
+from annotator.api.jobs import Job
+from annotator.api.operations import Account, Call, Shape, operation
+from annotator.api.shapes import Paging, page_of, paged, path_field
+from annotator.services import sources
+
+MAX_EXCLUDES = 100
+
+
+class Excludes(Shape):
+    excludes = s.ListField(
+        child=s.CharField(max_length=1000),
+        max_length=MAX_EXCLUDES,
+        default=list,
+        help_text="Names or patterns of subfolders to leave out.",
+    )
+
+
+class NewSource(Excludes):
+    path = path_field()
+
+
+class Source(NewSource):
+    id = s.IntegerField()
+    online = s.BooleanField()
+    last_scan = s.DateTimeField(allow_null=True)
+
+
+class Estimate(Shape):
+    pictures = s.IntegerField()
+    other_files = s.IntegerField()
+    seconds = s.FloatField()
+    disk_bytes = s.IntegerField()
+    complete = s.BooleanField(help_text="If false, the figures are lower bounds.")
+
+
+@operation(Account.SERVER_ADMINISTRATOR, Paging, page_of(Source))
+def list_sources(call: Call) -> Any:
+    """List the server folders."""
+    return paged(call, call.library.sources.all())
+
+
+@operation(Account.SERVER_ADMINISTRATOR, NewSource, Source, 201)
+def add_source(call: Call) -> Any:
+    """Add a server folder, and start to import it in place."""
+    source = sources.add(call.library, **call.given)
+    sources.request_scan(source)
+    return source
+
+
+@operation(Account.SERVER_ADMINISTRATOR, NewSource, Estimate)
+def estimate_source(call: Call) -> Any:
+    """What importing a folder would take."""
+    return sources.estimate(call.library, **call.given)
+
+
+@operation(Account.SERVER_ADMINISTRATOR, Excludes, Source)
+def set_excludes(call: Call, source_id: int) -> Any:
+    """Set what a server folder leaves out."""
+    source = get_object_or_404(call.library.sources, pk=source_id)
+    sources.set_excludes(source, call.given["excludes"])
+    return source
+
+
+@operation(Account.SERVER_ADMINISTRATOR, gives=Job, status=202)
+def scan_source(call: Call, source_id: int) -> Any:
+    """Look for changes now."""
+    return sources.request_scan(get_object_or_404(call.library.sources, pk=source_id))
+
+
+@operation(Account.SERVER_ADMINISTRATOR)
+def remove_source(call: Call, source_id: int) -> None:
+    """Stop syncing a server folder. Its photos stay."""
+    sources.remove(get_object_or_404(call.library.sources, pk=source_id))

@@ -1,0 +1,114 @@
+"""Teaching a keyword, reviewing its suggestions, and asking why."""
+
+from contextlib import suppress
+from typing import Any
+
+from rest_framework import serializers as s
+
+from annotator.api.keywords import KeywordDetails, NewKeyword, get_keyword, word_or_404
+from annotator.api.operations import Call, Shape, operation
+from annotator.api.photos import photo_or_404
+from annotator.api.shapes import Change, id_field, ids_field, limit_field
+from annotator.models import Role
+from annotator.queries import explanations, learning, review
+from annotator.services import outlines, reviewing
+from annotator.services.pictures import Offline
+
+
+class Teaching(NewKeyword):
+    examples = ids_field(default=list, help_text="Photos that it is right for.")
+
+
+class Standing(Shape):
+    level = s.ChoiceField([level.value for level in learning.Level])
+    headline = s.CharField(source="level.headline")
+    advice = s.ListField(child=s.CharField())
+    given, rejected, answers = (s.IntegerField() for _ in range(3))
+    version_number, examples = (s.IntegerField(allow_null=True) for _ in range(2))
+    average_precision, precision, recall = (s.FloatField(allow_null=True) for _ in range(3))
+
+
+class Asking(Shape):
+    limit = limit_field(review.BATCH, 100)
+    likeliest = s.BooleanField(default=False, help_text="Instead of the most instructive.")
+    skip = s.ListField(child=id_field(), max_length=500, default=list)
+
+
+class Question(Shape):
+    photo_id = s.IntegerField(source="photo.pk")
+    confidence = s.FloatField(allow_null=True)
+    shown = s.BooleanField()
+
+
+class Review(Shape):
+    questions = Question(many=True)
+    given, rejected, suggested = (s.IntegerField() for _ in range(3))
+
+
+class Answers(Shape):
+    confirmed = ids_field(default=list)
+    rejected = ids_field(default=list)
+
+
+class Voter(Shape):
+    photo_id = s.IntegerField(source="photo.pk")
+    weight = s.FloatField()
+
+
+class Region(Shape):
+    area, probability, lift = (s.FloatField() for _ in range(3))
+    cluster = s.CharField()
+    outline = s.CharField(allow_blank=True, help_text="An SVG path in a square of 1000.")
+
+
+class Explanation(Shape):
+    basis = s.ChoiceField([basis.value for basis in explanations.Basis])
+    verdict = s.ChoiceField(["given", "confirmed", "rejected", "removed"], allow_null=True)
+    confidence = s.FloatField(allow_null=True)
+    shown = s.BooleanField()
+    version_id = s.IntegerField(allow_null=True)
+    voters = Voter(many=True)
+    regions = Region(many=True)
+    taught_by = Voter(many=True)
+
+
+@operation(Role.EDITOR, Teaching, KeywordDetails)
+def teach_keyword(call: Call) -> Any:
+    """Teach a keyword, new or not, from its name and some examples."""
+    return get_keyword.function(call, reviewing.start(call.library, call.user, **call.given))
+
+
+@operation(Role.VIEWER, gives=Standing)
+def get_standing(call: Call, keyword_id: int) -> Any:
+    """How well a keyword is learned, and what would help."""
+    return learning.standing_of(call.library, word_or_404(call, keyword_id))
+
+
+@operation(Role.EDITOR, Asking, Review)
+def get_review(call: Call, keyword_id: int) -> Any:
+    """The photos whose answers would teach the keyword most."""
+    word, given = word_or_404(call, keyword_id), call.given
+    return review.review(call.library, word, given["limit"], given["skip"], given["likeliest"])
+
+
+@operation(Role.EDITOR, Answers, Change)
+def answer_review(call: Call, keyword_id: int) -> Any:
+    """Confirm and reject a keyword for photos, and improve its suggestions at once."""
+    return reviewing.answer(call.library, call.user, word_or_404(call, keyword_id).id, **call.given)
+
+
+@operation(Role.VIEWER, gives=Explanation)
+def explain(call: Call, photo_id: int, keyword_id: int) -> Any:
+    """Why a keyword is suggested for a photo: the photos that voted, and the regions."""
+    photo = photo_or_404(call, photo_id)
+    why = explanations.explain(call.library, photo, word_or_404(call, keyword_id))
+    paths: dict[int, str] = {}
+    if why.blob_kind and why.regions:
+        with suppress(Offline):
+            paths = dict(enumerate(outlines.outlines(photo, why.blob_kind)))
+    return {
+        **vars(why),
+        "verdict": why.verdict and why.verdict.name.lower(),
+        "version_id": why.version and why.version.pk,
+        "regions": [{**vars(one), "outline": paths.get(one.row, "")} for one in why.regions],
+    }

@@ -1,0 +1,84 @@
+"""A shared album, as someone without an account sees it."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from annotator.errors import Refused
+from annotator.models import Photo, ShareLink
+from annotator.services import sharing
+from annotator.views.errors import failure
+from annotator.views.guards import View
+from annotator.views.originals import original_response
+
+PAGE = 120
+
+
+def link_view(view: View) -> View:
+    """Turns the secret into `view(request, link)`, and a photo's id into one of the album's."""
+
+    @login_not_required
+    @require_safe
+    @wraps(view)
+    def guarded(request: HttpRequest, secret: str, **parts: Any) -> HttpResponseBase:
+        link = sharing.find(secret)
+        if link is None:
+            return failure(request, 404, "This link has expired, or has been revoked.")
+        if "photo_id" in parts:
+            parts["photo"] = get_object_or_404(sharing.photos_of(link), pk=parts.pop("photo_id"))
+        try:
+            response = view(request, link, **parts)
+        except Refused:
+            # Its message may name a file.
+            response = failure(request, 404, "That is not available just now.")
+        # The address is the secret.
+        response["Referrer-Policy"] = "no-referrer"
+        return response
+
+    return guarded
+
+
+@link_view
+def gallery(request: HttpRequest, link: ShareLink) -> HttpResponse:
+    photos = sharing.listing(link)
+    months = [month for month, _ in photos.months()]
+    context = {
+        "link": link,
+        "count": photos.count,
+        "span": sorted({*months[:1], *months[-1:]}),
+        "page": photos.page(request.GET.get("after"), PAGE),
+    }
+    return render(request, "share/gallery.html", context)
+
+
+@link_view
+def viewer(request: HttpRequest, link: ShareLink, photo: Photo) -> HttpResponse:
+    before, after = sharing.listing(link).neighbours(photo)
+    context = {"link": link, "photo": photo, "before": before, "after": after}
+    return render(request, "share/viewer.html", context)
+
+
+@link_view
+def picture(
+    request: HttpRequest, link: ShareLink, photo: Photo, make: Callable[[Photo], bytes]
+) -> HttpResponse:
+    # Briefly, so that revoking the link soon tells.
+    headers = {"Cache-Control": "private, max-age=300"}
+    return HttpResponse(make(photo), "image/jpeg", headers=headers)
+
+
+@link_view
+def download(request: HttpRequest, link: ShareLink, photo: Photo) -> HttpResponseBase:
+    if link.show_location:
+        return original_response(photo)
+    # A file's name can tell a place too.
+    disposition = content_disposition_header(True, f"photo-{photo.pk}.jpg") or ""
+    headers = {"Content-Disposition": disposition}
+    return HttpResponse(sharing.bare_copy(photo), "image/jpeg", headers=headers)

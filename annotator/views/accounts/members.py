@@ -1,0 +1,54 @@
+"""A library's members and invitations."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from annotator.errors import Refused
+from annotator.models import Library, Role
+from annotator.services import accounts, members
+from annotator.views.accounts.forms import RoleForm
+from annotator.views.addresses import public_url
+from annotator.views.guards import LibraryRequest, done, library_view
+
+
+def _chosen_role(request: LibraryRequest) -> Role:
+    form = RoleForm(request.POST)
+    if not form.is_valid():
+        raise Refused("Choose a role.")
+    role: Role = form.cleaned_data["role"]
+    return role
+
+
+@never_cache
+@library_view(Role.ADMINISTRATOR, methods=["GET", "POST"])
+def member_list(request: LibraryRequest, library: Library) -> HttpResponse:
+    link = ""
+    if request.method == "POST":
+        _, path = accounts.invite(library, _chosen_role(request), request.POST.get("note", ""))
+        link = public_url(request, path)
+    context = {
+        "members": members.members_of(library),
+        "invitations": accounts.open_invitations(library),
+        "roles": Role.choices,
+        "link": link,
+    }
+    return render(request, "accounts/members.html", context)
+
+
+@library_view(Role.ADMINISTRATOR, methods=["POST"])
+def change_member(request: LibraryRequest, library: Library, user_id: int) -> HttpResponse:
+    user = get_object_or_404(members.members_of(library), user=user_id).user
+    role = None if "remove" in request.POST else _chosen_role(request)
+    members.set_role(library, user.pk, role)
+    outcome = f"{user} is now {role.label.lower()}" if role else f"Removed {user}"
+    stepped_down = user == request.user and role != Role.ADMINISTRATOR
+    page = reverse("libraries") if stepped_down else reverse("members", args=[library.pk])
+    return done(request, outcome, page)
+
+
+@library_view(Role.ADMINISTRATOR, methods=["POST"])
+def withdraw(request: LibraryRequest, library: Library, invitation_id: int) -> HttpResponse:
+    accounts.withdraw(get_object_or_404(library.invitations, pk=invitation_id))
+    return done(request, "Withdrew the invitation", reverse("members", args=[library.pk]))
