@@ -1,0 +1,80 @@
+"""A library that holds one of everything, for tests that visit every address."""
+
+import uuid
+from contextlib import contextmanager
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+
+from annotator.models import Keyword, Library, Role
+from annotator.services import (
+    accounts,
+    albums,
+    keywords,
+    sharing,
+    tagging,
+    tokens,
+    training,
+    uploads,
+)
+from tests.pictures import fill, picture, put
+from tests.working import drain, import_folder
+
+
+def furnish(library, user, folder, mark):
+    """Ids by the names that addresses give them. Every name in the library contains `mark`."""
+    folder = fill(folder / f"{mark}-folder", each=5, tagged=4)
+    put(folder / "set0" / "copy.jpg", picture("sunset", 4, quality=70))
+    put(folder / "set0" / "broken.jpg", b"\xff\xd8\xff not a picture")
+    for path in list(folder.glob("*/*.jpg")):
+        path.rename(path.with_name(f"{mark}-{path.name}"))
+    photos = import_folder(library, folder)
+    ids = [photo.pk for name, photo in photos.items() if "-su" in name]
+    tagging.tag(library, user, ids[:3], [f"{mark}-keyword"])
+    keyword = library.keywords.get(name=f"{mark}-keyword")
+    keywords.add_synonym(library, user, keyword.pk, f"{mark}-synonym")
+    upload = SimpleUploadedFile(f"{mark}-upload.jpg", picture("sea", 40))
+    file = uploads.receive(library, user, upload).file
+    job = training.request(library, "dimatex")
+    drain(library, schedule=True)
+    version = library.versions.latest("number")
+    album = albums.create(library, f"{mark}-album")
+    change = albums.add(album, user, ids)
+    link = sharing.share(album)
+    invitation, path = accounts.invite(library, Role.VIEWER, f"{mark}-note")
+    return {
+        "library_id": library.pk,
+        "user_id": user.pk,
+        "photo_id": ids[0],
+        "file_id": file.pk,
+        "folder_id": library.folders.latest("id").pk,
+        "source_id": library.sources.get().pk,
+        "keyword_id": keyword.pk,
+        "synonym_id": library.keywords.get(state=Keyword.State.SYNONYM).pk,
+        "album_id": album.pk,
+        "link_id": link.pk,
+        "link_secret": link.secret,
+        "search_id": albums.save_search(library, f"{mark}-search", "sea").pk,
+        "change_id": change.pk,
+        "job_id": job.pk,
+        "version_id": version.pk,
+        "number": version.number,
+        "code": version.clusters.first().code,
+        "row": 0,
+        "invitation_id": invitation.pk,
+        "invitation_secret": path.split("/")[2],
+        "token_id": tokens.create(user, f"{mark}-token")[0].pk,
+    }
+
+
+@contextmanager
+def rolled_back():
+    """Whatever a request changes, the next one finds the libraries as furnished."""
+    revisions = sorted(Library.objects.values_list("id", "revision"))
+    with transaction.atomic():
+        yield
+        changed = revisions != sorted(Library.objects.values_list("id", "revision"))
+        transaction.set_rollback(True)
+    if changed:
+        # What this process keeps in memory does not go back with the database.
+        Library.objects.update(incarnation=uuid.uuid4())
