@@ -45,6 +45,8 @@ class Region:
     lift: float
     code: int
     cluster: str
+    # False for a cluster that no tagged photo has, which borrows from the nearest one.
+    in_codebook: bool
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,7 @@ def _regions(trained: Trained, described: Features, column: int) -> list[Region]
             float(support[row] / prior),
             codes[row],
             dimatex.code_name(codes[row]),
+            codes[row] in book.codes,
         )
         for row in np.argsort(-support, kind="stable")[:MOST_REGIONS].tolist()
         if support[row] > LEAST_LIFT * prior > 0

@@ -1,0 +1,26 @@
+"""Figures as the curating pages word them."""
+
+from datetime import datetime, timedelta
+
+from django import template
+from django.utils import timezone
+from django.utils.timesince import timesince
+
+register = template.Library()
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    """Without seconds, so that a page that is kept up to date changes only once a minute."""
+    is_recent = timezone.now() - moment < timedelta(minutes=1)
+    return "just now" if is_recent else f"{timesince(moment, depth=1)} ago"
+
+
+@register.filter
+def score(fraction: float | None) -> str:
+    return "–" if fraction is None else f"{fraction:.1%}"
+
+
+@register.filter
+def points(change: float | None) -> str:
+    return "–" if change is None else f"{round(100 * change, 1) + 0.0:+}".replace("-", "−")

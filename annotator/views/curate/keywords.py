@@ -1,0 +1,141 @@
+"""All keywords, and the page of each."""
+
+from dataclasses import dataclass
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from annotator.errors import Refused
+from annotator.models import Library, Photo, Role
+from annotator.queries.catalogue import catalogue_of
+from annotator.queries.keywords import Counted, all_keywords, counted
+from annotator.queries.learning import standing_of
+from annotator.queries.predictions import suggestions_for
+from annotator.queries.progress import encoder_notice
+from annotator.queries.search import search
+from annotator.queries.syntax import quote
+from annotator.queries.vocabulary import Vocabulary
+from annotator.services import keywords as arranging
+from annotator.views.curate.asking import ids, page_of, word_at, word_named
+from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.wording import fold
+
+PAGE, SAMPLE = 120, 12
+
+
+@dataclass(frozen=True)
+class Card:
+    keyword: Counted
+    cover: Photo | None
+    # The names above it, from the root.
+    above: tuple[str, ...]
+    synonyms: list[str]
+
+
+def _cards(vocabulary: Vocabulary, keywords: list[Counted]) -> list[Card]:
+    covers = Photo.objects.only("library", "fingerprint").in_bulk(
+        [one.cover_id or 0 for one in keywords] or [0]
+    )
+    return [
+        Card(
+            one,
+            covers.get(one.cover_id),
+            vocabulary.levels(one.word.id)[:-1],
+            [synonym.name for synonym in vocabulary.synonyms.get(one.word.id, ())],
+        )
+        for one in keywords
+    ]
+
+
+@library_view(Role.VIEWER)
+def keywords(request: LibraryRequest, library: Library) -> HttpResponse:
+    found = all_keywords(library)
+    vocabulary, typed = catalogue_of(library).vocabulary, fold(request.GET.get("filter", ""))
+    is_tree, whose = request.GET.get("view") == "tree", request.GET.get("whose", "")
+    starter = sum(one.word.is_starter for one in found)
+    counts = {"own": len(found) - starter, "starter": starter}
+
+    def fits(one: Counted) -> bool:
+        names = (fold(one.path), *(word.key for word in vocabulary.synonyms.get(one.word.id, ())))
+        return any(typed in name for name in names)
+
+    if whose in counts:
+        found = [one for one in found if one.word.is_starter == (whose == "starter")]
+    matching = list(filter(fits, found)) if typed else found
+    if is_tree:
+        needed = {word.id for one in matching for word in vocabulary.lineage(one.word.id)}
+        shown = sorted(
+            (one for one in found if one.word.id in needed), key=lambda one: one.word.is_starter
+        )
+    else:
+        shown = sorted(matching, key=lambda one: (one.word.is_starter, -one.total))
+    page = page_of(request, shown, PAGE)
+    context = {
+        "page": page,
+        "cards": _cards(vocabulary, list(page)),
+        "counts": counts,
+        "is_tree": is_tree,
+        "whose": whose if whose in counts else "",
+        "notice": "" if any(counts.values()) else encoder_notice(),
+    }
+    return render(request, "curate/keywords.html", context)
+
+
+@library_view(Role.VIEWER)
+def keyword(request: LibraryRequest, library: Library, keyword_id: int) -> HttpResponse:
+    word, catalogue = word_at(library, keyword_id), catalogue_of(library)
+    vocabulary, keyword = catalogue.vocabulary, counted(catalogue, word)
+    children = sorted(vocabulary.children.get(word.id, ()), key=lambda child: child.key)
+    queries = {mode: f"keyword:{quote(keyword.path)} is:{mode}" for mode in ("given", "suggested")}
+    samples = {
+        mode: [hit.photo for hit in search(library, query).page(limit=SAMPLE).hits]
+        for mode, query in queries.items()
+    }
+    family, suggestions = (
+        vocabulary.family(word.id),
+        suggestions_for(catalogue, samples["suggested"]),
+    )
+    context = {
+        "word": word,
+        "keyword": keyword,
+        "above": vocabulary.lineage(word.id)[:-1],
+        "parent": vocabulary.path(word.parent_id) if word.parent_id else "",
+        "children": [counted(catalogue, child) for child in children],
+        "synonyms": vocabulary.synonyms.get(word.id, []),
+        "standing": standing_of(library, word),
+        "queries": queries,
+        "given": [(photo, None) for photo in samples["given"]],
+        # The suggestion may be of a keyword nested under this one.
+        "suggested": [
+            (photo, next((one for one in suggestions[photo.pk] if one.word.id in family), None))
+            for photo in samples["suggested"]
+        ],
+        "notice": encoder_notice(),
+    }
+    return render(request, "curate/keyword.html", context)
+
+
+@library_view(Role.EDITOR, ["POST"])
+def arrange(request: LibraryRequest, library: Library, keyword_id: int) -> HttpResponse:
+    user, name = request.user, request.POST.get("name", "")
+    to = reverse("keyword", args=[library.pk, keyword_id])
+    match request.POST.get("action"):
+        case "rename":
+            change = arranging.rename(library, user, keyword_id, name)
+        case "nest":
+            change = arranging.nest(library, user, keyword_id, name)
+        case "merge":
+            into = word_named(library, name).id
+            change = arranging.merge(library, user, keyword_id, into)
+        case "add synonym":
+            change = arranging.add_synonym(library, user, keyword_id, name)
+        case "remove synonym":
+            synonym_id = next(iter(ids(request.POST, "synonym")), 0)
+            change = arranging.remove_synonym(library, user, synonym_id)
+        case "delete":
+            change = arranging.delete(library, user, keyword_id)
+            to = reverse("keywords", args=[library.pk])
+        case _:
+            raise Refused("That is not something that can be done to a keyword.")
+    return done(request, change, to)

@@ -1,0 +1,67 @@
+"""Teaching a keyword, and answering its suggestions."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from annotator.errors import Refused
+from annotator.models import Library, Photo, Role
+from annotator.queries import review as reviews
+from annotator.queries.learning import standing_of
+from annotator.queries.progress import encoder_notice
+from annotator.services import reviewing
+from annotator.views.curate.asking import ids, word_at
+from annotator.views.guards import LibraryRequest, done, from_script, library_view, with_toast
+
+# Photos left unanswered stay away for this many more, and then may come round again.
+MOST_SKIPPED = 240
+
+
+@library_view(Role.EDITOR, ["GET", "POST"])
+def review(request: LibraryRequest, library: Library, keyword_id: int) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "curate/review.html", _batch(request, library, keyword_id, []))
+    word = word_at(library, keyword_id)
+    said = {name: ids(request.POST, name) for name in ("confirmed", "rejected", "skipped")}
+    rest = request.POST.get("rest", "")
+    said[rest if rest in said else "skipped"] += ids(request.POST, "unanswered")
+    change = None
+    if said["confirmed"] or said["rejected"]:
+        change = reviewing.answer(
+            library, request.user, word.id, said["confirmed"], said["rejected"]
+        )
+    if not from_script(request):
+        return done(request, change or "Nothing was answered.")
+    context = _batch(request, library, keyword_id, said["skipped"][-MOST_SKIPPED:])
+    response = render(request, "curate/review_batch.html", context)
+    return with_toast(response, change) if change else response
+
+
+def _batch(
+    request: LibraryRequest, library: Library, keyword_id: int, skipped: list[int]
+) -> dict[str, Any]:
+    word, likeliest = word_at(library, keyword_id), request.GET.get("order") == "likeliest"
+    return {
+        "word": word,
+        "review": reviews.review(library, word, skipped=skipped, likeliest=likeliest),
+        "standing": standing_of(library, word),
+        "skipped": skipped,
+        "likeliest": likeliest,
+        "notice": encoder_notice(),
+    }
+
+
+@library_view(Role.EDITOR, ["GET", "POST"])
+def teach(request: LibraryRequest, library: Library) -> HttpResponse:
+    fields = request.POST if request.method == "POST" else request.GET
+    photos = list(library.photos.filter(pk__in=ids(fields, "photo"), state=Photo.State.LIVE))
+    name, error = fields.get("name", ""), ""
+    if request.method == "POST":
+        try:
+            keyword_id = reviewing.start(library, request.user, name, [one.pk for one in photos])
+            return redirect("review", library.pk, keyword_id)
+        except Refused as refusal:
+            error = str(refusal)
+    context = {"photos": photos, "name": name, "error": error, "notice": encoder_notice()}
+    return render(request, "curate/teach.html", context, status=400 if error else 200)
