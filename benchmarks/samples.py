@@ -39,14 +39,18 @@ def real_embeddings(step: int = 1) -> Floats:
     return feature_source().features(rows[::step], ["embedding"])["embedding"].astype(np.float32)
 
 
+def captions() -> list[str]:
+    return _column("coco1k", "caption")
+
+
 def text_queries(count: int) -> Floats:
     """Embedded texts: half are keywords of Corel5k, and half are captions of coco1k."""
     lists = _column("corel5k", "keywords")
     keywords = sorted({keyword for line in lists for keyword in line.split(";") if keyword})
     chosen = keywords[:: len(keywords) // (count // 2)][: count // 2]
-    captions = _column("coco1k", "caption")[: count - len(chosen)]
+    sentences = captions()[: count - len(chosen)]
     encoder = feature_source().encoder
-    return np.concatenate([encoder.embed_keywords(chosen), encoder.embed_texts(captions)])
+    return np.concatenate([encoder.embed_keywords(chosen), encoder.embed_texts(sentences)])
 
 
 def made_library(count: int) -> Path:

@@ -57,13 +57,12 @@ def training_set(library: Library, kinds: Iterable[str], progress: Progress) -> 
 
     tagged = np.isin(slots, rows[rows[:, 2] == Verdict.GIVEN.value, 0])
     words = [vocabulary.live[pk] for pk in keyword_ids]
-    progress(1, "Reading the keywords' names")
     examples = Examples(
         features=arrays,
         labels=_labels(rows, slots, keyword_ids, vocabulary),
         words=[word.name for word in words],
         tagged=tagged,
-        texts=name_embeddings(words) if features.uses_encoder(kinds) else None,
+        texts=name_embeddings(words, progress) if features.uses_encoder(kinds) else None,
         taken=_capture_times(library, slots),
     )
     return TrainingSet(examples, slots, keyword_ids, len(rows), int(postponed.sum()))

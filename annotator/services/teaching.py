@@ -1,17 +1,20 @@
 """Improves one keyword's suggestions from the latest answers, without retraining."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from importlib import import_module
 
 import numpy as np
+from django.conf import settings
 from numpy.typing import NDArray
 
 from annotator.learning import lessons
-from annotator.learning.base import GIVEN, REJECTED, Floats
+from annotator.learning.base import GIVEN, REJECTED, Floats, Progress, no_progress
 from annotator.learning.starter import starter_words
 from annotator.models import Keyword, Lesson, Library, Prediction, Statement
 from annotator.queries import encoder
-from annotator.queries.bulk import integers
+from annotator.queries.bulk import chunks, integers
 from annotator.queries.catalogue import Entries
 from annotator.queries.indexes import MEANING, index_of
 from annotator.queries.predictions import all_entries
@@ -26,14 +29,18 @@ CANDIDATES = 2000
 CHUNK = 8192
 
 
-def name_embeddings(words: Sequence[Word]) -> Floats:
+def name_embeddings(words: Sequence[Word], progress: Progress = no_progress) -> Floats:
     """The encoder's vectors for keywords' names; each is computed once."""
     rows = Keyword.objects.filter(pk__in=[word.id for word in words])
     kept = dict(rows.exclude(embedding=None).values_list("id", "embedding"))
-    for word in words:
-        if word.id not in kept:
-            kept[word.id] = encoder.encoder().embed_keywords([word.name])[0].astype("<f4").tobytes()
-            Keyword.objects.filter(pk=word.id, name=word.name).update(embedding=kept[word.id])
+    new, model = [word for word in words if word.id not in kept], encoder.encoder()
+    with ThreadPoolExecutor(settings.TAGKIN_CORES) as pool:
+        for done, some in enumerate(chunks(new, 16)):
+            progress(16 * done / len(new), "Reading the keywords' names")
+            vectors = pool.map(model.embed_keywords, [[word.name] for word in some])
+            for word, vector in zip(some, vectors, strict=True):
+                kept[word.id] = vector.astype("<f4").tobytes()
+                Keyword.objects.filter(pk=word.id, name=word.name).update(embedding=kept[word.id])
     return np.stack([np.frombuffer(kept[word.id] or b"", "<f4") for word in words])
 
 
@@ -45,8 +52,7 @@ def teach(library: Library, keyword_id: int) -> None:
     # The slow parts come before the lock.
     text = name_embeddings([word])[0] if word else None
     index_of(library, MEANING)
-    import scipy.optimize  # noqa: F401
-
+    import_module("scipy.optimize")
     with editing(library, wake=False) as edit:
         Keyword.objects.filter(pk=keyword_id).update(staleness=Keyword.Staleness.FRESH)
         Lesson.objects.filter(keyword=keyword_id).delete()
