@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
 from annotator.models import Keyword, Library, Role
+from annotator.queries.collections import FolderTree
 from annotator.services import (
     accounts,
     albums,
@@ -25,6 +26,7 @@ def furnish(library, user, folder, mark):
     """Ids by the names that addresses give them. Every name in the library contains `mark`."""
     folder = fill(folder / f"{mark}-folder", each=5, tagged=4)
     put(folder / "set0" / "copy.jpg", picture("sunset", 4, quality=70))
+    put(folder / "set1" / "twice.jpg", picture("forest", 4))
     put(folder / "set0" / "broken.jpg", b"\xff\xd8\xff not a picture")
     for path in list(folder.glob("*/*.jpg")):
         path.rename(path.with_name(f"{mark}-{path.name}"))
@@ -42,12 +44,13 @@ def furnish(library, user, folder, mark):
     change = albums.add(album, user, ids)
     link = sharing.share(album)
     invitation, path = accounts.invite(library, Role.VIEWER, f"{mark}-note")
+    tree = FolderTree(library)
     return {
         "library_id": library.pk,
         "user_id": user.pk,
         "photo_id": ids[0],
         "file_id": file.pk,
-        "folder_id": library.folders.latest("id").pk,
+        "folder": tree.children(tree.top)[0].key,
         "source_id": library.sources.get().pk,
         "keyword_id": keyword.pk,
         "synonym_id": library.keywords.get(state=Keyword.State.SYNONYM).pk,

@@ -7,7 +7,7 @@ from django.http import FileResponse, StreamingHttpResponse
 from rest_framework import serializers as s
 
 from annotator.api.jobs import Job
-from annotator.api.operations import Call, Shape, operation
+from annotator.api.operations import Account, Call, Shape, operation
 from annotator.api.photos import photo_or_404
 from annotator.api.shapes import Selection, id_field, path_field, query_field, selected
 from annotator.models import Role
@@ -65,12 +65,7 @@ def export_csv(call: Call) -> StreamingHttpResponse:
     return _attachment(lines, "text/csv; charset=utf-8", "photos.csv")
 
 
-@operation(Role.ADMINISTRATOR, SidecarExport, Job, 202)
+@operation(Account.SERVER_ADMINISTRATOR, SidecarExport, Job, 202)
 def export_xmp(call: Call) -> Any:
-    """Start writing XMP sidecars.
-
-    They go beside the originals, unless a server administrator names a folder in `to`.
-    """
-    if call.given["to"]:
-        access.require_server_administrator(call.user)
+    """Start writing XMP sidecars: beside the originals, or under the folder `to`."""
     return exporting.request(call.library, call.user, **call.given)

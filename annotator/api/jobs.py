@@ -12,7 +12,7 @@ from annotator.models import Job as JobRow
 from annotator.models import Role
 from annotator.queries import progress
 from annotator.queries.queue import failed_photos, jobs_of
-from annotator.services import jobs
+from annotator.services import jobs, steering
 
 
 class Job(Shape):
@@ -43,10 +43,8 @@ class FailedPhoto(Shape):
     problem = s.CharField(allow_blank=True)
 
 
-def _own_job(call: Call, job_id: int) -> JobRow:
-    """The whole server's jobs are for its administrators to stop and start."""
-    mine = jobs_of(call.library, call.user) if call.user.is_superuser else call.library.jobs
-    return get_object_or_404(mine, pk=job_id)
+def _job(call: Call, job_id: int) -> JobRow:
+    return get_object_or_404(jobs_of(call.library, call.user), pk=job_id)
 
 
 @operation(Role.VIEWER, gives=Progress)
@@ -55,40 +53,40 @@ def get_progress(call: Call) -> Any:
     return progress.progress_of(call.library)
 
 
-@operation(Role.EDITOR, Paging, page_of(Job))
+@operation(Role.ADMINISTRATOR, Paging, page_of(Job))
 def list_jobs(call: Call) -> Any:
     """List the jobs, newest first."""
     return paged(call, jobs_of(call.library, call.user), newest_first=True)
 
 
-@operation(Role.EDITOR, gives=Job)
+@operation(Role.ADMINISTRATOR, gives=Job)
 def get_job(call: Call, job_id: int) -> Any:
     """A job."""
-    return get_object_or_404(jobs_of(call.library, call.user), pk=job_id)
+    return _job(call, job_id)
 
 
 @operation(Role.ADMINISTRATOR, gives=Job)
 def cancel_job(call: Call, job_id: int) -> Any:
     """Cancel a job."""
-    jobs.cancel(_own_job(call, job_id))
-    return _own_job(call, job_id)
+    steering.cancel(_job(call, job_id), call.user)
+    return _job(call, job_id)
 
 
 @operation(Role.ADMINISTRATOR, gives=Job)
 def retry_job(call: Call, job_id: int) -> Any:
     """Run a failed or cancelled job again."""
-    jobs.retry(_own_job(call, job_id))
-    return _own_job(call, job_id)
+    steering.retry(_job(call, job_id), call.user)
+    return _job(call, job_id)
 
 
-@operation(Role.EDITOR, Paging, page_of(FileState))
+@operation(Role.ADMINISTRATOR, Paging, page_of(FileState))
 def list_problem_files(call: Call) -> Any:
     """List the files that failed or were skipped, with the cause."""
     page = paged(call, progress.problem_files(call.library))
     return {**page, "results": [file_state(file) for file in page["results"]]}
 
 
-@operation(Role.EDITOR, Paging, page_of(FailedPhoto))
+@operation(Role.ADMINISTRATOR, Paging, page_of(FailedPhoto))
 def list_failed_photos(call: Call) -> Any:
     """List the photos that could not be analysed, with the cause."""
     return paged(call, failed_photos(call.library))

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
@@ -21,6 +21,7 @@ from annotator.api.shapes import Change, Paging, id_field, keywords_field, list_
 from annotator.models import Photo as PhotoRow
 from annotator.models import Role
 from annotator.queries import access
+from annotator.queries.collections import FolderTree, Levels
 from annotator.queries.photos import details_of
 from annotator.queries.results import Order, Results
 from annotator.queries.search import search
@@ -30,7 +31,7 @@ from annotator.services import naming, photos, pictures, uploads
 class Search(Shape):
     q = query_field(default="")
     album = id_field(required=False)
-    folder = id_field(required=False, help_text="Photos directly in this folder.")
+    folder = s.CharField(max_length=40, required=False, help_text="A key from `list_folders`.")
     weaker = s.BooleanField(default=False, help_text="Add matches below the usual cut-off.")
 
 
@@ -42,6 +43,17 @@ class PhotoSearch(Search, Paging):
 class Month(Shape):
     month = s.CharField()
     count = s.IntegerField()
+
+
+class Within(Shape):
+    folder = s.CharField(max_length=40, default=FolderTree.TOP, help_text="A folder's key.")
+
+
+class Folder(Shape):
+    key = s.CharField()
+    name = s.CharField()
+    count = s.IntegerField(help_text="Of the photos in it and below it.")
+    cover_id = s.IntegerField(source="cover.pk")
 
 
 class Upload(Shape):
@@ -57,16 +69,22 @@ def photo_or_404(call: Call, photo_id: int) -> PhotoRow:
     return get_object_or_404(access.photos_of(call.library), pk=photo_id)
 
 
+def _folder(tree: FolderTree, key: str) -> Levels:
+    if (folder := tree.find(key)) is None:
+        raise Http404("There is no such folder.")
+    return folder
+
+
 def found(call: Call) -> Results:
     library, given = call.library, call.given
     album = get_object_or_404(library.albums, pk=given["album"]) if "album" in given else None
-    folder = get_object_or_404(library.folders, pk=given["folder"]) if "folder" in given else None
+    tree = FolderTree(library) if "folder" in given else None
     return search(
         library,
         given["q"],
         order=Order(given["order"]) if "order" in given else None,
         album_id=album.pk if album else None,
-        folder_ids=[folder.pk] if folder else None,
+        folder_ids=tree.ids_within(_folder(tree, given["folder"])) if tree else None,
         weaker=given["weaker"],
         # Paging to the end must reach every match.
         complete="cursor" in given,
@@ -90,6 +108,13 @@ def list_months(call: Call) -> Any:
     """Count the matches by month."""
     months = found(call).months()
     return {"results": [{"month": day.isoformat()[:7], "count": count} for day, count in months]}
+
+
+@operation(Role.VIEWER, Within, list_of(Folder))
+def list_folders(call: Call) -> Any:
+    """List the folders directly inside one, or at the top."""
+    tree = FolderTree(call.library)
+    return {"results": tree.children(_folder(tree, call.given["folder"]))}
 
 
 @operation(Role.VIEWER, gives=Photo)

@@ -116,3 +116,19 @@ def test_versions_explanations_and_the_codebook(api, owner, library, tmp_path):
     assert (
         first["results"] + second["results"] == api(f"GET {dimatex}codebook/", limit=2)["results"]
     )
+
+
+def test_duplicates(api, owner, library, tmp_path):
+    furnish(library, owner, tmp_path, "ours")
+    (group,) = api("GET duplicates/")["results"]
+    assert [photo["name"] for photo in group["photos"]] == ["ours-su4.jpg", "ours-copy.jpg"]
+    ids = [photo["id"] for photo in group["photos"]]
+    api("POST duplicates/settle/", ids=ids, keep=ids[0])
+    assert api.names(q="is:trashed") == ["ours-copy.jpg"]
+    (twice,) = api("GET duplicates/identical/")["results"]
+    assert len(twice["files"]) == 2
+
+
+def test_the_methods_are_listed_with_their_options(api):
+    methods = {one["name"]: one["options"] for one in api("GET /api/v1/methods/")["results"]}
+    assert methods["patsi"] and "combined" in methods

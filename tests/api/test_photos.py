@@ -60,6 +60,12 @@ def test_paging_misses_nothing_when_photos_go_meanwhile(api, photos):
     assert api.names(month="1999-01") == []
 
 
+def test_folders(api, photos):
+    folders = api("GET folders/")["results"]
+    assert [(one["name"], one["count"]) for one in folders] == [(f"set{n}", 4) for n in range(3)]
+    assert {name[:2] for name in api.names(folder=folders[1]["key"])} == {"fo"}
+
+
 def test_a_page_costs_the_same_queries_at_any_length(api, photos):
     def cost(limit):
         with CaptureQueriesContext(connection) as queries:
@@ -89,14 +95,15 @@ def test_batches_go_by_ids_or_query_and_can_be_undone(api, photos):
     assert api("DELETE trash/") == {"count": 1} and len(api.names()) == 11
 
 
-def test_downloads(api, photos, library, tmp_path):
+def test_downloads(api, photos, library, owner):
     archive = zipfile.ZipFile(io.BytesIO(api("POST batch/zip/", query="keyword:sea")))
     assert sorted(archive.namelist()) == ["se0.jpg", "se1.jpg"]
     lines = api("GET export/json/", q="keyword:sea").splitlines()
     assert [json.loads(line)["keywords"] for line in lines] == [["sea"]] * 2
     assert len(api("GET export/csv/").splitlines()) == 13
 
-    api("POST export/xmp/", 403, to=str(tmp_path / "out"))
+    owner.is_superuser = True
+    owner.save()
     job = api("POST export/xmp/", 202, query="keyword:sea")
     drain(library)
     assert api(f"GET jobs/{job['id']}/")["result"]["written"] == 2

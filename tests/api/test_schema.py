@@ -52,7 +52,9 @@ def path_fields(operation):
     return [
         field
         for name in names
-        for field, about in operation.schema.raw_schema["components"]["schemas"][name]["properties"].items()
+        for field, about in operation.schema.raw_schema["components"]["schemas"][name][
+            "properties"
+        ].items()
         if about.get("description") == SERVER_PATH
     ]
 
@@ -71,8 +73,12 @@ def make_real(case, ids):
     """Random ids and bytes would rarely get past the first check."""
     case.path_parameters = {name: ids[name] for name in case.path_parameters or {}}
     real = {
-        "ids": [ids["photo_id"]], "keyword_id": ids["keyword_id"], "into_id": ids["keyword_id"],
-        "album": ids["album_id"], "folder": ids["folder_id"], "against": ids["version_id"],
+        "ids": [ids["photo_id"]],
+        "keyword_id": ids["keyword_id"],
+        "into_id": ids["keyword_id"],
+        "album": ids["album_id"],
+        "folder": ids["folder"],
+        "against": ids["version_id"],
     }
     if case.media_type == "multipart/form-data":
         real["file"] = picture("forest", 77)
