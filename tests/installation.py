@@ -41,6 +41,7 @@ class Installation:
         self.home = self.folder / "home"
         self.folder.mkdir(parents=True, exist_ok=True)
         self.env = {**os.environ, "TAGKIN_HOME": str(self.home), "TAGKIN_WORKERS": "1"}
+        self.command = [sys.executable, MANAGE]
         self.processes = []
         self._database = None
         if os.environ.get("DATABASE_URL") and "DATABASE_URL" not in variables:
@@ -58,7 +59,7 @@ class Installation:
             server.execute(statement)
 
     def run(self, *arguments, check=True, timeout=300):
-        command = [sys.executable, MANAGE, *map(str, arguments)]
+        command = [*self.command, *map(str, arguments)]
         done = subprocess.run(
             command, env=self.env, capture_output=True, text=True, timeout=timeout
         )
@@ -78,7 +79,7 @@ class Installation:
         log = self.folder / f"process-{len(self.processes)}.log"
         with log.open("wb") as output:
             process = subprocess.Popen(
-                [sys.executable, MANAGE, *map(str, arguments)],
+                [*self.command, *map(str, arguments)],
                 env=self.env,
                 stdout=output,
                 stderr=output,

@@ -182,5 +182,6 @@ def _forget_pixels(edit: Edit, photo: Photo) -> dict[str, Any]:
     Features.objects.filter(photo=photo).delete()
     library, outdated = edit.library, photo.fingerprint
     transaction.on_commit(lambda: discard_renditions(library, outdated))
-    library.slots_compared = 0
-    return {"stage": Photo.Stage.PENDING, "worker_id": None, "problem": ""}
+    library.slots_compared = min(library.slots_compared, photo.slot)
+    uncompared = {"copy_group": None, "kept_apart": False}
+    return {"stage": Photo.Stage.PENDING, "worker_id": None, "problem": "", **uncompared}
