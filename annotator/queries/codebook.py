@@ -1,5 +1,6 @@
 """DIMATEX's word-cluster codebook: each cluster's words, and blobs that fell in it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,16 +32,17 @@ class Entry:
 
 
 def cluster_ids(version: ModelVersion, keyword_id: int | None = None) -> list[int]:
-    """Largest first; for a keyword, those that hold the most of it, by P(c) P(w|c)."""
+    """Largest first; for a keyword, those that tell most about it: P(c, w) log P(w|c) / P(w)."""
     if keyword_id is None:
         return list(version.clusters.values_list("id", flat=True))
-    joint = {
-        pk: share * probability
+    found = [
+        (pk, share * probability, probability)
         for pk, share, words in version.clusters.values_list("id", "share", "words")
         for word_id, probability in words
-        if word_id == keyword_id
-    }
-    return sorted(joint, key=lambda pk: -joint[pk])
+        if word_id == keyword_id and share * probability > 0
+    ]
+    prior = sum(joint for _, joint, _ in found)
+    return [pk for pk, *_ in sorted(found, key=lambda row: -row[1] * math.log(row[2] / prior))]
 
 
 def entries(

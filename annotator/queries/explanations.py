@@ -61,6 +61,8 @@ class Explanation:
     basis: Basis
     # The active one, if it learned the keyword.
     version: ModelVersion | None
+    # False while the photo lacks features that the version reads, so that nothing can be traced.
+    analysed: bool
     voters: list[Voter]
     # None when the version does not look at regions.
     blob_kind: str | None
@@ -78,13 +80,13 @@ def explain(library: Library, photo: Photo, word: Word) -> Explanation:
     basis = Basis.NAME if named and index_of(library, MEANING).has([photo.slot])[0] else Basis.NONE
     voters: list[Voter] = []
     regions: list[Region] = []
-    blob_kind = None
+    blob_kind, analysed = None, True
     if version and word.id in version.keyword_ids:
         basis, trained = Basis.MODEL, load_version(version.pk)
         annotator, column = trained.annotator, trained.keyword_ids.index(word.id)
         blob_kind = annotator.dimatex.kind if annotator.dimatex else None
         stored = {kind: features.stored(library, kind, [photo.slot]) for kind in annotator.needs}
-        if all(present[0] for _, present in stored.values()):
+        if analysed := all(present[0] for _, present in stored.values()):
             described = {kind: array for kind, (array, _) in stored.items()}
             voters = _voters(catalogue, trained, described, column, photo)
             regions = _regions(trained, described, column)
@@ -95,6 +97,7 @@ def explain(library: Library, photo: Photo, word: Word) -> Explanation:
         *_prediction(photo, word),
         basis,
         version if basis == Basis.MODEL else None,
+        analysed,
         voters,
         blob_kind,
         regions,

@@ -5,7 +5,6 @@ from django.shortcuts import get_object_or_404, render
 
 from annotator.errors import Refused
 from annotator.models import File, Job, Library, Role
-from annotator.queries import encoder
 from annotator.queries.progress import encoder_notice, live_workers, problem_files, progress_of
 from annotator.queries.queue import failed_photos, jobs_of
 from annotator.services import jobs as queueing
@@ -13,7 +12,7 @@ from annotator.services import libraries, steering
 from annotator.views.curate.asking import page_of
 from annotator.views.guards import LibraryRequest, done, library_view
 
-RECENT, PROBLEMS = 12, 50
+RECENT, PROBLEMS = 6, 50
 
 
 @library_view(Role.ADMINISTRATOR)
@@ -34,7 +33,6 @@ def jobs(request: LibraryRequest, library: Library) -> HttpResponse:
         "open_jobs": visible.filter(state=Job.State.OPEN).order_by("id")[:PROBLEMS],
         "ended_jobs": visible.exclude(state=Job.State.OPEN).order_by("-ended")[:RECENT],
         "notice": encoder_notice(),
-        "encoder_wanted": encoder.is_wanted(),
         "counts": counts,
         "shown": shown,
         "page": page_of(request, problems[shown], PROBLEMS),

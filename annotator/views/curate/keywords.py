@@ -8,14 +8,14 @@ from django.urls import reverse
 
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Role
-from annotator.queries.catalogue import catalogue_of
+from annotator.queries.catalogue import Catalogue, catalogue_of
+from annotator.queries.covers import covers_of
 from annotator.queries.keywords import Counted, all_keywords, counted
 from annotator.queries.learning import standing_of
 from annotator.queries.predictions import suggestions_for
 from annotator.queries.progress import encoder_notice
 from annotator.queries.search import search
 from annotator.queries.syntax import quote
-from annotator.queries.vocabulary import Vocabulary
 from annotator.services import keywords as arranging
 from annotator.views.curate.asking import ids, page_of, word_at, word_named
 from annotator.views.guards import LibraryRequest, done, library_view
@@ -33,25 +33,23 @@ class Card:
     synonyms: list[str]
 
 
-def _cards(vocabulary: Vocabulary, keywords: list[Counted]) -> list[Card]:
-    covers = Photo.objects.only("library", "fingerprint").in_bulk(
-        [one.cover_id or 0 for one in keywords] or [0]
-    )
+def _cards(catalogue: Catalogue, keywords: list[Counted]) -> list[Card]:
+    vocabulary = catalogue.vocabulary
     return [
         Card(
             one,
-            covers.get(one.cover_id),
+            cover,
             vocabulary.levels(one.word.id)[:-1],
             [synonym.name for synonym in vocabulary.synonyms.get(one.word.id, ())],
         )
-        for one in keywords
+        for one, cover in zip(keywords, covers_of(catalogue, keywords), strict=True)
     ]
 
 
 @library_view(Role.VIEWER)
 def keywords(request: LibraryRequest, library: Library) -> HttpResponse:
-    found = all_keywords(library)
-    vocabulary, typed = catalogue_of(library).vocabulary, fold(request.GET.get("filter", ""))
+    found, catalogue = all_keywords(library), catalogue_of(library)
+    vocabulary, typed = catalogue.vocabulary, fold(request.GET.get("filter", ""))
     is_tree, whose = request.GET.get("view") == "tree", request.GET.get("whose", "")
     starter = sum(one.word.is_starter for one in found)
     counts = {"own": len(found) - starter, "starter": starter}
@@ -73,7 +71,7 @@ def keywords(request: LibraryRequest, library: Library) -> HttpResponse:
     page = page_of(request, shown, PAGE)
     context = {
         "page": page,
-        "cards": _cards(vocabulary, list(page)),
+        "cards": _cards(catalogue, list(page)),
         "counts": counts,
         "is_tree": is_tree,
         "whose": whose if whose in counts else "",

@@ -50,7 +50,7 @@ def models(request: LibraryRequest, library: Library) -> HttpResponse:
     context = _state(library)
     if "live" in request.GET:
         return render(request, "curate/models_live.html", context)
-    context |= {"method": method, "choices": method_form.choices(method, values), "error": error}
+    context |= {"method": method, "methods": method_form.choices(method, values), "error": error}
     return render(request, "curate/models.html", context, status=400 if error else 200)
 
 
