@@ -13,24 +13,23 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from annotator.learning.base import Floats, Mask
-from annotator.learning.concepts import logit, sigmoid
+from annotator.learning.concepts import sigmoid
 
 # The prior mean and deviation of each input's shared weight, and the deviation of a word's own.
 # With few tags the means decide.
 PRIORS = {
-    "constant": (-3.0, 0.7, 0.3),
-    "name": (0.4, 0.2, 0.08),
-    "head": (0.5, 0.3, 0.05),
+    "constant": (-2.0, 0.7, 0.3),
+    "name": (0.7, 0.2, 0.08),
+    "head": (1.0, 0.3, 0.05),
     "strong_head": (1.0, 1.0, 0.0),
-    "best_head": (0.0, 0.5, 0.0),
-    "frequency": (0.0, 0.2, 0.0),
-    "patsi": (0.0, 0.5, 0.0),
-    "dimatex": (0.0, 0.2, 0.0),
+    "best_head": (-0.2, 0.3, 0.0),
+    "frequency": (0.2, 0.2, 0.0),
+    "patsi": (0.4, 0.2, 0.0),
+    "dimatex": (0.1, 0.05, 0.0),
 }
 # The prior mean and deviation of the logit of the tagged share.
 SHARE_PRIOR = 3.0, 1.0
-# Even careful people leave some keywords out, and their libraries need no correction.
-COMPLETE = 0.93
+CAUTION = 0.6
 MOST_PAIRS = 300_000
 
 
@@ -50,9 +49,8 @@ class Blend:
         return total
 
     def true_logits(self, inputs: dict[str, Any]) -> Floats:
-        ceiling = max(float(self.tagged_share), COMPLETE)
-        logits = self.logits(inputs)
-        return logits if ceiling else logits
+        # The fewer words are tagged, the less sure the correction, so it is held back a little.
+        return self.logits(inputs) - np.float32(CAUTION * (1 - self.tagged_share))
 
 
 def fit_blend(inputs: dict[str, Any], given: Mask, known: Mask, given_weights: Floats) -> Blend:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from annotator.learning.base import (
     GIVEN,
-    REJECTED,
     Annotator,
     Arrays,
     CannotLearn,
@@ -17,30 +16,27 @@ from annotator.learning.base import (
     Floats,
     Mask,
     Progress,
-    Rows,
     nested,
     no_progress,
     unnested,
 )
 from annotator.learning.concepts import concepts, sigmoid
+from annotator.learning.corrections import UNKNOWN, Sample, correct
 from annotator.learning.dimatex import Dimatex
 from annotator.learning.ensemble import Ensemble, subset
-from annotator.learning.lessons import UNKNOWN, teach_from_beliefs
+from annotator.learning.lessons import SHOWN
+from annotator.learning.reviewed import Reviewed
 from annotator.learning.settings import Settings, setting
 
 BATCH = 1024
-# The most answers of each kind, and the most other photos, in one word's lesson.
-MOST_ANSWERS, BACKGROUND = 500, 1000
-# Scores favour rare words by this power of their frequency, or common ones would fill every list.
-RARITY = 0.2
+# A word that cannot be learned still ranks photos, but comes last on each.
+UNLEARNED = 1e-6
 ARRAYS = (
     "held_out_rows",
     "held_out_scores",
     "learnable",
     "texts",
     "from_tags",
-    "lift",
-    "tagged_rows",
     "taught",
     "taught_weights",
     "bias",
@@ -57,15 +53,15 @@ class CombinedSettings(Settings):
         choices=("name", "head", "patsi", "dimatex"),
     )
     threshold: float = setting(
-        0.3,
+        0.25,
         "Threshold",
-        "The confidence that a keyword needs to be shown; a little more if it is a common one.",
+        "The confidence a keyword needs to be shown; 0.45 or more if no tagged photo taught it.",
         between=(0.02, 1),
     )
 
 
 class Combined(Annotator):
-    """A score is the confidence times a constant of the word, so both rank photos alike."""
+    """The score of a word that it can learn is its confidence."""
 
     settings: CombinedSettings
     ensemble: Ensemble | None
@@ -89,82 +85,61 @@ class Combined(Annotator):
         if not count:
             raise CannotLearn("There are no keywords yet. Tag a few photos first.")
         self.texts = examples.texts.astype(np.float32)
-        self.tagged_rows = np.flatnonzero(examples.tagged & (examples.labels == GIVEN).any(axis=1))
-        self.ensemble, self.held_out_rows = None, self.tagged_rows
-        self.from_tags, self.learnable = np.zeros(count, bool), np.ones(count, bool)
-        self.lift = np.ones(count, np.float32)
-        held_out = self.names(np.zeros((0, self.texts.shape[1]), np.float32))
-        if len(self.tagged_rows):
+        self.ensemble, self.held_out_rows = None, np.zeros(0, np.intp)
+        self.from_tags, tested = np.zeros((2, count), bool)
+        held_out = np.zeros((0, count), np.float32)
+        tagged = np.flatnonzero(examples.tagged)
+        if (examples.labels[tagged] == GIVEN).any():
             progress(0.0, "Finding bursts")
             self.ensemble = ensemble = Ensemble(self.settings.parts)
-            held_out = ensemble.fit(subset(examples, self.tagged_rows), self.names, progress)
-            self.held_out_rows, self.learnable = self.tagged_rows[ensemble.rows], ensemble.learnable
-            self.from_tags = ensemble.contrasted
-            self.lift = np.float32(np.maximum(ensemble.frequency / 0.01, 0.1) ** -RARITY)
-            named = self.names(examples.features["embedding"][self.held_out_rows])
-            held_out = np.where(self.from_tags, held_out, named)
-        self.learn_answers(examples, held_out, progress)
-        # Words that cannot be learned still rank photos, but come last on each.
-        self.lift[~self.learnable] = 1e-6
-        self.held_out_scores = sigmoid(held_out) * self.lift
+            held_out = ensemble.fit(subset(examples, tagged), self.names, progress)
+            self.held_out_rows, tested = tagged[ensemble.rows], ensemble.tested
+            self.from_tags = ensemble.learnable
+        reviewed = Reviewed(examples, self.held_out_rows, self.from_tags)
+        # A word that failed its test gets another chance only from review.
+        failed = tested & ~self.from_tags & ~reviewed.is_reviewed
+        self.from_tags, self.learnable = self.from_tags | failed, ~failed
+        self.taught = np.flatnonzero(
+            reviewed.is_reviewed | (~self.from_tags & examples.labels.any(axis=0))
+        )
+        references = examples.features["embedding"][self.held_out_rows].astype(np.float32)
+        held_out = np.where(self.from_tags, held_out, self.names(references))
+        self.learn_answers(examples, reviewed, Sample(references, held_out), progress)
+        self.held_out_scores = self.scores_of(held_out)
         return self
 
-    def learn_answers(self, examples: Examples, held_out: Floats, progress: Progress) -> None:
-        """Gives a lesson to each word that was reviewed, or that the tagged photos cannot teach.
-
-        It corrects `held_out` too, except on the bursts that a lesson has seen.
-        """
-        labels, random = examples.labels, np.random.default_rng(0)
-        whole = np.isin(np.arange(len(labels)), self.tagged_rows)
-        reviewed = (labels == REJECTED).any(axis=0) | labels[~whole].any(axis=0)
-        self.taught = np.flatnonzero(reviewed | (~self.from_tags & labels.any(axis=0)))
+    def learn_answers(
+        self, examples: Examples, reviewed: Reviewed, held_out: Sample, progress: Progress
+    ) -> None:
+        """Fits the taught words' corrections, and applies them to the bursts they have not seen."""
         self.taught_weights = np.zeros((len(self.taught), self.texts.shape[1]), np.float32)
         self.bias, self.trust = np.zeros((2, len(self.taught)), np.float32)
-        self.learnable = self.learnable | ~self.from_tags
         if not len(self.taught):
             return
-        usable = ~whole
-        usable[self.held_out_rows] = True
-        order = random.permutation(np.flatnonzero(usable))
-        asked = {word: _answers(labels[order, word], whole[order], order) for word in self.taught}
-        quiet = order[~labels[order].any(axis=1) | whole[order]][:BACKGROUND]
-        rows = np.unique(np.concatenate([quiet, *asked.values()]))
+        asked = [reviewed.answers(word) for word in self.taught]
+        rows = np.unique(np.concatenate([reviewed.background, *asked]))
         features = subset(examples, rows).features
         embeddings, beliefs = features["embedding"].astype(np.float32), self.beliefs(features)
-        _, seen, places = np.intersect1d(rows, self.held_out_rows, return_indices=True)
-        beliefs[seen] = held_out[places]
-        references = examples.features["embedding"][self.held_out_rows].astype(np.float32)
-        for number, word in enumerate(self.taught):
+        _, here, there = np.intersect1d(rows, self.held_out_rows, return_indices=True)
+        beliefs[here] = held_out.beliefs[there]
+        groups = self.ensemble.groups if self.ensemble else self.held_out_rows
+        for number, (word, answers) in enumerate(zip(self.taught, asked, strict=True)):
             progress(0.9 + 0.1 * number / len(self.taught), "Learning from review answers")
-            answered = np.searchsorted(rows, asked[word])
-            others = np.searchsorted(rows, quiet[labels[quiet, word] == 0])
-            belief = beliefs[:, word]
-            if not self.learnable[word]:
-                belief = self.names(embeddings, [word])[:, 0]
-            lesson = teach_from_beliefs(
-                self.texts[word],
-                embeddings[answered],
-                labels[asked[word], word] == GIVEN,
-                embeddings[others],
-                (belief[answered], belief[others]),
-                None if examples.taken is None else examples.taken[asked[word]],
-            )
-            if not self.learnable[word]:
-                self.from_tags[word] = False
-                held_out[:, word] = self.names(references, [word])[:, 0]
-            self.learnable[word] = lesson.learnable or self.from_tags[word]
-            self.taught_weights[number] = lesson.weights
-            self.bias[number], self.trust[number] = lesson.bias, lesson.trust
-            if self.ensemble:
-                groups = self.ensemble.groups
-                unseen = ~np.isin(groups, groups[np.isin(self.held_out_rows, asked[word])])
-                corrected = lesson.logits(references, held_out[:, word])
-                held_out[unseen, word] = corrected[unseen]
+            places = (np.searchsorted(rows, part) for part in (answers, reviewed.others(word)))
+            answered, others = (Sample(embeddings[at], beliefs[at, word]) for at in places)
+            given = examples.labels[answers, word] == GIVEN
+            taken = None if examples.taken is None else examples.taken[answers]
+            result = correct(answered, given, others, not self.from_tags[word], taken)
+            self.learnable[word], self.taught_weights[number] = result.learnable, result.weights
+            self.bias[number], self.trust[number] = result.bias, result.trust
+            unseen = ~np.isin(groups, groups[np.isin(self.held_out_rows, answers)])
+            corrected = result.logits(Sample(held_out.embeddings, held_out.beliefs[:, word]))
+            held_out.beliefs[unseen, word] = corrected[unseen]
 
-    def names(self, embeddings: NDArray[Any], words: Any = slice(None)) -> Floats:
+    def names(self, embeddings: NDArray[Any]) -> Floats:
         if "name" not in self.settings.parts:
-            return np.full((len(embeddings), len(self.texts[words])), UNKNOWN, np.float32)
-        return concepts().logits(self.texts[words], embeddings)
+            return np.full((len(embeddings), len(self.texts)), UNKNOWN, np.float32)
+        return concepts().logits(self.texts, embeddings)
 
     def beliefs(self, features: Features) -> Floats:
         """The logits before the lessons."""
@@ -183,14 +158,17 @@ class Combined(Annotator):
         logits = self.beliefs(features)
         corrections = features["embedding"].astype(np.float32) @ self.taught_weights.T + self.bias
         logits[:, self.taught] = logits[:, self.taught] * self.trust + corrections
-        return sigmoid(logits) * self.lift
+        return self.scores_of(logits)
+
+    def scores_of(self, logits: Floats) -> Floats:
+        return sigmoid(logits) * np.where(self.learnable, 1, UNLEARNED).astype(np.float32)
 
     def confidence(self, scores: Floats) -> Floats:
-        return np.asarray(np.minimum(scores / self.lift, 1) * self.learnable, np.float32)
+        return np.asarray(scores * self.learnable, np.float32)
 
     def choose(self, scores: Floats) -> Mask:
-        needed = self.settings.threshold / np.clip(self.lift, 0.6, 1)
-        return np.asarray(self.confidence(scores) >= np.minimum(needed, 0.999))
+        needed = np.maximum(self.settings.threshold, SHOWN * ~self.from_tags)
+        return np.asarray(scores >= needed)
 
     def voters(
         self, features: Features, word: int, exclude: int | None = None
@@ -211,11 +189,3 @@ class Combined(Annotator):
         learned = unnested("ensemble", state)
         self.ensemble = Ensemble(self.settings.parts).restore(learned) if learned else None
         return self
-
-
-def _answers(said: NDArray[np.int8], whole: Mask, rows: Rows) -> Rows:
-    """A word's review answers, and enough of its tags to balance the rejections."""
-    rejected = rows[said == REJECTED][:MOST_ANSWERS]
-    confirmed = rows[(said == GIVEN) & ~whole][:MOST_ANSWERS]
-    tags = rows[(said == GIVEN) & whole][: 20 + len(rejected)]
-    return np.concatenate([rejected, confirmed, tags])

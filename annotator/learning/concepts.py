@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.linalg import norm
 from numpy.typing import NDArray
 
 from annotator.learning.base import Floats
@@ -18,8 +19,12 @@ from annotator.learning.starter_entries import entries
 VECTORS = Path(__file__).with_name("starter.npy")
 # The encoder's own temperature is 112; half of it lets more than the best concept compete.
 SHARPNESS = 56.0
-SLOPE, INTERCEPT = 1.34, 5.6
-UNDERRATED, MEANINGLESS = 1.2, 4.0
+SLOPE, INTERCEPT = 1.34, 4.2
+UNDERRATED, MEANINGLESS = 1.8, 4.0
+# For keywords, this many of the directions in which concepts differ most are damped.
+BROAD_DIRECTIONS = 5
+# The logits by which a primate must fit better than every description of a person.
+PRIMATE_MARGIN = 2.5
 
 
 def sigmoid(logits: Any) -> Floats:
@@ -32,9 +37,7 @@ def logit(probabilities: Any) -> Floats:
 
 
 def unit(vectors: NDArray[Any]) -> Floats:
-    return np.asarray(
-        vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9), np.float32
-    )
+    return np.asarray(vectors / (norm(vectors, axis=-1, keepdims=True) + 1e-9), np.float32)
 
 
 def ramp(values: Any, start: float, end: float) -> Floats:
@@ -42,21 +45,29 @@ def ramp(values: Any, start: float, end: float) -> Floats:
 
 
 class Concepts:
-    def __init__(self, vectors: NDArray[Any]) -> None:
+    def __init__(self, vectors: NDArray[Any], damped: bool) -> None:
         """`vectors` has a row for each prompt of each entry."""
         owners = [entry for entry in entries() for _ in entry.prompts]
         noise = np.array([entry.section == "noise" for entry in owners])
         vectors = vectors.astype(np.float32)
         self.noise, self.vectors = unit(vectors[noise].mean(axis=0)), vectors[~noise]
+        self.sections = np.array([entry.section for entry in owners])[~noise]
         self.underrated = np.array([entry.underrated for entry in owners], np.float32)[~noise]
-        self.common = unit(self.vectors.mean(axis=0))
+        common = unit(self.vectors.mean(axis=0))
+        # It removes the part that all texts share.
+        shared = np.outer(common, common)
+        self.metric = SHARPNESS * SLOPE * (np.eye(len(shared), dtype=np.float32) - shared)
+        if damped:
+            plain = self.direction(self.vectors)
+            variances, axes = np.linalg.eigh(plain.T @ plain)
+            damping = (axes / np.sqrt(1 + variances / variances[-BROAD_DIRECTIONS])) @ axes.T
+            self.metric = self.metric @ damping * (norm(plain) / norm(plain @ damping))
         self.directions = self.direction(self.vectors)
         self.meanings = unit(self.directions)
 
     def direction(self, texts: Floats) -> Floats:
-        """Texts without the part that all texts share, scaled so that products are logits."""
-        own = texts - np.multiply.outer(texts @ self.common, self.common)
-        return np.asarray(own * (SHARPNESS * SLOPE), np.float32)
+        """Its inner product with a photo is the text's logit, before rivalry and offset."""
+        return np.asarray(texts @ self.metric, np.float32)
 
     def rivalry(self, embeddings: Floats) -> Floats:
         """(photos, 1): a soft maximum of how well the concepts fit each photo."""
@@ -64,21 +75,35 @@ class Concepts:
         fits /= SLOPE
         return np.asarray(SLOPE * np.log(np.exp(fits, out=fits).sum(axis=1, keepdims=True)))
 
+    def kinship(self, texts: Floats) -> Floats:
+        """(texts, concepts): 1 for a synonym or translation, 0 unless closely related."""
+        return ramp(unit(self.direction(texts)) @ self.meanings.T, 0.45, 0.75)
+
     def offsets(self, texts: Floats) -> Floats:
         """(texts,): up for a synonym of an underrated concept, down for nonsense."""
-        kinship = ramp(unit(self.direction(texts)) @ self.meanings.T, 0.45, 0.75)
         nearest = (texts @ self.vectors.T).max(axis=1, initial=0.85)
         nonsense = ramp(texts @ self.noise - nearest, -0.06, 0.01)
-        raised = UNDERRATED * (kinship * self.underrated).max(axis=1)
+        raised = UNDERRATED * (self.kinship(texts) * self.underrated).max(axis=1)
         return np.asarray(INTERCEPT + raised - MEANINGLESS * nonsense, np.float32)
 
     def logits(self, texts: Floats, embeddings: NDArray[Any]) -> Floats:
         """(photos, texts). A photo's row does not depend on the other photos."""
         texts, embeddings = np.asarray(texts, np.float32), np.asarray(embeddings, np.float32)
         fits = embeddings @ self.direction(texts).T
-        return np.asarray(fits - self.rivalry(embeddings) + self.offsets(texts), np.float32)
+        logits = fits - self.rivalry(embeddings) + self.offsets(texts)
+        primates = self.kinship(texts)[:, self.sections == "primates"].max(axis=1) > 0.3
+        if primates.any():
+            # The encoder finds people a little like apes; no photo of a person may match one.
+            doubt = np.maximum(self.person(embeddings)[:, None] + PRIMATE_MARGIN - fits, 0)
+            logits -= 4 * doubt * primates
+        return np.asarray(logits, np.float32)
+
+    def person(self, embeddings: Floats) -> Floats:
+        """(photos,): how well the best description of a person fits."""
+        return np.asarray((embeddings @ self.directions[self.sections == "people"].T).max(axis=1))
 
 
 @cache
-def concepts() -> Concepts:
-    return Concepts(np.load(VECTORS))
+def concepts(damped: bool = True) -> Concepts:
+    """Damping sharpens single keywords; it does nothing for sentences."""
+    return Concepts(np.load(VECTORS), damped)

@@ -1,7 +1,8 @@
 """What `combined` learns from whole tagged photos: a head, multiPATSI, DIMATEX and their blend."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from annotator.learning.base import (
     Examples,
     Features,
     Floats,
+    Mask,
     Progress,
     Rows,
     nested,
@@ -30,7 +32,7 @@ from annotator.learning.significance import beats_chance, ranks_among
 
 # The head alone also learns from this many tagged photos beyond the references.
 FURTHER, BATCH = 30_000, 4000
-ARRAYS = ("rows", "frequency", "name_weights", "familiar", "learnable")
+ARRAYS = ("frequency", "name_weights", "familiar")
 
 
 def subset(examples: Examples, rows: Rows) -> Examples:
@@ -54,9 +56,10 @@ class Ensemble:
             "dimatex": Dimatex(DimatexSettings()),
         }
         self.voices: dict[str, Annotator] = {n: one for n, one in makers.items() if n in parts}
-        self.head: Head | None = None
 
-    def fit(self, examples: Examples, names: Any, progress: Progress) -> Floats:
+    def fit(
+        self, examples: Examples, names: Callable[[Floats], Floats], progress: Progress
+    ) -> Floats:
         """Returns the held-out logits of `self.rows`. `names` gives embeddings' name logits."""
         self.rows = reference_rows(examples)
         rest = np.setdiff1d(np.arange(len(examples.labels)), self.rows)
@@ -88,8 +91,7 @@ class Ensemble:
         self.familiar = np.quantile([*nearest[nearest > 0], 0.8], 0.02)
         votes = {}
         for number, (name, voice) in enumerate(self.voices.items()):
-            start = 0.4 + 0.2 * number
-            voice.fit(references, lambda done, step, start=start: progress(start + done / 5, step))
+            voice.fit(references, partial(_stage, progress, 0.4 + 0.2 * number))
             votes[name] = voice.held_out_scores
             voice.held_out_scores = votes[name][:0]
 
@@ -98,7 +100,7 @@ class Ensemble:
         counts = given.sum(axis=0)
         # References are chosen so that rare words keep their photos, which overstates those words.
         weights = totals / np.maximum(counts, 1) * len(given) / len(examples.labels)
-        self.contrasted = contrasted = (counts > 0) & (counts < len(given))
+        self.tested = contrasted = (counts > 0) & (counts < len(given))
         self.blend = fit_blend(inputs, given, np.broadcast_to(contrasted, given.shape), weights)
         self.learnable = contrasted.copy()
         shared = self.blend.logits(inputs, shared=True)
@@ -106,11 +108,9 @@ class Ensemble:
             tags = given[:, word]
             ranks = ranks_among(shared[tags, word], shared[~tags, word])
             self.learnable[word] = beats_chance(ranks, self.groups[tags], len(tags) - tags.sum())
-        self.debug = inputs
         return self.blend.true_logits(inputs)
 
     def logits(self, features: Features, embeddings: Floats, named: Floats) -> Floats:
-        assert self.head is not None
         residual, nearest = self.head.predict(embeddings)
         votes = {name: voice.score(features) for name, voice in self.voices.items()}
         logits = self.blend.true_logits(self.inputs(named, residual, votes))
@@ -153,7 +153,11 @@ class Ensemble:
         return self
 
 
-def _name_weights(named: Floats, given: Any) -> Floats:
+def _stage(progress: Progress, start: float, done: float, step: str) -> None:
+    progress(start + 0.2 * done, step)
+
+
+def _name_weights(named: Floats, given: Mask) -> Floats:
     """Per word, the regression of its tags on its name's probability, drawn to the overall one."""
     agreement, size = (named * given).sum(axis=0), (named**2).sum(axis=0)
     overall = (agreement.sum() + 1) / (size.sum() + 2)

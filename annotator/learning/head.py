@@ -16,7 +16,7 @@ from annotator.learning.base import Floats, Rows
 
 LANDMARKS = 5000
 # The kernel is exp(WIDTH (cos - 1)).
-WIDTH, RIDGE = 3.0, 0.1
+WIDTH, RIDGE = 3.0, 0.2
 # Keeps the kernel of identical photos positive definite in float32.
 JITTER = 3e-3
 

@@ -1,0 +1,100 @@
+"""Retraining `combined` and re-tagging a library, without the database, on one core."""
+
+import tracemalloc
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from annotator.learning.base import Examples, Features
+from annotator.learning.combined import Combined
+from annotator.learning.concepts import concepts
+from annotator.learning.head import LANDMARKS, fit_head
+from annotator.learning.measures import average_precision
+from benchmarks.figures import Figure, seconds
+from benchmarks.quality import corel
+from benchmarks.vectors import embeddings_with_sources
+
+BATCH = 8192
+
+
+def made_examples(real: Examples, count: int, words: int, seed: int) -> Examples:
+    """Perturbed real photos. Each real word is split in two by a random direction."""
+    assert real.texts is not None
+    batches = embeddings_with_sources(real.features["embedding"], count, seed)
+    halves = ((made.astype(np.float16), rows) for made, rows in batches)
+    embeddings, sources = map(np.concatenate, zip(*halves, strict=True))
+    features = {kind: real.features[kind][sources] for kind in ("look", "blobs")}
+    origins = np.arange(words) // 2 % len(real.words)
+    cuts = np.random.default_rng(0).standard_normal((768, words), np.float32)
+    cuts[:, 1::2] = -cuts[:, ::2]
+    sides = (embeddings - real.features["embedding"].mean(axis=0)) @ cuts > 0
+    labels = real.labels[sources][:, origins] * sides
+    names = [f"word {number}" for number in range(words)]
+    return Examples(
+        features | {"embedding": embeddings}, labels, names, labels.any(axis=1), real.texts[origins]
+    )
+
+
+def head_figures(examples: Examples, library: Examples) -> list[Figure]:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.multiclass import OneVsRestClassifier
+
+    known, others = (one.features["embedding"].astype(np.float32) for one in (examples, library))
+    used, count = examples.labels.any(axis=0), len(known)
+    given, scores = examples.labels[:, used], []
+
+    def ours() -> None:
+        landmarks = np.random.default_rng(0).permutation(count)[:LANDMARKS]
+        head, _, _ = fit_head(known, given.astype(np.float32), np.arange(count), landmarks)
+        parts = np.array_split(others, len(others) // 1024 + 1)
+        scores.append(np.vstack([head.predict(part)[0] for part in parts]))
+
+    def theirs() -> None:
+        # Unit vectors need a weak penalty: the default C = 1 stops early, at a far lower mAP.
+        model = OneVsRestClassifier(LogisticRegression(C=100, max_iter=1000)).fit(known, given)
+        scores.append(model.decision_function(others))
+
+    times = seconds(ours), seconds(theirs)
+    truth = library.labels[:10_000, used] > 0
+    quality = [float(np.nanmean(average_precision(truth, one[:10_000]))) for one in scores]
+    name = "The learned head, fit and score; baseline: scikit-learn one-vs-rest"
+    return [
+        Figure(name, times[0], "s", times[1], "2x"),
+        Figure("mAP of the learned head on the made photos", quality[0], ""),
+        Figure("mAP of that baseline", quality[1], ""),
+    ]
+
+
+def job_figures(examples: Examples, library: Features, repeats: int, target: str) -> list[Figure]:
+    count = len(library["embedding"])
+
+    def job() -> None:
+        model = Combined().fit(examples)
+        for start in list(range(0, count, BATCH)) * repeats:
+            scores = model.score(
+                {kind: rows[start : start + BATCH] for kind, rows in library.items()}
+            )
+            model.confidence(scores), model.choose(scores)
+
+    concepts()
+    tracemalloc.start()
+    taken, peak = seconds(job), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    name = f"Retrain on {len(examples.labels):,} x {len(examples.words)}, score {count * repeats:,}"
+    return [
+        Figure(name, taken, "s", None, target),
+        Figure(f"{name}: peak of its arrays", peak / 2**20, "MB", None, "3 GB"),
+    ]
+
+
+def run(quick: bool) -> list[Figure]:
+    real = corel(step=23 if quick else 1).examples
+    tagged, words = (500, 40) if quick else (10_000, 500)
+    examples = made_examples(real, tagged, words, seed=1)
+    library = made_examples(real, 10 * tagged, words, seed=2)
+    with threadpool_limits(1):
+        return [
+            *head_figures(examples, library),
+            *job_figures(examples, library.features, 1, "120 s"),
+            *job_figures(library, library.features, 10, "ten times that"),
+        ]
