@@ -127,7 +127,7 @@ def list_members(call: Call) -> Any:
 @operation(Role.ADMINISTRATOR, MemberRole, Member)
 def set_role(call: Call, user_id: int) -> Any:
     """Change a member's role."""
-    members.set_role(call.library, user_id, call.given["role"])
+    members.set_role(call.library, call.user, user_id, call.given["role"])
     return get_object_or_404(members.members_of(call.library), user=user_id)
 
 
@@ -135,7 +135,7 @@ def set_role(call: Call, user_id: int) -> Any:
 def remove_member(call: Call, user_id: int) -> None:
     """Remove a member."""
     member = get_object_or_404(call.library.memberships, user=user_id)
-    members.set_role(call.library, member.user_id, None)
+    members.set_role(call.library, call.user, member.user_id, None)
 
 
 @operation(Role.ADMINISTRATOR, Paging, page_of(Invitation))

@@ -12,13 +12,13 @@ def members_of(library: Library) -> QuerySet[Membership]:
     return library.memberships.select_related("user").order_by("-role", "user__username")
 
 
-def set_role(library: Library, user_id: int, role: Role | None) -> None:
+def set_role(library: Library, by: User, user_id: int, role: Role | None) -> None:
     """None takes the member out. What they tagged and uploaded stays."""
     with editing(library, wake=False):
         member = library.memberships.filter(user=user_id)
         administrators = library.memberships.filter(role=Role.ADMINISTRATOR)
         if role != Role.ADMINISTRATOR and administrators.filter(user=user_id).exists():
-            if administrators.count() == 1:
+            if administrators.count() == 1 and not by.is_superuser:
                 raise Refused("A library needs an administrator. Appoint another one first.")
             # They could have kept a link with which to come back.
             library.invitations.all().delete()

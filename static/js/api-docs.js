@@ -5,7 +5,6 @@ const root = document.getElementById("reference");
 SwaggerUIBundle({
   domNode: root,
   url: root.dataset.schema,
-  deepLinking: true,
   defaultModelsExpandDepth: -1,
   // Its default would send the schema's address to an outside validator.
   validatorUrl: null,

@@ -41,7 +41,7 @@ def member_list(request: LibraryRequest, library: Library) -> HttpResponse:
 def change_member(request: LibraryRequest, library: Library, user_id: int) -> HttpResponse:
     user = get_object_or_404(members.members_of(library), user=user_id).user
     role = None if "remove" in request.POST else _chosen_role(request)
-    members.set_role(library, user.pk, role)
+    members.set_role(library, request.user, user.pk, role)
     outcome = f"{user} is now {role.label.lower()}" if role else f"Removed {user}"
     stepped_down = user == request.user and role != Role.ADMINISTRATOR
     page = reverse("libraries") if stepped_down else reverse("members", args=[library.pk])

@@ -97,6 +97,9 @@ def test_members_are_invited_changed_and_removed(client, library, owner, viewer,
     client.post(f"{page}{owner.pk}/", {"remove": ""})
     assert "needs an administrator" in client.get(page).text
     assert library.memberships.get().user == owner
+    client.force_login(type(owner).objects.create_superuser("root"))
+    client.post(f"{page}{owner.pk}/", {"remove": ""})
+    assert not library.memberships.exists()
 
 
 def test_a_removed_administrator_cannot_return_by_a_kept_link(client, library, owner, editor):
