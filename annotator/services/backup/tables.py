@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.apps import apps
 from django.contrib.auth.models import User
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper as Database
 from django.db.models import Model, QuerySet
 
@@ -142,6 +142,7 @@ def insert(parts: Iterable[Part]) -> None:
                 cursor.executemany(f"INSERT INTO {table} VALUES ({marks})", part.rows)
 
 
+@transaction.atomic
 def erase(library_id: int | None) -> None:
     """One library, or every library and account. The ORM would load each row to delete it."""
     with connection.cursor() as cursor:

@@ -28,6 +28,13 @@ class Neighbours:
     def sidecars_of(self, file: File) -> list[str]:
         return self._sidecars.get(file.name, [])
 
+    def weakest_first(self, file: File) -> list[str]:
+        """As on import, the XMP sidecar that was saved last wins."""
+        return sorted(
+            self.sidecars_of(file),
+            key=lambda name: name.lower().endswith(".xmp") and self.stats[name][1] // 10**9,
+        )
+
     def has_changed(self, file: File) -> bool:
         """Whether it, or a sidecar, was saved after the library last read them."""
         signature = file_signature(self.stats, file.name, self.sidecars_of(file))

@@ -66,7 +66,7 @@ class Writer:
         for file in files:
             beside = self._neighbours(file.folder.path) if file.folder else None
             if beside and file.name in beside.stats and beside.has_changed(file):
-                now = isolated(read_again, Path(file.path), beside.sidecars_of(file))
+                now = isolated(read_again, Path(file.path), beside.weakest_first(file))
                 exported = contents.with_unscanned(exported, details, file, now)
         return exported
 
