@@ -1,31 +1,25 @@
 """The papers' methods: PATSI's index, the two segmenters, and retraining at scale."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from annotator.evaluation.corpus import Corpus, corpus_of
-from annotator.evaluation.features import FeatureSource
 from annotator.evaluation.tables import Table, read_table
 from annotator.evaluation.trials import Trial
 from annotator.imaging.renditions import open_thumbnail, thumbnail_of
 from annotator.learning import gaussians, methods
-from annotator.learning.base import Examples, Features, no_progress
+from annotator.learning.base import Examples, Features
 from annotator.learning.settings import PAPER_DIMATEX
 from annotator.vision.describing import describe
 from annotator.vision.kinds import KINDS
-from benchmarks.figures import CannotRun, Figure, cache_folder, latencies, percentile, seconds
+from benchmarks.figures import Figure, latencies, percentile, seconds
+from benchmarks.samples import feature_source, labels
 
 CLASSIC = [name for name, kind in KINDS.items() if not kind.uses_encoder and "blobs" not in name]
 
 
 def corel(quick: bool) -> Corpus:
-    path = Path(os.environ.get("TAGKIN_DATASETS", "")) / "corel5k" / "labels.tsv"
-    if not path.is_file():
-        raise CannotRun("the corel5k data set is not under TAGKIN_DATASETS")
-    rows = read_table(path).rows[:: 50 if quick else 1]
+    rows = read_table(labels("corel5k")).rows[:: 50 if quick else 1]
     return corpus_of(Table(rows, 1, ()), seed=0, notify=lambda message: None)
 
 
@@ -95,8 +89,7 @@ def retraining_figures(features: Features, tagged: int, photos: int, words: int)
 def run(quick: bool) -> list[Figure]:
     """Everything is timed on one core."""
     corpus = corel(quick)
-    source = FeatureSource(cache_folder(), "off", no_progress)
-    features = source.features(corpus.rows, ["blobs", "ncut_blobs", *CLASSIC])
+    features = feature_source().features(corpus.rows, ["blobs", "ncut_blobs", *CLASSIC])
     with threadpool_limits(1):
         return [
             index_figure(features),

@@ -40,7 +40,7 @@ def samples(trial: Trial) -> Iterator[str]:
     for photo in np.unique(np.linspace(0, len(truth) - 1, SAMPLES).astype(int)):
         path = corpus.rows[corpus.training_photos + photo].path
         picture = b64encode(isolated(preview, path.read_bytes(), SAMPLE_EDGE)).decode()
-        given = ", ".join(corpus.words[word] for word in np.flatnonzero(truth[photo]))
+        given = ", ".join(corpus.words[word] for word in np.flatnonzero(truth[photo]).tolist())
         predicted = ", ".join(
             tag("b" if truth[photo, word] else "span", corpus.words[word])
             for word in np.argsort(-trial.scores[photo], kind="stable")

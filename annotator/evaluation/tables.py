@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import chardet
 
@@ -67,10 +68,10 @@ def text_of(path: Path) -> str:
     raise TableError("this is not a text table. Save it as CSV UTF-8.")
 
 
-def records(text: str, delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+def records(text: str, delimiter: str, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, each with the line that it starts on."""
     lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
     line = 1
     try:
         for cells in reader:
@@ -85,13 +86,23 @@ def records(text: str, delimiter: str, strict: bool = True) -> Iterator[tuple[in
         ) from None
 
 
+def whole_records(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    try:
+        return list(records(text, delimiter, strict=True))
+    except TableError:
+        if delimiter != "\t":
+            raise
+    # Spreadsheets quote cells, but in plain TSV a quotation mark is only text.
+    return list(records(text, delimiter, quoting=csv.QUOTE_NONE))
+
+
 def find_header(text: str) -> tuple[str, int, list[str]]:
     """The delimiter, line and cells of the first row with the most column names in it."""
     candidates = []
     for delimiter in DELIMITERS:
         # Under the wrong delimiter, quotes can run on past the limit on a cell's size.
         with suppress(TableError):
-            for line, cells in islice(records(text[:100_000], delimiter, False), TITLE_ROWS):
+            for line, cells in islice(records(text[:100_000], delimiter), TITLE_ROWS):
                 known = len({fold(cell) for cell in cells} & set(COLUMNS))
                 candidates.append(((known, -line, len(cells)), delimiter, line, cells))
     if not candidates:
@@ -114,7 +125,7 @@ def parse(text: str, folder: Path) -> Table:
     while not names[-1]:
         names.pop()
     rows = []
-    for line, cells in records(text, delimiter):
+    for line, cells in whole_records(text, delimiter):
         if line <= header_line or cells == header:
             continue
         if delimiter == ";" and names[-1] == "keywords":

@@ -81,5 +81,5 @@ class Trial:
             "average_precision": measures.average_precision(truth, self.scores),
         }
         order = np.lexsort((-columns["test"], -columns["f1"]))
-        values = [column[order[truth.any(axis=0)[order]]].tolist() for column in columns.values()]
+        values = [column[order[columns["test"][order] > 0]].tolist() for column in columns.values()]
         return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]

@@ -32,7 +32,7 @@ class Calibrated(Annotator):
     def calibrate(self, evidence: Evidence, held_out_scores: Floats) -> None:
         given, known = evidence.given, evidence.known
         self.held_out_rows, self.held_out_scores = evidence.rows, held_out_scores
-        self.learnable = given.any(axis=0)
+        self.learnable = np.asarray(given.any(axis=0))
         self.curve = calibration_curve(held_out_scores[known], given[known])
 
     def confidence(self, scores: Floats) -> Floats:

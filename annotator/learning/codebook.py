@@ -9,15 +9,14 @@ from scipy import sparse
 from annotator.learning.base import Floats, Rows
 from annotator.learning.compressing import merge_clusters
 from annotator.learning.distances import batches
-from annotator.learning.measures import Doubles
+from annotator.learning.measures import Doubles, ratio
 from annotator.learning.settings import DimatexSettings
 from annotator.learning.splitting import Codes, place_values, sum_by
 
 
 def area_shares(areas: Floats) -> Floats:
     """Equations 6 and 8, P(b | I): each blob's area over that of all its photo's blobs."""
-    areas = areas.astype(np.float32)
-    return areas / np.maximum(areas.sum(axis=-1, keepdims=True), 1e-12)
+    return ratio(areas, areas.sum(axis=-1, keepdims=True, dtype=np.float32)).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,8 @@ def word_given_cluster(joint: Floats, evidence: Floats) -> Floats:
     """
     mass = evidence[:, :-1] + evidence[:, -1:]
     overall = joint.sum(axis=0) / np.maximum(mass.sum(axis=0), 1e-12)
-    return np.minimum(np.where(mass > 0, joint / np.maximum(mass, 1e-12), overall), 1)
+    table: Floats = np.where(mass > 0, joint / np.maximum(mass, 1e-12), overall).clip(max=1)
+    return table
 
 
 def adjacency(codes: Codes, dimensions: int, intervals: int) -> sparse.csr_array:

@@ -10,7 +10,7 @@ from scipy import sparse
 from annotator.learning.base import GIVEN, Floats, Mask, Rows
 
 # The slides' phi, from the ranks 1..k.
-TRANSFERS: dict[str, Callable[[Floats], Floats]] = {
+TRANSFERS: dict[str, Callable[[Floats], NDArray[np.floating]]] = {
     "reciprocal": lambda ranks: 1 / ranks,
     "root": lambda ranks: ranks**-0.5,
     "constant": np.ones_like,
@@ -18,10 +18,25 @@ TRANSFERS: dict[str, Callable[[Floats], Floats]] = {
     "exponential": lambda ranks: 0.8 ** (ranks - 1),
 }
 NOBODY = -1
+BUNDLE = 8
 
 
 def transfer_values(transfer: str, k: int) -> Floats:
-    return TRANSFERS[transfer](np.arange(1, k + 1, dtype=np.float32))
+    return TRANSFERS[transfer](np.arange(1, k + 1, dtype=np.float32)).astype(np.float32)
+
+
+def highest(values: Floats, k: int) -> Rows:
+    """The columns of each row's k highest values, in no order."""
+    photos, width = values.shape
+    bundles = width // BUNDLE
+    if bundles < 4 * k or not photos:
+        return np.argpartition(values, -k, axis=1)[:, -k:]
+    # They lie in the k bundles with the highest maxima, and maxima are far quicker than selection.
+    maxima = values[:, : bundles * BUNDLE].reshape(photos, BUNDLE, bundles).max(axis=1)
+    bundled = highest(maxima, k)[:, None] + bundles * np.arange(BUNDLE)[:, None]
+    rest = np.tile(np.arange(bundles * BUNDLE, width), (photos, 1))
+    columns = np.hstack([bundled.reshape(photos, -1), rest])
+    return np.take_along_axis(columns, highest(np.take_along_axis(values, columns, 1), k), 1)
 
 
 def nearest(closeness: Floats, k: int) -> tuple[Rows, Floats]:
@@ -32,10 +47,10 @@ def nearest(closeness: Floats, k: int) -> tuple[Rows, Floats]:
     if closeness.shape[1] < k:
         missing = k - closeness.shape[1]
         closeness = np.pad(closeness, ((0, 0), (0, missing)), constant_values=-np.inf)
-    columns = np.sort(np.argpartition(closeness, -k, axis=1)[:, -k:])
+    columns = np.sort(highest(closeness, k))
     values = np.take_along_axis(closeness, columns, axis=1)
     order = np.argsort(-values, axis=1, kind="stable")
-    columns, values = (np.take_along_axis(array, order, axis=1) for array in (columns, values))
+    columns, values = np.take_along_axis(columns, order, 1), np.take_along_axis(values, order, 1)
     return np.where(values > -np.inf, columns, NOBODY), values
 
 

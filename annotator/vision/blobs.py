@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from annotator.vision.kinds import BLOBS, KINDS
-from annotator.vision.pixels import Planes, pooled
+from annotator.vision.pixels import Planes, averaging, pooled
 from annotator.vision.segmenting import Regions
 
 Values = NDArray[np.float32]
@@ -38,7 +38,7 @@ def texture_responses(lightness: Values) -> Values:
     padded = np.pad(lightness, FILTER_RADIUS, mode="edge")
     taps = sliding_window_view(padded, lightness.shape).reshape(-1, lightness.size)
     responses: Values = np.abs(texture_filters() @ taps)
-    fours = np.repeat(np.eye(4, dtype=np.float32), 4, axis=1) / 4
+    fours = averaging(16, 4).T
     return (fours @ responses).reshape(4, *lightness.shape)
 
 

@@ -40,7 +40,7 @@ def hessian_eigenvalues(planes: Planes) -> Planes:
 
 def cell_centres() -> Cells:
     """X and Y, from -0.5 to 0.5."""
-    return (np.indices((GRID, GRID), np.float32)[::-1] + 0.5) / GRID - 0.5
+    return ((np.indices((GRID, GRID))[::-1] + 0.5) / GRID - 0.5).astype(np.float32)
 
 
 def look_cells(pixels: Pixels, rgb: Cells) -> Cells:
@@ -61,7 +61,8 @@ def edge_strengths(plane: NDArray[np.float32]) -> Cells:
 
 def texture_cells(pixels: Pixels) -> Cells:
     """Not in the slides: place, L*a*b*, and edges by direction at two scales."""
-    colour = colour_cells(pixels.lab / 100 + np.float32([0, 0.5, 0.5])[:, None, None])
+    neutral = np.array([0, 0.5, 0.5], np.float32)[:, None, None]
+    colour = colour_cells((pixels.lab / 100 + neutral).astype(np.float32))
     fine = edge_strengths(pixels.grey * np.float32(1 / 255))
     coarse = edge_strengths(pixels.lab[0] / 100)
     # Roots make the skewed strengths more nearly Gaussian.

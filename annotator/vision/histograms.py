@@ -16,7 +16,8 @@ def root_histogram(bins: NDArray[np.integer], size: int) -> NDArray[np.float32]:
 
 def colour_histogram(pixels: Pixels) -> NDArray[np.float32]:
     """16 hues by 4 saturations by 8 values."""
-    hue, saturation, value = (pixels.hsv * np.float32([[[15.99]], [[3.99]], [[7.99]]])).astype(int)
+    steps = np.array([15.99, 3.99, 7.99], np.float32)
+    hue, saturation, value = (pixels.hsv * steps[:, None, None]).astype(int)
     return root_histogram(hue * 32 + saturation * 8 + value, 512)
 
 

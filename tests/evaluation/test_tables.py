@@ -63,6 +63,11 @@ def test_lines_other_columns_and_rows_without_keywords(tmp_path):
     ]
 
 
+def test_quotation_marks_in_plain_tsv_are_text(tmp_path):
+    table = read(tmp_path, 'path\tcaption\tkeywords\na.jpg\t"Stop" sign\tsign\nb.jpg\t"Go\troad\n')
+    assert [row.keywords for row in table.rows] == [("sign",), ("road",)]
+
+
 def test_a_file_is_found_in_the_unicode_form_that_it_has(tmp_path):
     file = tmp_path / unicodedata.normalize("NFD", "été.jpg")
     file.touch()

@@ -4,7 +4,7 @@ import pytest
 from annotator.learning import methods
 from annotator.learning.distances import Distance, minkowski
 from annotator.learning.multipatsi import SHRINKAGE, best_weights, shrunk_weights
-from annotator.learning.neighbours import References, transfer_values
+from annotator.learning.neighbours import References, nearest, transfer_values
 from annotator.learning.refinement import Quality, iterative_refinement, reaches
 from tests.learning.toys import examples, models_at, scenes
 
@@ -104,6 +104,14 @@ def test_each_word_is_voted_on_by_the_photos_that_are_evidence_for_it(seed):
         voters = [row for row in np.argsort(-closeness[photo]) if tagged[row] or labels[row, word]]
         plain = sum(1 / rank for rank, row in enumerate(voters[:4], 1) if labels[row, word] == 1)
         assert votes[photo, word] == pytest.approx(plain)
+
+
+@pytest.mark.parametrize(("width", "k"), [(5, 5), (67, 2), (1003, 1), (5007, 19)])
+def test_the_nearest_are_those_of_a_full_sort(width, k):
+    closeness = np.random.default_rng(0).permuted(
+        np.tile(np.arange(width, dtype="f"), (200, 1)), axis=1
+    )
+    assert (nearest(closeness, k)[0] == np.argsort(-closeness)[:, :k]).all()
 
 
 def test_a_word_without_votes_is_never_chosen():
