@@ -13,10 +13,10 @@ from django.utils.safestring import SafeString
 
 from annotator.models import Photo, Role
 from annotator.queries import access
+from annotator.queries.scrolling import VERSION_LENGTH
 
 register = template.Library()
 
-VERSION_LENGTH = 10
 # A page's name, label, icon, the role it needs, and the other pages that belong under it.
 SECTIONS = {
     "": [
@@ -29,7 +29,7 @@ SECTIONS = {
         ("similar_to_picture", "Find by picture", "similar", Role.VIEWER, ("similar",)),
     ],
     "Tidy up": [
-        ("duplicates", "Duplicates", "copies", Role.EDITOR, ()),
+        ("duplicates", "Duplicates", "copies", Role.EDITOR, ("identical",)),
         ("trash", "Trash", "trash", Role.EDITOR, ()),
     ],
     "Manage": [

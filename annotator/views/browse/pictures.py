@@ -1,18 +1,14 @@
 """A photo's bytes. Every request is checked, and only the member's own browser may keep them."""
 
-from contextlib import suppress
-
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
-from annotator.imaging.formats import media_type
 from annotator.models import Library, Photo, Role
 from annotator.queries import access
-from annotator.queries.photos import files_of
 from annotator.services import pictures
-from annotator.services.downloads import safe_name
 from annotator.views.guards import LibraryRequest, library_view
+from annotator.views.originals import original_response
 
 FOR_GOOD = "private, max-age=31536000, immutable"
 NOT_KEPT = "private, no-cache"
@@ -62,14 +58,4 @@ def preview(request: HttpRequest, library_id: int, photo_id: int) -> HttpRespons
 def original(request: LibraryRequest, library: Library, photo_id: int) -> FileResponse:
     """The first of the photo's files that can be read, or the one that ?file= names."""
     photo = get_object_or_404(access.photos_of(library), pk=photo_id)
-    for file in files_of([photo.pk])[photo.pk]:
-        if request.GET.get("file") in (None, str(file.pk)):
-            with suppress(OSError):
-                return FileResponse(
-                    pictures.open_original(file),
-                    as_attachment=True,
-                    filename=safe_name(file),
-                    content_type=media_type(file.format),
-                    headers={"Cache-Control": NOT_KEPT},
-                )
-    raise pictures.Offline(f"The original of {photo.name} is offline.")
+    return original_response(photo, request.GET.get("file"))

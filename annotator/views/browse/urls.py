@@ -1,22 +1,64 @@
 from django.urls import include, path
 
-from annotator.views.browse import pictures, shell
+from annotator.views.browse import (
+    albums,
+    duplicates,
+    grids,
+    lists,
+    pictures,
+    searching,
+    selection,
+    shell,
+    similar,
+    uploading,
+    viewer,
+)
+
+# The grid's scripts build these addresses from the library's own.
+for_scripts = [
+    path("photos/<int:photo_id>/thumbnail", pictures.thumbnail, name="thumbnail"),
+    path("photos/<int:photo_id>/", viewer.photo, name="photo"),
+    path("grid/", grids.outline, name="grid_outline"),
+    path("grid/<int:number>/", grids.block, name="grid_block"),
+    path("grid/ids/", grids.ids, name="grid_ids"),
+]
 
 in_library = [
-    *(
-        path(f"{name}/", shell.status, name=name)
-        for name in "search upload folders albums trash duplicates".split()
-    ),
-    path("", shell.status, name="timeline"),
-    path("albums/<int:album_id>/", shell.status, name="album"),
-    path("photos/<int:photo_id>/", shell.status, name="photo"),
-    path("photos/<int:photo_id>/similar/", shell.status, name="similar"),
+    *for_scripts,
+    path("", lists.timeline, name="timeline"),
     path("status/", shell.status, name="status"),
     path("complete/", shell.complete, name="complete"),
     path("undo/<int:change_id>/", shell.undo, name="undo"),
-    path("photos/<int:photo_id>/thumbnail", pictures.thumbnail, name="thumbnail"),
     path("photos/<int:photo_id>/preview", pictures.preview, name="preview"),
     path("photos/<int:photo_id>/original", pictures.original, name="original"),
+    path("photos/<int:photo_id>/nearest/", viewer.nearest, name="nearest"),
+    path("photos/<int:photo_id>/similar/", similar.to_photo, name="similar"),
+    path("similar/", similar.to_picture, name="similar_to_picture"),
+    path("similar/<slug:token>.jpg", similar.picture, name="query_picture"),
+    path("search/", searching.search, name="search"),
+    path("search/related/", searching.related, name="related"),
+    path("searches/", albums.save_search, name="save_search"),
+    path("searches/<int:search_id>/cover/", albums.search_cover, name="search_cover"),
+    path("searches/<int:search_id>/delete/", albums.delete_search, name="delete_search"),
+    path("favourites/", lists.favourites, name="favourites"),
+    path("ratings/", lists.ratings, name="ratings"),
+    path("folders/", lists.folders, name="folders"),
+    path("trash/", lists.trash, name="trash"),
+    path("trash/empty/", lists.empty_trash, name="empty_trash"),
+    path("albums/", albums.index, name="albums"),
+    path("albums/new/", albums.create, name="create_album"),
+    path("albums/<int:album_id>/", albums.album, name="album"),
+    path("albums/<int:album_id>/rename/", albums.rename, name="rename_album"),
+    path("albums/<int:album_id>/delete/", albums.delete, name="delete_album"),
+    path("selection/", selection.change, name="change_photos"),
+    path("selection/keywords/", selection.keyword_choices, name="keyword_choices"),
+    path("selection/albums/", selection.album_choices, name="album_choices"),
+    path("selection/zip/", selection.download, name="download_photos"),
+    path("duplicates/", duplicates.near_copies, name="duplicates"),
+    path("duplicates/identical/", duplicates.identical, name="identical"),
+    path("duplicates/settle/", duplicates.settle, name="settle_copies"),
+    path("upload/", uploading.upload, name="upload"),
+    path("upload/outcomes/", uploading.outcomes, name="upload_outcomes"),
 ]
 
 urlpatterns = [

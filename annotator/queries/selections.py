@@ -1,0 +1,40 @@
+"""Selected photos, which travel as ids and runs of ids: "3,7-120,122"."""
+
+import re
+
+import numpy as np
+
+from annotator.errors import Refused
+from annotator.models import Library, Photo, Statement
+from annotator.queries.catalogue import catalogue_of
+from annotator.wording import fold
+
+RUN = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
+
+
+def selected(library: Library, runs: str) -> list[int]:
+    """The ids of those that are the library's, ascending. At least one."""
+    matches = [RUN.fullmatch(run) for run in runs.split(",")]
+    bounds = np.array([[int(run[1]), int(run[2] or run[1])] for run in matches if run], np.int64)
+    columns = catalogue_of(library).columns
+    ids = np.sort(columns["id"][columns["state"] != Photo.State.REMOVED.value])
+    if all(matches) and (bounds[:, 0] <= bounds[:, 1]).all():
+        starts, ends = np.sort(bounds, axis=0).T
+        inside = starts.searchsorted(ids, "right") > ends.searchsorted(ids, "left")
+        if found := ids[inside].tolist():
+            return list(found)
+    raise Refused("No photo is selected.")
+
+
+def given_keywords(library: Library, photo_ids: list[int]) -> list[tuple[int, str, int]]:
+    """Id, path and number of the photos, for each keyword that they were given; commonest first."""
+    catalogue = catalogue_of(library)
+    said, vocabulary = catalogue.said, catalogue.vocabulary
+    among = np.isin(catalogue.columns["id"], photo_ids)
+    given = said.keys[among[said.slots] & np.isin(said.values, Statement.POSITIVE)]
+    found = [
+        (pk, vocabulary.path(pk), count)
+        for pk, count in np.column_stack(np.unique(given, return_counts=True)).tolist()
+        if pk in vocabulary.live
+    ]
+    return sorted(found, key=lambda one: (-one[2], fold(one[1])))

@@ -1,0 +1,71 @@
+"""Albums and saved searches."""
+
+from dataclasses import replace
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from annotator.errors import Refused
+from annotator.models import Library, Role
+from annotator.queries.collections import albums_of
+from annotator.queries.search import search
+from annotator.services import albums
+from annotator.views.browse.grids import grid_page
+from annotator.views.browse.lists import sorted_as_asked
+from annotator.views.guards import LibraryRequest, done, library_view
+
+
+@library_view(Role.VIEWER)
+def index(request: LibraryRequest, library: Library) -> HttpResponse:
+    context = {"albums": albums_of(library), "searches": library.saved_searches.all()}
+    return render(request, "browse/albums.html", context)
+
+
+@library_view(Role.VIEWER)
+def album(request: LibraryRequest, library: Library, album_id: int) -> HttpResponse:
+    shown = get_object_or_404(library.albums, pk=album_id)
+    listing = replace(sorted_as_asked(request), album=str(album_id))
+    return grid_page(request, "album", listing, {"album": shown})
+
+
+@library_view(Role.EDITOR, methods=["POST"])
+def create(request: LibraryRequest, library: Library) -> HttpResponse:
+    return redirect("album", library.pk, albums.create(library, request.POST.get("name", "")).pk)
+
+
+@library_view(Role.EDITOR, methods=["POST"])
+def rename(request: LibraryRequest, library: Library, album_id: int) -> HttpResponse:
+    albums.rename(get_object_or_404(library.albums, pk=album_id), request.POST.get("name", ""))
+    return redirect("album", library.pk, album_id)
+
+
+@library_view(Role.EDITOR, methods=["POST"])
+def delete(request: LibraryRequest, library: Library, album_id: int) -> HttpResponse:
+    change = albums.delete(get_object_or_404(library.albums, pk=album_id), request.user)
+    return done(request, change, reverse("albums", args=[library.pk]))
+
+
+@library_view(Role.EDITOR, methods=["POST"])
+def save_search(request: LibraryRequest, library: Library) -> HttpResponse:
+    saved = albums.save_search(library, request.POST.get("name", ""), request.POST.get("q", ""))
+    return done(request, f"Saved {saved.name}. You will find it under Albums.")
+
+
+@library_view(Role.EDITOR, methods=["POST"])
+def delete_search(request: LibraryRequest, library: Library, search_id: int) -> HttpResponse:
+    saved = get_object_or_404(library.saved_searches, pk=search_id)
+    albums.delete_search(saved)
+    return done(request, f"Deleted the saved search {saved.name}")
+
+
+@library_view(Role.VIEWER)
+def search_cover(request: LibraryRequest, library: Library, search_id: int) -> HttpResponse:
+    """Loaded apart from the page, which would otherwise wait for every search."""
+    saved = get_object_or_404(library.saved_searches, pk=search_id)
+    try:
+        results = search(library, saved.query)
+    except Refused as error:
+        return render(request, "browse/search_cover.html", {"saved": saved, "problem": error})
+    context = {"saved": saved, "results": results, "hits": results.page(limit=1).hits}
+    return render(request, "browse/search_cover.html", context)

@@ -1,0 +1,43 @@
+"""The search page."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from annotator.errors import Refused
+from annotator.models import Library, Role
+from annotator.queries import keywords
+from annotator.queries.syntax import Or, parse, quote
+from annotator.views.browse.grids import grid_page
+from annotator.views.browse.listing import Listing
+from annotator.views.guards import LibraryRequest, library_view
+
+STARTING_POINTS = 24
+
+
+@library_view(Role.VIEWER)
+def search(request: LibraryRequest, library: Library) -> HttpResponse:
+    listing = Listing.of(request)
+    if not listing.q:
+        common = sorted(keywords.all_keywords(library), key=lambda one: -one.total)
+        context = {"common": [one for one in common[:STARTING_POINTS] if one.total]}
+        return render(request, "browse/search_start.html", context)
+    try:
+        results = listing.results(request)
+    except Refused as hint:
+        return render(request, "browse/search_start.html", {"listing": listing, "hint": hint})
+    return grid_page(request, "search", listing, results=results)
+
+
+@library_view(Role.VIEWER)
+def related(request: LibraryRequest, library: Library) -> HttpResponse:
+    listing = Listing.of(request)
+    results = listing.results(request)
+    query = listing.q
+    if results.catalogue.vocabulary.named(query):
+        query = quote(query)
+    elif isinstance(parse(query), Or):
+        query = f"({query})"
+    choices = [
+        (one, listing.params(q=f"{query} keyword:{one.term}")) for one in keywords.related(results)
+    ]
+    return render(request, "browse/related.html", {"choices": choices})

@@ -1,0 +1,76 @@
+"""What can be done to selected photos, be it one in the viewer or all results of a search."""
+
+from django.http import HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+
+from annotator.errors import Refused
+from annotator.models import Change, Library, Role
+from annotator.queries.collections import albums_of
+from annotator.queries.completion import split_keywords
+from annotator.queries.selections import given_keywords, selected
+from annotator.services import albums, downloads, photos, tagging
+from annotator.views.browse.listing import whole_number
+from annotator.views.guards import LibraryRequest, done, library_view
+
+MOST_KEYWORDS_OFFERED = 200
+
+
+def _selected(request: LibraryRequest) -> list[int]:
+    return selected(request.library, request.POST.get("photos", ""))
+
+
+@library_view(Role.EDITOR, methods=["POST"])
+def change(request: LibraryRequest, library: Library) -> HttpResponse:
+    return done(request, _apply(request, library, _selected(request)))
+
+
+def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
+    """`do` names the change, and `value` is what it needs."""
+    user, action, value = request.user, request.POST.get("do"), request.POST.get("value", "")
+    match action:
+        case "tag":
+            return tagging.tag(library, user, ids, split_keywords(value))
+        case "untag":
+            return tagging.untag(library, user, ids, whole_number(value))
+        case "confirm":
+            return tagging.answer(library, user, whole_number(value), confirmed=ids)
+        case "reject":
+            return tagging.answer(library, user, whole_number(value), rejected=ids)
+        case "title" | "caption":
+            return photos.set_details(library, user, ids, **{action: value})
+        case "rate":
+            rating = whole_number(value) if value else None
+            return photos.set_details(library, user, ids, rating=rating)
+        case "favourite":
+            return photos.set_details(library, user, ids, favourite=bool(value))
+        case "add-to-album":
+            return albums.add(albums.create(library, value), user, ids)
+        case "remove-from-album":
+            album = get_object_or_404(library.albums, pk=whole_number(value))
+            return albums.remove(album, user, ids)
+        case "trash":
+            return photos.trash(library, user, ids)
+        case "restore":
+            return photos.restore(library, user, ids)
+    raise Refused("That is not something that can be done to photos.")
+
+
+@library_view(Role.EDITOR, methods=["POST"])
+def keyword_choices(request: LibraryRequest, library: Library) -> HttpResponse:
+    keywords = given_keywords(library, _selected(request))[:MOST_KEYWORDS_OFFERED]
+    return render(request, "browse/keyword_choices.html", {"keywords": keywords})
+
+
+@library_view(Role.EDITOR, methods=["POST"])
+def album_choices(request: LibraryRequest, library: Library) -> HttpResponse:
+    return render(request, "browse/album_choices.html", {"albums": albums_of(library)})
+
+
+@library_view(Role.VIEWER, methods=["POST"])
+def download(request: LibraryRequest, library: Library) -> StreamingHttpResponse:
+    ids = _selected(request)
+    disposition = content_disposition_header(True, f"Photos ({len(ids)}).zip")
+    return StreamingHttpResponse(
+        downloads.zipped(ids), "application/zip", headers={"Content-Disposition": disposition}
+    )

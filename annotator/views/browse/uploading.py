@@ -1,0 +1,53 @@
+"""Adding photos from the browser, one request a file."""
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from annotator.errors import Refused
+from annotator.imaging.formats import MAX_BYTES
+from annotator.models import File, Library, Role
+from annotator.queries.completion import split_keywords
+from annotator.queries.progress import problem_files
+from annotator.services import uploads
+from annotator.templatetags.tagkin import thumbnail_url
+from annotator.views.browse.listing import whole_number
+from annotator.views.guards import LibraryRequest, library_view
+
+EARLIER_PROBLEMS = 20
+FILES_AT_ONCE = 200
+
+
+@library_view(Role.EDITOR, methods=["GET", "POST"])
+def upload(request: LibraryRequest, library: Library) -> HttpResponse:
+    if request.method != "POST":
+        problems = problem_files(library).filter(folder=None).order_by("-id")[:EARLIER_PROBLEMS]
+        return render(request, "browse/upload.html", {"problems": problems, "limit": MAX_BYTES})
+    file = request.FILES.get("file")
+    if file is None:
+        raise Refused("No file arrived.")
+    keywords = split_keywords(request.POST.get("keywords", ""))
+    received = uploads.receive(library, request.user, file, keywords)
+    return JsonResponse({"id": received.file.pk, "known": received.was_known})
+
+
+@library_view(Role.EDITOR)
+def outcomes(request: LibraryRequest, library: Library) -> HttpResponse:
+    """What became of each ?file= that the workers have finished reading."""
+    ids = [whole_number(pk) for pk in request.GET.getlist("file")[:FILES_AT_ONCE]]
+    files = library.files.select_related("photo").in_bulk([pk for pk in ids if 0 < pk < 1 << 62])
+    finished = {
+        pk: _outcome(files.get(pk))
+        for pk in ids
+        if pk not in files or files[pk].state != File.State.PENDING
+    }
+    return JsonResponse(finished)
+
+
+def _outcome(file: File | None) -> dict[str, str]:
+    if file is None:
+        return {"problem": "It was removed from the library meanwhile."}
+    if file.photo is None or file.state != File.State.READY:
+        return {"problem": file.problem}
+    page = reverse("photo", args=[file.library_id, file.photo.pk])
+    return {"page": page, "thumbnail": thumbnail_url(file.photo)}

@@ -1,0 +1,71 @@
+"""One photo, full screen, with all that is known of it."""
+
+from contextlib import suppress
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.cache import patch_vary_headers
+
+from annotator.errors import Refused
+from annotator.models import Library, Photo, Role
+from annotator.queries import access, encoder
+from annotator.queries.photos import Details, details_of
+from annotator.queries.similar import By, like_photo
+from annotator.queries.syntax import quote
+from annotator.views.browse.listing import Listing
+from annotator.views.guards import LibraryRequest, from_script, library_view
+
+SIMILAR_SHOWN = 6
+PREVIEW_EDGE = 2048
+
+
+@library_view(Role.VIEWER)
+def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpResponse:
+    shown = get_object_or_404(access.photos_of(library), pk=photo_id)
+    listing = Listing.of(request)
+    before = after = None
+    # The photo is still worth showing when the list it was opened from has gone.
+    with suppress(Refused, Http404):
+        before, after = listing.results(request).neighbours(shown)
+    neighbours = Photo.objects.only("library", "fingerprint").in_bulk([before or 0, after or 0])
+    [details] = details_of(library, [shown])
+    path = details.vocabulary.path
+    context = {
+        "photo": shown,
+        "details": details,
+        "keywords": [(said.word, quote(path(said.word.id))) for said in details.keywords],
+        "albums": library.albums.filter(entries__photo=shown),
+        "previous": neighbours.get(before),
+        "next": neighbours.get(after),
+        "params": listing.params(),
+        "list_url": listing.page_url(library.pk),
+        "trashed": shown.state == Photo.State.TRASHED,
+        "analysing": shown.stage == Photo.Stage.PENDING,
+        "zoomable": _has_more_to_show(details),
+        "stars": range(1, 6),
+    }
+    template = "browse/photo_view.html" if from_script(request) else "browse/photo.html"
+    response = render(request, template, context)
+    patch_vary_headers(response, ["X-Requested-With"])
+    return response
+
+
+def _has_more_to_show(details: Details) -> bool:
+    """Whether zooming should fetch the original: a browser shows it, and it has more pixels."""
+    photo = details.photo
+    is_jpeg = bool(details.files) and details.files[0].format == "jpeg"
+    is_whole = not (photo.offline or photo.damaged)
+    return is_jpeg and is_whole and max(photo.width, photo.height) > PREVIEW_EDGE
+
+
+@library_view(Role.VIEWER)
+def nearest(request: LibraryRequest, library: Library, photo_id: int) -> HttpResponse:
+    """A few similar photos for the viewer's panel."""
+    shown = get_object_or_404(access.photos_of(library), pk=photo_id)
+    by = By.MEANING if encoder.is_ready() and shown.stage == Photo.Stage.DONE else By.LOOK
+    try:
+        hits = like_photo(library, shown, by, limit=SIMILAR_SHOWN).page().hits
+    except Refused as error:
+        return render(request, "browse/nearest.html", {"problem": error})
+    params = Listing(like=str(shown.pk), by=by).params()
+    return render(request, "browse/nearest.html", {"hits": hits, "params": params})

@@ -1,0 +1,227 @@
+// A list of photos of any length. It is read in blocks, and only what is near the viewport is in
+// the document. Blocks that have not been read have an estimated height; when one arrives, the
+// page scrolls by the difference, so that what is on screen stays still.
+
+import { element } from "../elements.js";
+import { getJson } from "../requests.js";
+import { showError } from "../toasts.js";
+import { layOut, measures } from "./layout.js";
+import { headingFor, mark, tileFor } from "./tiles.js";
+
+const DRAWN_BEYOND = 600;
+const READ_BEYOND = 1800;
+const READS_AT_ONCE = 2;
+const BLOCKS_KEPT = 40;
+// Browsers cannot scroll through much more than twice this.
+const TALLEST = 8_000_000;
+const RETRY_MS = 4000;
+
+/** Events: `outline` when the list has been read anew, `drawn` after each drawing. */
+export class Grid extends EventTarget {
+  #drawn = new Map();
+  #reading = new Set();
+  #turn = 0;
+
+  constructor(holder, outline) {
+    super();
+    this.holder = holder;
+    this.#adopt(outline);
+    addEventListener("scroll", () => this.draw(), { passive: true });
+    addEventListener("resize", () => this.#resize());
+  }
+
+  url(path, more = {}) {
+    const params = new URLSearchParams(this.holder.dataset.params);
+    for (const [name, value] of Object.entries(more)) params.set(name, value);
+    return `${this.holder.dataset.library}grid/${path}?${params}`;
+  }
+
+  /** How far down the grid the lower edge of the top bar is. */
+  get top() {
+    return document.querySelector(".topbar").offsetHeight - this.holder.getBoundingClientRect().top;
+  }
+
+  /** The first photo on screen: {anchor, position, offset}. Null while the page's head shows. */
+  get place() {
+    const { top } = this;
+    if (top <= 0 || !this.blocks.length) return null;
+    const block = this.blocks.findLast((one) => one.top <= top);
+    const item = block.items?.find((one) => one.tile && block.top + one.y + one.height + this.sizes.gap > top + 1);
+    if (item) return { anchor: item.tile.id, position: item.index, offset: top - block.top - item.rowTop };
+    const position = (block.number + (top - block.top) / (block.height || 1)) * this.outline.blockSize;
+    return { anchor: 0, position: Math.min(Math.floor(position), this.outline.count - 1), offset: 0 };
+  }
+
+  /** The items that have been read, in order, each with its `top` in the whole grid. */
+  *items(blocks = this.#read) {
+    for (const block of blocks) for (const item of block.items ?? []) yield { ...item, top: block.top + item.y };
+  }
+
+  get #read() {
+    return this.blocks.filter((block) => block.items);
+  }
+
+  /** At once, and exactly if that part has been read. */
+  scrollTo({ position, offset = 0 }) {
+    const { blockSize } = this.outline;
+    const item = this.#find((one) => one.index === position);
+    const block = this.blocks[Math.floor(position / blockSize)];
+    if (!block) return;
+    const y = item ? item.top - item.y + item.rowTop : block.top + (block.height * (position % blockSize)) / blockSize;
+    scrollBy(0, y + offset - this.top);
+    this.draw();
+  }
+
+  #find(test) {
+    for (const item of this.items()) if (item.tile && test(item)) return item;
+  }
+
+  async jumpTo(place) {
+    const known = this.#find((item) => (place.anchor ? item.tile.id === place.anchor : item.index === place.position));
+    if (known) return this.scrollTo({ ...place, position: known.index });
+    const outline = await this.#outlineAround(place);
+    if (!outline) return;
+    this.#adopt(outline);
+    this.scrollTo({ ...place, position: outline.position });
+  }
+
+  /** Reads the list again, and stays with the photos that are on screen. */
+  async refresh() {
+    const outline = await this.#outlineAround(this.place ?? {});
+    if (!outline) return;
+    const { place } = this;
+    this.#adopt(outline);
+    const same = place && this.#find((item) => item.tile.id === place.anchor);
+    if (place) this.scrollTo({ ...place, position: same?.index ?? Math.min(place.position, outline.count - 1) });
+    this.draw();
+  }
+
+  /** Null if a later request has overtaken this one. */
+  async #outlineAround({ anchor = 0, position = 0 }) {
+    const turn = ++this.#turn;
+    const outline = await getJson(this.url("", { anchor, position }));
+    return turn === this.#turn ? outline : null;
+  }
+
+  #adopt(outline) {
+    this.outline = outline;
+    this.blocks = Array.from({ length: Math.ceil(outline.count / outline.blockSize) }, (_, number) => ({ number }));
+    for (const data of outline.blocks) if (this.blocks[data.number]) this.blocks[data.number].data = data;
+    this.#layOut();
+    this.dispatchEvent(new Event("outline"));
+  }
+
+  #layOut() {
+    this.sizes = measures(this.holder.clientWidth);
+    const read = this.blocks.filter((block) => block.data);
+    for (const block of read) Object.assign(block, layOut(block.data, this.outline.byDate, this.sizes));
+    const total = (measure) => read.reduce((sum, block) => sum + measure(block), 0);
+    const perPhoto = total((block) => block.height) / (total((block) => block.data.tiles.length) || 1) || 40;
+    const { count, blockSize } = this.outline;
+    for (const block of this.blocks) {
+      const photos = Math.min(blockSize, count - block.number * blockSize);
+      if (!block.data) block.height = Math.ceil(photos * Math.min(perPhoto, TALLEST / count));
+    }
+    this.#stack();
+  }
+
+  #stack() {
+    let top = 0;
+    for (const block of this.blocks) {
+      block.top = top;
+      top += block.height;
+    }
+    this.holder.style.height = `${top}px`;
+  }
+
+  #resize() {
+    const { place } = this;
+    if (this.holder.clientWidth !== this.sizes.width) {
+      this.#layOut();
+      if (place) this.scrollTo(place);
+    }
+    this.draw();
+  }
+
+  #near(margin) {
+    const { top } = this;
+    return this.blocks.filter((block) => block.top + block.height >= top - margin && block.top <= top + innerHeight + margin);
+  }
+
+  async #readBlock(block) {
+    this.#reading.add(block);
+    try {
+      const data = await getJson(this.url(`${block.number}/`));
+      if (!this.blocks.includes(block)) return;
+      if (data.count === this.outline.count) this.#fill(block, data);
+      else await this.refresh();
+    } catch (error) {
+      showError(error);
+      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    } finally {
+      this.#reading.delete(block);
+      this.draw();
+    }
+  }
+
+  #fill(block, data) {
+    const visible = this.#near(0);
+    const steady = visible.find((one) => one.items) ?? visible[0];
+    const atEnd = !visible.some((one) => one.items) && scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
+    const before = steady?.top - this.top;
+    Object.assign(block, { data }, layOut(data, this.outline.byDate, this.sizes));
+    const byDistance = this.#read.sort((a, b) => Math.abs(a.number - block.number) - Math.abs(b.number - block.number));
+    for (const far of byDistance.slice(BLOCKS_KEPT)) Object.assign(far, { data: null, items: null });
+    this.#stack();
+    const shift = atEnd ? this.holder.offsetHeight : steady?.top - this.top - before;
+    if (Math.abs(shift) >= 1) scrollBy(0, shift);
+  }
+
+  draw() {
+    const { top } = this;
+    const wanted = new Map();
+    for (const block of this.#near(DRAWN_BEYOND)) {
+      const [from, to] = [Math.max(block.top, top - DRAWN_BEYOND), Math.min(block.top + block.height, top + innerHeight + DRAWN_BEYOND)];
+      if (!block.items) wanted.set(`block ${block.number}`, { x: 0, top: block.top, width: this.sizes.width, height: block.height });
+      for (const item of this.items([block])) {
+        if (item.top + item.height >= from && item.top <= to) wanted.set(this.#keyOf(item), item);
+      }
+    }
+    for (const [key, made] of this.#drawn) {
+      if (wanted.has(key)) continue;
+      // Without its address, a picture that was scrolled past stops loading.
+      made.querySelector("img")?.removeAttribute("src");
+      made.remove();
+      this.#drawn.delete(key);
+    }
+    let next = this.holder.firstChild;
+    for (const [key, item] of wanted) {
+      const made = this.#elementFor(key, item);
+      if (made === next) next = next.nextSibling;
+      else this.holder.insertBefore(made, next);
+    }
+    for (const block of [...this.#near(0), ...this.#near(READ_BEYOND)]) {
+      if (!block.items && !this.#reading.has(block) && this.#reading.size < READS_AT_ONCE) this.#readBlock(block);
+    }
+    this.dispatchEvent(new Event("drawn"));
+  }
+
+  #keyOf({ tile, heading, width }) {
+    return tile ? `${tile.id} ${tile.version}` : `heading ${heading} ${width} ${this.outline.matches[heading]}`;
+  }
+
+  #elementFor(key, item) {
+    const { library, params } = this.holder.dataset;
+    let made = this.#drawn.get(key);
+    if (!made) {
+      if (item.tile) made = tileFor(item.tile, library, params);
+      else made = "heading" in item ? headingFor(item, this.outline.matches) : element("div", { class: "waiting" });
+      this.#drawn.set(key, made);
+    } else if (made.item.tile !== item.tile) mark(made, item.tile);
+    if (["x", "top", "width", "height"].some((measure) => made.item?.[measure] !== item[measure])) {
+      Object.assign(made.style, { left: `${item.x}px`, top: `${item.top}px`, width: `${item.width}px`, height: `${item.height}px` });
+    }
+    made.item = item;
+    return made;
+  }
+}

@@ -1,0 +1,86 @@
+// Where the tiles and headings of one block go. It touches no element.
+
+export const HEADING = 42;
+const BETWEEN_GROUPS = 14;
+// How far a row of short groups may be squeezed or stretched to meet the right edge.
+const SQUEEZE = 0.82;
+const STRETCH = 1.45;
+
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+// Panoramas and strips are cropped, or they would be slivers.
+const shapeOf = (tile) => Math.min(Math.max(tile.width / tile.height, 0.5), 3);
+
+export function measures(width) {
+  const narrow = width < 700;
+  return { width, target: narrow ? 118 : Math.min(150 + width / 24, 240), gap: narrow ? 2 : 4 };
+}
+
+function groupsOf(block, byDate) {
+  const groups = [];
+  block.tiles.forEach((tile, place) => {
+    const key = byDate ? tile.day : tile.match;
+    if (groups.at(-1)?.key !== key) groups.push({ key, cells: [], headed: key !== "other", whole: byDate });
+    groups.at(-1).cells.push({ tile, index: block.start + place, shape: shapeOf(tile) });
+  });
+  if (block.continues) Object.assign(groups[0], { headed: false, whole: false });
+  if (block.goesOn) groups.at(-1).whole = false;
+  return groups;
+}
+
+/** Rows of nearly equal length, so that the last one is full too. */
+function balancedRows(cells, perRow) {
+  const total = sum(cells.map((cell) => cell.shape));
+  const share = total / Math.max(1, Math.round(total / perRow));
+  const rows = [];
+  let done = 0;
+  for (const cell of cells) {
+    (rows[Math.floor((done + cell.shape / 2) / share)] ??= []).push(cell);
+    done += cell.shape;
+  }
+  return rows.filter(Boolean);
+}
+
+/** {height, items}. An item has x, y, width, height, and a tile or the `heading` of a group. */
+export function layOut(block, byDate, { width, target, gap }) {
+  const items = [];
+  let y = 0;
+  const length = (group) => sum(group.cells.map((cell) => cell.shape)) * target;
+
+  function addRow(groups) {
+    const cells = groups.flatMap((group) => group.cells);
+    const room = width - gap * (cells.length - groups.length) - BETWEEN_GROUPS * (groups.length - 1);
+    const filling = room / sum(cells.map((cell) => cell.shape));
+    const scale = filling <= target * STRETCH || groups[0].fills ? filling : target;
+    const height = Math.round(Math.min(scale, target * STRETCH));
+    const top = groups[0].headed ? y + HEADING : y;
+    let x = 0;
+    for (const group of groups) {
+      const heading = { heading: group.key, x: Math.round(x), y, height: HEADING };
+      if (group.headed) items.push(heading);
+      for (const { tile, index, shape } of group.cells) {
+        const left = Math.round(x);
+        items.push({ tile, index, x: left, y: top, width: Math.round(x + shape * scale) - left, height, rowTop: y });
+        x += shape * scale + gap;
+      }
+      heading.width = (group === groups.at(-1) ? width : Math.round(x)) - heading.x;
+      x += BETWEEN_GROUPS - gap;
+    }
+    y = top + height + gap;
+  }
+
+  // Short days share a row, each under its own date.
+  const shared = [];
+  const flush = () => shared.length && addRow(shared.splice(0));
+  for (const group of groupsOf(block, byDate)) {
+    if (group.whole && length(group) <= width) {
+      if (sum([...shared, group].map((one) => length(one) + BETWEEN_GROUPS)) * SQUEEZE > width) flush();
+      shared.push(group);
+    } else {
+      flush();
+      const rows = balancedRows(group.cells, width / target);
+      rows.forEach((cells, row) => addRow([{ ...group, cells, headed: group.headed && !row, fills: rows.length > 1 }]));
+    }
+  }
+  flush();
+  return { height: y, items };
+}

@@ -1,0 +1,53 @@
+// The elements of the grid: tiles and headings.
+
+import { element, icon } from "../elements.js";
+
+const DAY = 86_400_000;
+const dates = (options) => new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", year: "numeric", ...options });
+const LONG_DAY = dates({ weekday: "short", day: "numeric", month: "short" });
+const SHORT_DAY = dates({ day: "numeric", month: "short" });
+const TINY_DAY = dates({ day: "numeric", month: "numeric", year: "2-digit" });
+const MONTH = dates({ month: "long" });
+const MATCHES = {
+  given: ["tag", "Tagged"],
+  text: ["file", "In the name, caption or details"],
+  suggested: ["sparkle", "Suggested"],
+};
+
+/** `month` is such as "2019-05". */
+export const monthName = (month) => MONTH.format(new Date(`${month}-01T00:00Z`));
+
+export function headingFor({ heading, width }, matches) {
+  if (heading in MATCHES) {
+    const [symbol, label] = MATCHES[heading];
+    return element("h2", {}, icon(symbol), label, element("span", { class: "count" }, matches[heading].toLocaleString("en-GB")));
+  }
+  const format = width > 150 ? LONG_DAY : width > 90 ? SHORT_DAY : TINY_DAY;
+  const label = format.format(heading * DAY).replace(",", "");
+  return element("h2", {}, element("button", { "data-day": heading, title: "Select this day", tabindex: -1 }, label));
+}
+
+export function tileFor(tile, library, params) {
+  const address = `${library}photos/${tile.id}/`;
+  const image = element("img", { src: `${address}thumbnail?v=${tile.version}`, alt: tile.name, decoding: "async", draggable: false });
+  image.style.background = `#${tile.colour.toString(16).padStart(6, "0")}`;
+  const link = element("a", { href: params ? `${address}?${params}` : address }, image);
+  const box = element("button", { role: "checkbox", "aria-checked": false, "aria-label": `Select ${tile.name}`, tabindex: -1 }, icon("check"));
+  const made = element("div", { class: "tile", "data-id": tile.id }, link, box);
+  mark(made, tile);
+  return made;
+}
+
+/** Shows the tile's badges. They can change while its picture stays. */
+export function mark(made, { match, rating, favourite }) {
+  const marks = [
+    match === "suggested" && ["suggested", icon("sparkle")],
+    rating > 0 && [`rated ${rating}`, String(rating), icon("star")],
+    favourite && ["favourite", icon("heart")],
+  ].filter(Boolean);
+  made.querySelector(".marks")?.remove();
+  if (!marks.length) return;
+  const label = marks.map(([words]) => words).join(", ");
+  const parts = marks.flatMap(([, ...shown]) => shown);
+  made.firstChild.append(element("span", { class: "marks", role: "img", "aria-label": label, title: label }, ...parts));
+}

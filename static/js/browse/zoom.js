@@ -1,0 +1,75 @@
+// Zooming, panning and swiping on the viewer's picture, by mouse, wheel and touch.
+
+const DEEPEST = 12;
+const SWIPE = 60;
+
+/** `swiped(step)` gets 1 for the next photo and -1 for the one before. */
+export function connectZoom(canvas, swiped) {
+  const picture = canvas.firstElementChild;
+  const image = picture.lastElementChild;
+  const pointers = new Map();
+  let [scale, x, y] = [1, 0, 0];
+  let start = null;
+
+  function apply() {
+    const fitted = Math.min(image.width / image.getAttribute("width"), image.height / image.getAttribute("height"));
+    const within = (shift, side, room) => {
+      const spare = Math.max((image.getAttribute(side) * fitted * scale - room) / 2, 0);
+      return Math.min(Math.max(shift, -spare), spare);
+    };
+    [x, y] = [within(x, "width", canvas.clientWidth), within(y, "height", canvas.clientHeight)];
+    picture.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
+    canvas.classList.toggle("zoomed", scale > 1);
+    if (scale > 1 && image.dataset.original) sharpen();
+  }
+
+  function sharpen() {
+    const original = Object.assign(new Image(), { src: image.dataset.original });
+    delete image.dataset.original;
+    original.decode().then(() => (image.src = original.src), () => {});
+  }
+
+  /** The point under `at` stays where it is. */
+  function zoomBy(factor, at) {
+    const box = canvas.getBoundingClientRect();
+    const [atX, atY] = at ? [at.clientX - box.x - box.width / 2, at.clientY - box.y - box.height / 2] : [0, 0];
+    const next = Math.min(Math.max(scale * factor, 1), DEEPEST);
+    [x, y, scale] = [atX - ((atX - x) * next) / scale, atY - ((atY - y) * next) / scale, next];
+    apply();
+  }
+
+  const toggle = (at) => zoomBy(scale > 1 ? 0 : 2.5, at);
+  const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) || 1;
+
+  canvas.ondblclick = toggle;
+  canvas.onwheel = (event) => {
+    event.preventDefault();
+    zoomBy(Math.exp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.002)), event);
+  };
+  canvas.onpointerdown = (event) => {
+    if (event.button) return;
+    canvas.setPointerCapture(event.pointerId);
+    pointers.set(event.pointerId, event);
+    start = pointers.size === 1 && scale === 1 ? event : null;
+  };
+  canvas.onpointermove = (event) => {
+    const last = pointers.get(event.pointerId);
+    if (!last) return;
+    pointers.set(event.pointerId, event);
+    const other = [...pointers.values()].find((one) => one !== event);
+    if (other) zoomBy(apart(event, other) / apart(last, other), other);
+    else if (start) picture.style.transform = `translateX(${event.clientX - start.clientX}px)`;
+    else {
+      [x, y] = [x + event.clientX - last.clientX, y + event.clientY - last.clientY];
+      apply();
+    }
+  };
+  canvas.onpointerup = canvas.onpointercancel = (event) => {
+    pointers.delete(event.pointerId);
+    const across = start && event.type === "pointerup" ? start.clientX - event.clientX : 0;
+    if (Math.abs(across) > Math.max(SWIPE, Math.abs(start?.clientY - event.clientY))) swiped(Math.sign(across));
+    start = null;
+    apply();
+  };
+  return { zoomBy, toggle };
+}
