@@ -22,7 +22,7 @@ RECENT = 3
 
 @library_view(Role.VIEWER, ["GET", "POST"])
 def export(request: LibraryRequest, library: Library) -> HttpResponseBase:
-    query, error = request.GET.get("q", ""), ""
+    query, error = (request.POST or request.GET).get("q", ""), ""
     if request.method == "POST":
         require_server_administrator(request.user)
         try:
