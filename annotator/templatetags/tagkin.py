@@ -7,7 +7,7 @@ from typing import Any
 from django import template
 from django.http import HttpRequest
 from django.templatetags.static import static
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -33,10 +33,16 @@ SECTIONS = {
         ("trash", "Trash", "trash", Role.EDITOR, ()),
     ],
     "Manage": [
-        ("jobs", "Jobs", "activity", Role.EDITOR, ()),
-        ("models", "Retraining", "sparkle", Role.ADMINISTRATOR, ()),
+        ("jobs", "Jobs", "activity", Role.ADMINISTRATOR, ()),
+        ("models", "Retraining", "sparkle", Role.ADMINISTRATOR, ("version", "codebook", "cluster")),
         ("members", "Members", "people", Role.ADMINISTRATOR, ()),
-        ("library_settings", "Settings", "settings", Role.ADMINISTRATOR, ("sources",)),
+        (
+            "library_settings",
+            "Settings",
+            "settings",
+            Role.ADMINISTRATOR,
+            ("sources", "choose_source"),
+        ),
     ],
 }
 
@@ -95,10 +101,7 @@ def navigation(request: Any) -> dict[str, list[Link]]:
     for heading, pages in SECTIONS.items():
         for name, label, symbol, needs, below in pages:
             if request.role >= needs:
-                try:
-                    url = reverse(name, args=[request.library.pk])
-                except NoReverseMatch:
-                    continue
+                url = reverse(name, args=[request.library.pk])
                 link = Link(url, label, symbol, here in (name, *below))
                 sections.setdefault(heading, []).append(link)
     return sections

@@ -12,7 +12,7 @@ from tests.installation import Installation
 from tests.pictures import fill
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-PATIENCE_MS = 45_000
+PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
 
 SIGN_IN = """
@@ -66,7 +66,7 @@ def chromium_path():
 @pytest.fixture(scope="session")
 def site(chromium_path, tmp_path_factory):
     """Tests keep apart by making libraries of their own."""
-    with Site(tmp_path_factory.mktemp("site")) as running:
+    with Site(tmp_path_factory.mktemp("site"), TAGKIN_DAILY_BACKUPS="0") as running:
         running.serve()
         running.administrator = running.sign_in("admin", superuser=True)
         yield running

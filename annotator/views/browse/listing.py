@@ -105,11 +105,11 @@ class Listing:
     def page_url(self, library_id: int) -> str:
         """The page that shows this list."""
         name, parts, rest = "search" if self.q else "timeline", [], self.params()
-        if self.like:
+        if self.like.isdecimal():
             name, parts, rest = "similar", [whole_number(self.like)], self.params(like="")
         elif self.picture:
             name = "similar_to_picture"
-        elif self.album.isascii() and self.album.isdecimal():
+        elif self.album.isdecimal():
             name, parts, rest = "album", [whole_number(self.album)], self.params(album="")
         elif self.folder:
             name = "folders"
