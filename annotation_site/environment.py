@@ -105,7 +105,7 @@ def storage(folder: Path) -> dict[str, Any]:
     bucket = url("TAGKIN_STORAGE", ("s3",))
     assert bucket is not None
     return {
-        "BACKEND": "storages.backends.s3.S3Storage",
+        "BACKEND": "annotator.buckets.BucketStorage",
         "OPTIONS": {
             "bucket_name": bucket.netloc,
             "location": bucket.path.strip("/"),

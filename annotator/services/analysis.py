@@ -5,11 +5,13 @@ from contextlib import suppress
 from django.conf import settings
 from django.utils import timezone
 
-from annotator.models import Library, Photo
+from annotator.models import Features, Library, Photo, Statement
+from annotator.models.photos import Priority
 from annotator.queries import encoder
 from annotator.services import features, predicting
 from annotator.services.editing import editing
 from annotator.services.pictures import Offline, preview_bytes
+from annotator.vision.kinds import KINDS
 
 # Every photo has these: DIMATEX's blobs and PATSI's Gaussian model.
 CLASSIC_KINDS = ("blobs", "look")
@@ -44,3 +46,22 @@ def analyse(library: Library, photos: list[Photo]) -> None:
                 mine.filter(pk=one.photo.pk).update(worker=None, **failed)
         stage = Photo.Stage.DONE if with_encoder else Photo.Stage.AWAITING_ENCODER
         mine.update(worker=None, stage=stage, analysed=timezone.now())
+
+
+def queue_outdated(library: Library) -> None:
+    """After an upgrade that changed how features are made, make them again and retrain."""
+    for kind in (*CLASSIC_KINDS, "embedding"):
+        rows = Features.objects.filter(library=library, kind=kind)
+        # Outdated rows are the oldest, so one look tells whether there are any.
+        oldest = rows.order_by("revision").values_list("version", flat=True).first()
+        if oldest in (None, KINDS[kind].version):
+            continue
+        with editing(library) as edit:
+            outdated = rows.exclude(version=KINDS[kind].version).values("photo")
+            finished = (Photo.Stage.DONE, Photo.Stage.AWAITING_ENCODER)
+            photos = Photo.objects.filter(pk__in=outdated, stage__in=finished)
+            if photos.update(stage=Photo.Stage.PENDING):
+                said = Statement.objects.filter(keyword__library=library)
+                photos = library.photos.filter(pk__in=said.values("photo"))
+                photos.update(priority=Priority.TAGGED)
+                edit.library.unlearned += said.count()

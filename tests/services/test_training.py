@@ -7,10 +7,10 @@ from PIL import Image
 from annotator.errors import Refused
 from annotator.learning.base import no_progress
 from annotator.learning.methods import METHODS
-from annotator.models import Job, Statement
+from annotator.models import Features, Job, Statement
 from annotator.queries import similar
 from annotator.queries.search import search
-from annotator.services import examples, indexing, jobs, tagging, training
+from annotator.services import analysis, examples, indexing, jobs, tagging, training
 from tests.pictures import fill, picture, put, xmp
 from tests.working import drain, import_folder
 
@@ -118,3 +118,10 @@ def test_similar_by_look_with_and_without_a_snapshot(library, scenes, tmp_path):
     put(tmp_path / "twin.jpg", picture("sea", 0, quality=85))
     import_folder(library, tmp_path)
     assert nearest()[0] == "twin.jpg"
+
+
+def test_features_of_an_older_release_are_made_again(library, scenes):
+    Features.objects.filter(kind="look").update(version=0)
+    analysis.queue_outdated(library)
+    drain(library)
+    assert similar.like_photo(library, scenes["se0.jpg"], similar.By.LOOK).count == 23
