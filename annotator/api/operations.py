@@ -95,7 +95,7 @@ class Operation:
             raise ParseError("The JSON is nested too deeply.") from None
         shape = self.takes(data=sent)
         shape.is_valid(raise_exception=True)
-        if unknown := sorted(sent.keys() - shape.fields.keys()):
+        if unknown := sorted(set(sent) - set(shape.fields)):
             # A misspelt filter must not widen what is read or changed.
             raise serializers.ValidationError({name: ["No such field."] for name in unknown[:10]})
         return dict(shape.validated_data)
@@ -146,4 +146,5 @@ def route(pattern: str, **operations: Operation) -> URLPattern:
     name = next(iter(operations.values())).function.__name__
     members: dict[str, Any] = {method: one.documented(method) for method, one in operations.items()}
     view: Any = type(name, (APIView,), {**members, "content_negotiation_class": AnyAccept})
-    return path(pattern, view.as_view(), name=f"api_{name}")
+    address: URLPattern = path(pattern, view.as_view(), name=f"api_{name}")
+    return address

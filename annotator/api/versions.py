@@ -21,7 +21,7 @@ class Option(Shape):
     name = s.CharField()
     help = s.CharField(allow_blank=True)
     choices = s.ListField(child=s.CharField())
-    many = s.BooleanField()
+    several = s.BooleanField(source="many", help_text="Whether it takes a list of choices.")
     default_value = s.JSONField(source="default", allow_null=True)
 
 

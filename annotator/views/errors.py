@@ -7,10 +7,10 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from annotator.services.claims import is_passing
 from annotator.views.guards import from_script
 
 # By status: the API's code, and the page's heading.
@@ -28,7 +28,6 @@ KINDS = {
     503: ("unavailable", "Back in a moment"),
     507: ("storage_full", "The server's disk is full"),
 }
-OUTAGES = (OperationalError, InterfaceError)
 TOO_MUCH = (RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent)
 
 
@@ -86,23 +85,21 @@ def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     """Here rather than in a middleware, which would miss the faults of other middleware."""
     error = sys.exception()
-    if isinstance(error, OUTAGES):
-        response = failure(request, 503, "The database is not available. Try again shortly.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return failure(request, 507, "There is no room on the server. Try again once there is.")
+    if error and is_passing(error):
+        response = failure(
+            request, 503, "The database or storage is not available. Try again shortly."
+        )
         response["Retry-After"] = 5
         return response
-    if _is_full_disk(error):
-        return failure(request, 507, "There is no room on the server. Try again once there is.")
     return failure(request, 500, "The fault is in the server's log. Try again, or report it.")
-
-
-def _is_full_disk(error: BaseException | None) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def _shorten_outages(record: logging.LogRecord) -> bool:
     """An outage is no bug, and a traceback for every request would bury its cause."""
     error = record.exc_info[1] if record.exc_info else None
-    if isinstance(error, OUTAGES) or _is_full_disk(error):
+    if error and is_passing(error):
         record.msg, record.args = f"{record.getMessage()}: {' '.join(str(error).split())}", ()
         record.exc_info = None
     return True

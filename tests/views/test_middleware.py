@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.db import OperationalError, connection
 from django.test import Client
+from django.utils.html import escape
 
 from annotator.imaging.formats import MAX_BYTES
 from annotator.services import tokens
@@ -78,6 +79,7 @@ def test_refusals_have_pages(library, viewer):
     ("fault", "status"),
     [
         (OperationalError("the detail"), 503),
+        (OSError(errno.ENOTCONN, "the detail"), 503),
         (OSError(errno.ENOSPC, "the detail"), 507),
         (RuntimeError("the detail"), 500),
     ],
@@ -92,7 +94,7 @@ def test_faults_are_told_without_details(owner, caplog, fault, status):
     with connection.execute_wrapper(fail):
         page, api = client.get("/account/"), client.get("/api/v1/account/")
     assert page.status_code == api.status_code == status
-    assert "css/base.css" in page.text and api.json()["error"]["message"] in page.text
+    assert "css/base.css" in page.text and escape(api.json()["error"]["message"]) in page.text
     assert "the detail" not in page.text and "the detail" in caplog.text
     assert ("Traceback" in caplog.text) == (status == 500)
 

@@ -1,5 +1,6 @@
 """A library's members and invitations."""
 
+from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -39,7 +40,7 @@ def member_list(request: LibraryRequest, library: Library) -> HttpResponse:
 
 @library_view(Role.ADMINISTRATOR, methods=["POST"])
 def change_member(request: LibraryRequest, library: Library, user_id: int) -> HttpResponse:
-    user = get_object_or_404(members.members_of(library), user=user_id).user
+    user = get_object_or_404(User, pk=user_id, memberships__library=library)
     role = None if "remove" in request.POST else _chosen_role(request)
     members.set_role(library, request.user, user.pk, role)
     outcome = f"{user} is now {role.label.lower()}" if role else f"Removed {user}"

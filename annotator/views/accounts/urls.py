@@ -20,7 +20,11 @@ shared_photo = [
 ]
 urlpatterns = [
     path("accounts/sign-in/", entering.SignIn.as_view(), name="sign_in"),
-    path("accounts/sign-out/", login_not_required(LogoutView.as_view(http_method_names=["post"])), name="sign_out"),
+    path(
+        "accounts/sign-out/",
+        login_not_required(LogoutView.as_view(http_method_names=["post"])),
+        name="sign_out",
+    ),
     path("join/<str:secret>/", entering.join, name="join"),
     path("account/", account.account, name="account"),
     path("account/tokens/", account.new_token, name="new_token"),

@@ -1,0 +1,99 @@
+"""Who may use each address, by its name. A method that is not listed is refused to everyone."""
+
+PUBLIC, ACCOUNT, VIEWER, EDITOR, ADMINISTRATOR, SERVER = range(6)
+# Only the person whose token, change or picture it is.
+AUTHOR = 6
+
+TABLE = {
+    PUBLIC: {
+        "GET": """
+            sign_in join shared shared_photo shared_thumbnail shared_preview shared_download
+            api_schema
+        """,
+        "POST": "sign_in sign_out join",
+    },
+    ACCOUNT: {
+        "GET": """
+            account new_token libraries
+            api_docs api_get_account api_list_tokens api_list_libraries api_list_methods
+        """,
+        "POST": "account new_token",
+    },
+    VIEWER: {
+        "GET": """
+            timeline favourites ratings folders search related complete status
+            grid_outline grid_block grid_ids photo thumbnail preview original nearest
+            similar similar_to_picture albums album search_cover keywords keyword why export
+            api_get_library api_get_progress api_list_photos api_list_months api_list_folders
+            api_get_photo api_get_thumbnail api_get_preview api_get_original api_similar_to_photo
+            api_explain api_list_keywords api_complete_keyword api_related_keywords
+            api_get_keyword api_get_standing api_list_albums api_get_album api_list_searches
+            api_export_json api_export_csv
+        """,
+        "POST": """
+            similar_to_picture download_photos
+            api_similar_to_picture api_annotate_picture api_zip_photos
+        """,
+    },
+    EDITOR: {
+        "GET": """
+            upload upload_outcomes trash duplicates identical teach review share_album
+            api_get_upload api_get_review api_list_links api_list_copies api_list_identical
+        """,
+        "POST": """
+            upload change_photos keyword_choices album_choices settle_copies empty_trash
+            create_album rename_album delete_album share_album unshare save_search delete_search
+            teach review arrange_keyword
+            api_list_photos api_tag_photos api_untag_photos api_answer_photos api_edit_photos
+            api_trash_photos api_restore_photos api_list_keywords api_teach_keyword
+            api_nest_keyword api_merge_keyword api_add_synonym api_get_review api_list_albums
+            api_add_to_album api_remove_from_album api_list_links api_list_searches
+            api_settle_copies
+        """,
+        "PATCH": "api_get_photo api_get_keyword api_get_album",
+        "DELETE": """
+            api_get_keyword api_remove_synonym api_get_album api_revoke_link api_delete_search
+        """,
+    },
+    ADMINISTRATOR: {
+        "GET": """
+            members library_settings jobs models version codebook cluster blob
+            api_list_members api_list_invitations api_list_versions api_score_keywords
+            api_list_clusters api_list_jobs api_get_job api_list_problem_files
+            api_list_failed_photos
+        """,
+        "POST": """
+            members change_member withdraw library_settings steer_queue steer_job models
+            activate_version
+            api_list_invitations api_list_versions api_activate_version api_cancel_job
+            api_retry_job api_retry_failures
+        """,
+        "PUT": "api_set_role",
+        "PATCH": "api_get_library",
+        "DELETE": "api_set_role api_withdraw_invitation api_empty_trash",
+    },
+    SERVER: {
+        "GET": "sources choose_source add_source api_list_sources admin",
+        "POST": """
+            libraries add_source change_source export
+            api_list_libraries api_list_sources api_estimate_source api_scan_source api_export_xmp
+        """,
+        "PUT": "api_set_excludes",
+        "DELETE": "api_set_excludes",
+    },
+    AUTHOR: {
+        "GET": "query_picture",
+        "POST": "undo delete_token api_undo",
+        "DELETE": "api_revoke_token",
+    },
+}
+
+METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+# The first only redirects, and the second only says that there is no such address.
+NEEDS = {"home": dict.fromkeys(METHODS, ACCOUNT), "api_unknown": {}}
+for level, by_method in TABLE.items():
+    for method, names in by_method.items():
+        for name in names.split():
+            NEEDS.setdefault(name, {})[method] = level
+            if method == "GET":
+                NEEDS[name]["HEAD"] = level
