@@ -9,7 +9,8 @@ from annotator.learning.base import GIVEN, REJECTED, Examples, Floats, Mask, Row
 from annotator.learning.measures import average_precision
 from benchmarks.figures import Figure
 
-KEYWORDS, PAGES, PAGE = 20, 3, 10
+# Twenty keywords have too few test photos to tell the orders apart, so the commoner half follows.
+FIRST, PAGES, PAGE = 20, 3, 10
 # The library suggests nothing below this confidence.
 LEAST_SUGGESTED = 0.02
 
@@ -38,7 +39,7 @@ def review_figures(examples: Examples, test: Floats, truth: Mask) -> Iterator[Fi
     random, given = np.random.default_rng(0), examples.labels == GIVEN
     library = examples.features["embedding"].astype(np.float32)
     commoner = np.argsort(-given.sum(axis=0), kind="stable")[: len(examples.words) // 2]
-    words = random.permutation(commoner)[:KEYWORDS]
+    words = random.permutation(commoner)
     cases: dict[str, tuple[Order, int]] = {
         "before any answer": (lessons.review_order, 0),
         "30 answers in random order": (lambda c, _, n: random.permutation(len(c))[:n], PAGES),
@@ -48,5 +49,6 @@ def review_figures(examples: Examples, test: Floats, truth: Mask) -> Iterator[Fi
     for case, (order, pages) in cases.items():
         taught = (reviewed(examples.texts[w], library, given[:, w], order, pages) for w in words)
         scores = np.stack([lesson.confidence(test, None) for lesson in taught], axis=1)
-        mean = float(np.nanmean(average_precision(truth[:, words], scores)))
-        yield Figure(f"Review of {len(words)} keywords, {case}: mAP", mean, "")
+        precisions = average_precision(truth[:, words], scores)
+        for part in (precisions[:FIRST], precisions):
+            yield Figure(f"Review of {len(part)} keywords, {case}: mAP", np.nanmean(part), "")

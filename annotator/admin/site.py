@@ -66,6 +66,7 @@ class Table(admin.ModelAdmin):  # type: ignore[type-arg]
     sortable_by = ()
     actions = None
     list_per_page = 50
+    change_form_template = "curate/admin_row.html"
     change_list_template = "curate/admin_list.html"
     # Large columns, which only the page of one row reads.
     deferred: tuple[str, ...] = ()

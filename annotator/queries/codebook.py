@@ -56,8 +56,10 @@ def entries(
     clusters = [by_id[pk] for pk in ids if pk in by_id]
     slots = np.frombuffer(version.example_slots, "<i4")
     codes = np.frombuffer(stored.codes, "<i8").reshape(-1, BLOBS)
-    # Row by row, so that each cluster starts with its largest blobs.
-    codes = np.where(catalogue.live[slots], codes.T, -1)
+    # Shuffled, or a cluster would show one outing; row by row, so that large blobs come first.
+    order = np.random.default_rng(0).permutation(len(slots))
+    slots = slots[order]
+    codes = np.where(catalogue.live[slots], codes[order].T, -1)
     members = [np.argwhere(codes == cluster.code) for cluster in clusters]
     pages = [found[skip : skip + blobs] for found in members]
     examples = np.concatenate([np.empty(0, np.intp), *(page[:, 1] for page in pages)])

@@ -1,10 +1,15 @@
-"""A typical photo for each keyword."""
+"""Photos that stand for a keyword: its cover, and a few for its page."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotator.models import Photo
 from annotator.queries.catalogue import Catalogue
 from annotator.queries.keywords import Counted
+from annotator.queries.predictions import Suggestion, suggestions_for
+from annotator.queries.results import GIVEN_SCORE, Order, Results
+from annotator.queries.search import Matcher
+from annotator.queries.vocabulary import Word
 
 # Of a keyword's predictions, the newest this many are looked at.
 RECENT = 2000
@@ -31,3 +36,21 @@ def _surest(catalogue: Catalogue, keyword_id: int, count: int) -> list[int]:
     best = entries["slot"][np.argsort(-entries["confidence"], kind="stable")[:count]]
     ids: list[int] = catalogue.columns["id"][best].tolist()
     return ids
+
+
+def samples_of(
+    catalogue: Catalogue, word: Word, count: int
+) -> tuple[list[Photo], list[tuple[Photo, Suggestion | None]]]:
+    """Its newest tagged photos, and its surest suggestions, which may be of a nested keyword."""
+    scores = Matcher(catalogue, weaker=False, complete=False).keywords([word]) * catalogue.live
+
+    def first(slots: NDArray[np.intp]) -> list[Photo]:
+        page = Results(catalogue, slots, Order.RELEVANCE, scores[slots]).page(limit=count)
+        return [hit.photo for hit in page.hits]
+
+    suggested = first(np.flatnonzero((scores > 0) & (scores < GIVEN_SCORE)))
+    family, found = catalogue.vocabulary.family(word.id), suggestions_for(catalogue, suggested)
+    return first(np.flatnonzero(scores == GIVEN_SCORE)), [
+        (photo, next((one for one in found[photo.pk] if one.word.id in family), None))
+        for photo in suggested
+    ]

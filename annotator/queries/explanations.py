@@ -67,7 +67,7 @@ class Explanation:
     # None when the version does not look at regions.
     blob_kind: str | None
     regions: list[Region]
-    # How many answers the keyword's lesson has, and the confirmed photos most like this one.
+    # How many answers the keyword's lesson has, and, without voters, its photos most like this one.
     answers: int
     taught_by: list[Voter]
 
@@ -80,11 +80,12 @@ def explain(library: Library, photo: Photo, word: Word) -> Explanation:
     basis = Basis.NAME if named and index_of(library, MEANING).has([photo.slot])[0] else Basis.NONE
     voters: list[Voter] = []
     regions: list[Region] = []
-    blob_kind, analysed = None, True
+    blob_kind, analysed, by_meaning = None, True, bool(answers)
     if version and word.id in version.keyword_ids:
         basis, trained = Basis.MODEL, load_version(version.pk)
         annotator, column = trained.annotator, trained.keyword_ids.index(word.id)
         blob_kind = annotator.dimatex.kind if annotator.dimatex else None
+        by_meaning |= MEANING in annotator.needs
         stored = {kind: features.stored(library, kind, [photo.slot]) for kind in annotator.needs}
         if analysed := all(present[0] for _, present in stored.values()):
             described = {kind: array for kind, (array, _) in stored.items()}
@@ -102,7 +103,7 @@ def explain(library: Library, photo: Photo, word: Word) -> Explanation:
         blob_kind,
         regions,
         answers or 0,
-        _taught_by(catalogue, photo, word) if answers and not voters else [],
+        _taught_by(catalogue, photo, word) if by_meaning and not voters else [],
     )
 
 

@@ -25,6 +25,7 @@ class Level(StrEnum):
     UNMEASURED = "unmeasured"
     TAUGHT = "taught"
     NAMED = "named"
+    GROUP = "group"
     UNLEARNED = "unlearned"
     UNLEARNABLE = "unlearnable"
 
@@ -40,6 +41,7 @@ HEADLINES = {
     Level.UNMEASURED: "Too few examples to tell",
     Level.TAUGHT: "Taught by your answers",
     Level.NAMED: "Suggested from its name",
+    Level.GROUP: "Through its nested keywords",
     Level.UNLEARNED: "Not learned yet",
     Level.UNLEARNABLE: "Cannot be learned",
 }
@@ -88,6 +90,8 @@ def standing_of(library: Library, word: Word) -> Standing:
         level = Level.TAUGHT
     elif lesson or (encoder.is_ready() and is_starter_word(library, word)):
         level = Level.NAMED
+    elif catalogue.vocabulary.children.get(word.id) and not len(catalogue.given(word.id)):
+        level = Level.GROUP
     else:
         level = Level.UNLEARNED
     return Standing(
@@ -110,6 +114,8 @@ def _measured(scores: dict[str, Any], photo_count: int) -> Level:
 
 
 def _advice(level: Level, given: int, rejected: int) -> list[str]:
+    if level == Level.GROUP:
+        return ["It finds whatever the keywords under it find, so review those."]
     advice = []
     if level == Level.UNLEARNABLE:
         advice.append(
@@ -117,7 +123,7 @@ def _advice(level: Level, given: int, rejected: int) -> list[str]:
             "That is usual for people's names, occasions and places. You can still give it "
             "by hand and search for it."
         )
-    if level == Level.UNLEARNED and given and not encoder.is_ready():
+    if level == Level.UNLEARNED and given:
         advice.append("It will be learned when the library is next retrained.")
     if level == Level.GOOD:
         advice.append("Nothing is needed. Reviewing the doubtful photos can still sharpen it.")

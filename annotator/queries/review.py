@@ -57,9 +57,9 @@ def review(
     """
     catalogue = catalogue_of(library)
     family = catalogue.vocabulary.family(word.id)
-    given = np.unique(np.concatenate([catalogue.given(member) for member in family]))
+    has_it = catalogue.mask(np.concatenate([catalogue.given(member) for member in family]))
     rejected = catalogue.with_verdict(word.id, Statement.Verdict.REJECTED)
-    given, rejected = given[catalogue.live[given]], rejected[catalogue.live[rejected]]
+    given, rejected = np.flatnonzero(has_it & catalogue.live), rejected[catalogue.live[rejected]]
     unasked = catalogue.live & ~catalogue.mask(catalogue.said.slots_of(word.id))
     unasked[given] = False
     shown = catalogue.suggested(word.id)

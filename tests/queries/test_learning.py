@@ -3,7 +3,7 @@ import pytest
 from annotator.models import Lesson, ModelVersion
 from annotator.queries.learning import Level, standing_of
 from annotator.queries.vocabulary import vocabulary_of
-from annotator.services import training
+from annotator.services import keywords, training
 from tests.working import drain
 
 
@@ -20,6 +20,12 @@ def test_before_training_it_says_what_is_needed(library, sea):
         None,
     )
     assert "retrained" in standing.advice[0]
+
+
+def test_a_parent_without_photos_of_its_own_points_to_its_children(library, owner, sea):
+    keywords.nest(library, owner, sea.id, "water")
+    standing = standing_of(library, vocabulary_of(library).named("water")[0])
+    assert (standing.level, standing.given) == (Level.GROUP, 2)
 
 
 def test_two_examples_are_too_few_to_tell(library, sea):

@@ -9,7 +9,7 @@ from annotator.queries.codebook import cluster_ids, entries
 from annotator.views.curate.asking import page_of, version_at, word_named
 from annotator.views.guards import LibraryRequest, library_view
 
-CLUSTERS, BLOBS_OF_EACH, BLOBS_OF_ONE = 10, 6, 48
+CLUSTERS, BLOBS_OF_EACH, BLOBS_OF_ONE = 10, 7, 48
 
 
 @library_view(Role.ADMINISTRATOR)

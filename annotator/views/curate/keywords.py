@@ -9,13 +9,10 @@ from django.urls import reverse
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Role
 from annotator.queries.catalogue import Catalogue, catalogue_of
-from annotator.queries.covers import covers_of
+from annotator.queries.covers import covers_of, samples_of
 from annotator.queries.keywords import Counted, all_keywords, counted
 from annotator.queries.learning import standing_of
-from annotator.queries.predictions import suggestions_for
 from annotator.queries.progress import encoder_notice
-from annotator.queries.search import search
-from annotator.queries.syntax import quote
 from annotator.services import keywords as arranging
 from annotator.views.curate.asking import ids, page_of, word_at, word_named
 from annotator.views.guards import LibraryRequest, done, library_view
@@ -85,15 +82,7 @@ def keyword(request: LibraryRequest, library: Library, keyword_id: int) -> HttpR
     word, catalogue = word_at(library, keyword_id), catalogue_of(library)
     vocabulary, keyword = catalogue.vocabulary, counted(catalogue, word)
     children = sorted(vocabulary.children.get(word.id, ()), key=lambda child: child.key)
-    queries = {mode: f"keyword:{quote(keyword.path)} is:{mode}" for mode in ("given", "suggested")}
-    samples = {
-        mode: [hit.photo for hit in search(library, query).page(limit=SAMPLE).hits]
-        for mode, query in queries.items()
-    }
-    family, suggestions = (
-        vocabulary.family(word.id),
-        suggestions_for(catalogue, samples["suggested"]),
-    )
+    given, suggested = samples_of(catalogue, word, SAMPLE)
     context = {
         "word": word,
         "keyword": keyword,
@@ -102,13 +91,9 @@ def keyword(request: LibraryRequest, library: Library, keyword_id: int) -> HttpR
         "children": [counted(catalogue, child) for child in children],
         "synonyms": vocabulary.synonyms.get(word.id, []),
         "standing": standing_of(library, word),
-        "queries": queries,
-        "given": [(photo, None) for photo in samples["given"]],
-        # The suggestion may be of a keyword nested under this one.
-        "suggested": [
-            (photo, next((one for one in suggestions[photo.pk] if one.word.id in family), None))
-            for photo in samples["suggested"]
-        ],
+        "queries": {mode: f"keyword:{keyword.term} is:{mode}" for mode in ("given", "suggested")},
+        "given": [(photo, None) for photo in given],
+        "suggested": suggested,
         "notice": encoder_notice(),
     }
     return render(request, "curate/keyword.html", context)

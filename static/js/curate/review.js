@@ -75,7 +75,7 @@ document.addEventListener("keydown", (event) => {
     focus(all[place + 1]);
   } else if (key === "z") lookCloser(all[place]);
   else if (!button) return;
-  else if (!event.repeat) form().requestSubmit(button);
+  else if (!event.repeat) button.click();
   byKey = true;
   event.preventDefault();
 });

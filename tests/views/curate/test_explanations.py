@@ -7,7 +7,7 @@ def test_voters_are_shown_to_members_as_a_page_and_as_a_fragment(
     train("patsi", k=2)
     photo = photos["se3.jpg"].pk
     page = visit(viewer).text("why", photo, sea)
-    assert all(part in page for part in ("Suggested with", "se0.jpg", "67%", "<html"))
+    assert all(part in page for part in ("is suggested with", "se0.jpg", "67%", "<html"))
     fragment = visit(viewer).get("why", photo, sea, headers={"HX-Request": "true"})
     assert "se0.jpg" in fragment.text
     assert "<html" not in fragment.text

@@ -107,7 +107,7 @@ def test_a_mistake_gets_its_cause(as_owner, sea, fields, cause):
 
 
 def test_names_stay_text(as_owner, library, owner, sea):
-    keywords.rename(library, owner, sea, '<b id="x">sea</b> AND (sky')
+    keywords.rename(library, owner, sea, '<b id="x">sea</b> AND (“sky”')
     for page in (
         as_owner.text("keywords"),
         as_owner.text("keyword", sea),
