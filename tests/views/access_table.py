@@ -41,7 +41,7 @@ TABLE = {
             api_get_upload api_get_review api_list_links api_list_copies api_list_identical
         """,
         "POST": """
-            upload change_photos keyword_choices album_choices settle_copies empty_trash
+            upload change_photos keyword_choices album_choices settle_copies
             create_album rename_album delete_album share_album unshare save_search delete_search
             teach review arrange_keyword
             api_list_photos api_tag_photos api_untag_photos api_answer_photos api_edit_photos
@@ -64,7 +64,7 @@ TABLE = {
         """,
         "POST": """
             members change_member withdraw library_settings steer_queue steer_job models
-            activate_version
+            activate_version empty_trash
             api_list_invitations api_list_versions api_activate_version api_cancel_job
             api_retry_job api_retry_failures
         """,

@@ -59,6 +59,6 @@ def trash(request: LibraryRequest, library: Library) -> HttpResponse:
     return grid_page(request, "trash", replace(sorted_as_asked(request), q=TRASH))
 
 
-@library_view(Role.EDITOR, methods=["POST"])
+@library_view(Role.ADMINISTRATOR, methods=["POST"])
 def empty_trash(request: LibraryRequest, library: Library) -> HttpResponse:
     return done(request, f"Removed {photos_phrase(photos.empty_trash(library))} for good")
