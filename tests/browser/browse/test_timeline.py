@@ -10,14 +10,16 @@ from django.db import connection
 from annotator.models import Library, Photo
 from annotator.services.editing import editing
 with editing(Library.objects.get(pk={library})) as edit, connection.cursor() as cursor:
-    columns = {{field.column: field.column for field in Photo._meta.fields if not field.primary_key}}
+    columns = {{one.column: one.column for one in Photo._meta.fields if not one.primary_key}}
     columns.update(
         slot="n", revision=str(edit.revision), name="'photo ' || n", analysed="NULL",
         taken_seconds="946684800 + n * 4320", width="CASE WHEN n % 7 < 2 THEN 43 ELSE 96 END",
     )
     cursor.execute(
-        "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {last}) "
-        f"INSERT INTO annotator_photo ({{', '.join(columns)}}) SELECT {{', '.join(columns.values())}} "
+        "WITH RECURSIVE numbers(n) AS "
+        "(SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {last}) "
+        f"INSERT INTO annotator_photo ({{', '.join(columns)}}) "
+        f"SELECT {{', '.join(columns.values())}} "
         "FROM numbers, annotator_photo WHERE library_id = {library}"
     )
     edit.library.slots_used = edit.library.slots_compared = {last} + 1
