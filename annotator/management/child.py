@@ -1,5 +1,6 @@
 """A process that the supervisor starts: `python -m annotator.management.child ROLE ...`."""
 
+import logging
 import os
 import signal
 import sys
@@ -8,6 +9,7 @@ import threading
 import django
 
 import annotation_site  # noqa: F401
+from annotator import outages
 
 
 def _die_with_parent() -> None:
@@ -36,12 +38,21 @@ def web(host: str, port: str) -> None:
     ).serve()
 
 
+def _briefly(record: logging.LogRecord) -> bool:
+    """Celery reconnects to its broker by itself, but with pages of log a second."""
+    outages.report(logging.getLogger("annotator.tasks"), "Celery", record.getMessage())
+    return False
+
+
 def worker() -> None:
     # Pages and searches come first.
     os.nice(10)
     django.setup()
     from annotation_site.celery import app
 
+    logging.getLogger("celery.worker.consumer.consumer").addFilter(_briefly)
+    # It makes no difference to a solo pool, but Celery warns at each reconnection if it is off.
+    app.conf.worker_cancel_long_running_tasks_on_connection_loss = True
     # Each worker is a process of its own: forking after FAISS or onnxruntime has run deadlocks.
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", f"--hostname={os.getpid()}@%h", *options])

@@ -17,10 +17,11 @@ from typing import Self
 from django.db import Error as DatabaseError
 from django.db import close_old_connections
 
+from annotator import outages
 from annotator.models import Worker
 from annotator.queries import encoder
 from annotator.services import upkeep, waking
-from annotator.services.claims import free_dead_workers, host_name
+from annotator.services.claims import free_dead_workers, local_workers, sign_off
 
 log = logging.getLogger(__name__)
 PROJECT = Path(__file__).parents[2]
@@ -116,13 +117,12 @@ class Supervisor:
                 waking.clear()
             self.wake()
         except DatabaseError as error:
-            log.warning("The database cannot be reached: %s", error)
+            outages.report(log, "The database cannot be used", error)
 
     def wake(self) -> None:
         """Busy workers look for more work by themselves, so only the others need a message."""
-        busy = Worker.objects.filter(busy=True)
         mine = {child.process.pid for child in self.workers if child.process}
-        idle = len(mine) - busy.filter(host=host_name(), pid__in=mine).count()
+        idle = len(mine) - local_workers().filter(busy=True, pid__in=mine).count()
         waking.wake(max(idle, Worker.objects.filter(busy=False).count()))
 
     def __exit__(
@@ -134,7 +134,9 @@ class Supervisor:
         # Workers can be killed at any moment; the web server gets to finish its requests.
         for child in self.web:
             child.kill(signal.SIGTERM)
-        for child in (*self.workers, self.preparer):
+        working = (*self.workers, self.preparer)
+        stopped = [child.process.pid for child in working if child.process and child.is_running]
+        for child in working:
             child.kill()
         for child in self.web:
             with suppress(subprocess.TimeoutExpired):
@@ -143,6 +145,7 @@ class Supervisor:
             child.kill()
         with suppress(DatabaseError):
             close_old_connections()
+            sign_off(stopped)
             free_dead_workers()
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from django.db import Error as DatabaseError
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 # Does the job, and returns its outcome in a sentence. It may fill in `job.result`.
 Handler = Callable[[Job, Progress], str]
 MAX_ATTEMPTS = 3
+# These come due again by themselves. One that is too large for the disk must not hold up imports.
+ROUTINE = (Job.Kind.BACKUP, Job.Kind.INDEX)
 
 
 class Stopped(Exception):
@@ -94,8 +97,12 @@ def run(job: Job, handler: Handler) -> None:
         _end(mine, Job.State.FAILED, str(error))
     except Exception as error:
         if is_passing(error):
-            mine.update(attempts=F("attempts") - 1, message=f"Will try again: {error}")
-            raise
+            if job.kind not in ROUTINE or isinstance(error, DatabaseError):
+                mine.update(message=storable(f"Will try again: {error}"))
+                raise
+            log.warning("%s: %s", name, error)
+            _end(mine, Job.State.FAILED, f"{error}. It will be started again later.")
+            return
         log.exception("%s failed", name)
         _end(mine, Job.State.FAILED, f"{type(error).__name__}: {error}")
     else:

@@ -7,6 +7,8 @@ from functools import cache
 
 from django.conf import settings
 
+from annotator import outages
+
 log = logging.getLogger(__name__)
 TASK = "tagkin.work"
 _wanted = threading.Event()
@@ -19,7 +21,7 @@ def wake(workers: int) -> None:
         for _ in range(workers):
             app.send_task(TASK, retry=False, ignore_result=True)
     except Exception as error:  # Each broker has errors of its own.
-        log.warning("The broker cannot be reached: %s", error)
+        outages.report(log, "The broker cannot be used", error)
 
 
 def wake_soon() -> None:
@@ -46,4 +48,4 @@ def clear() -> None:
     try:
         app.control.purge()
     except Exception as error:
-        log.warning("The broker cannot be reached: %s", error)
+        outages.report(log, "The broker cannot be used", error)

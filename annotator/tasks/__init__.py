@@ -6,6 +6,7 @@ import time
 from django.db import close_old_connections
 
 from annotation_site.celery import app
+from annotator import outages
 from annotator.services.claims import Presence, is_passing
 from annotator.services.waking import TASK
 from annotator.tasks.steps import take_next
@@ -25,7 +26,7 @@ def work() -> None:
         presence.worker(busy=False)
     except Exception as error:
         if is_passing(error):
-            log.warning("Work is held up, and will resume by itself: %s", error)
+            outages.report(log, "Work is held up, and will resume by itself", error)
         else:
             log.exception("A batch failed, and will be tried again")
         time.sleep(PAUSE_AFTER_FAULT)
