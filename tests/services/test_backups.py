@@ -166,7 +166,7 @@ def test_one_library_joins_a_server_whose_ids_are_taken(
     member = library.memberships.get().user
     assert (member.username, member.is_superuser, User.objects.count()) == ("owner", False, 3)
 
-    with pytest.raises(Refused, match='replace the library "Photos". Add'):
+    with pytest.raises(Refused, match=r'replace the library "Photos"\. Add'):
         restore(tmp_path / "one.tar", "Photos")
     _, (library,) = restore(tmp_path / "one.tar", "Photos", overwrite=True)
     assert (seen(without=PLACE), seen("Kept")) == (expected, kept)
