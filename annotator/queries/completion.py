@@ -9,7 +9,9 @@ from annotator.queries.search import LONGEST_KEYWORD
 from annotator.queries.syntax import MAX_LENGTH
 from annotator.queries.vocabulary import LEVEL_SEPARATOR
 
-LIST_SEPARATOR = re.compile(r"[,;，、\n]")
+SEPARATORS = ",;，、\n"
+# One keyword of a list. In quotes it may hold a separator, as "Washington, D.C." does.
+LISTED = re.compile(rf'\s*(?:["“]([^"“”]+)["”]\s*(?![^{SEPARATORS}])|([^{SEPARATORS}]+))')
 # Where a term of a query can start, with any opening quote.
 TERM_START = re.compile(r'(?:^|(?<=[\s(]))(-?(?:keyword:)?)["“]?(?=[^\s(])')
 
@@ -22,7 +24,8 @@ class Option(NamedTuple):
 
 
 def split_keywords(typed: str) -> list[str]:
-    return [name.strip() for name in LIST_SEPARATOR.split(typed) if name.strip()]
+    names = ((quoted or plain).strip() for quoted, plain in LISTED.findall(typed))
+    return [name for name in names if name]
 
 
 def of_keyword(library: Library, typed: str) -> list[Option]:
@@ -30,8 +33,13 @@ def of_keyword(library: Library, typed: str) -> list[Option]:
 
 
 def of_list(library: Library, typed: str) -> list[Option]:
-    last = LIST_SEPARATOR.split(typed)[-1].lstrip()
-    return [_option(one, typed.removesuffix(last) + one.path) for one in _starting(library, last)]
+    last = re.split(f"[{SEPARATORS}]", typed)[-1].lstrip()
+    before = typed.removesuffix(last)
+    return [_option(one, before + _listed(one.path)) for one in _starting(library, last)]
+
+
+def _listed(path: str) -> str:
+    return f'"{path}"' if set(path) & set(SEPARATORS) else path
 
 
 def of_query(library: Library, typed: str) -> list[Option]:

@@ -1,6 +1,8 @@
 // Talking to the server. A failure throws an Error whose message is fit to show.
 
 export const csrfToken = document.querySelector('meta[name="csrf-token"]').content;
+// On Back, the browser shows the page as it first came, however old that is.
+export const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
 export const UNREACHABLE = "The server cannot be reached. Check the connection and try again.";
 
 export function failure(status, body) {

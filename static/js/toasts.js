@@ -1,7 +1,7 @@
 // Short messages at the foot of the page, with Undo where a change allows it.
 
 import { element, isTyping } from "./elements.js";
-import { post } from "./requests.js";
+import { cameBack, post } from "./requests.js";
 
 const shelf = document.getElementById("toasts");
 const CARRIED = "toast after reload";
@@ -38,6 +38,7 @@ function undone(outcome) {
   else toast(outcome);
 }
 
+if (cameBack) shelf.replaceChildren();
 for (const shown of shelf.children) arm(shown, shown.dataset.undo);
 if (sessionStorage.getItem(CARRIED)) {
   toast(JSON.parse(sessionStorage.getItem(CARRIED)));

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from annotator.errors import Refused
+from annotator.imaging.sketches import same_picture, sketch_of
 from annotator.models import Photo
 from annotator.queries.duplicates import copies_in, open_groups, repeated_files
 from annotator.queries.photos import details_of
@@ -58,6 +59,19 @@ def test_plain_pictures_and_pages_of_text_are_not_copies(library, tmp_path):
         put(tmp_path / f"in/page{level}.jpg", jpeg(page))
     import_folder(library, tmp_path / "in", schedule=True)
     assert groups(library) == []
+
+
+def test_different_subjects_in_the_same_frame_are_not_copies():
+    def framed(*subject):
+        image = Image.new("RGB", (300, 200))
+        draw = ImageDraw.Draw(image)
+        draw.rectangle((12, 12, 288, 188), fill=(90, 150, 230))
+        draw.polygon(subject, fill=(60, 70, 90))
+        return sketch_of(jpeg(image))
+
+    climbing = framed(130, 120, 170, 70, 160, 115)
+    assert same_picture(climbing, framed(130, 120, 170, 70, 160, 115))
+    assert not same_picture(climbing, framed(115, 95, 185, 100, 140, 110))
 
 
 def test_real_photos_match_only_their_own_copies(library, tmp_path):

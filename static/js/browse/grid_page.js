@@ -1,6 +1,7 @@
 // Starts a page that has a grid, keeps it up to date, and remembers where it was scrolled to.
 
 import { counted, isTyping } from "../elements.js";
+import { cameBack } from "../requests.js";
 import { showError } from "../toasts.js";
 import { connectActions } from "./actions.js";
 import { Grid } from "./grid.js";
@@ -67,3 +68,4 @@ if (saved?.place) await grid.jumpTo(saved.place).catch(showError);
 else if (saved) scrollTo(0, saved.scrollY);
 else months.toMonth(location.hash.slice(1));
 grid.draw();
+if (cameBack) refresh();

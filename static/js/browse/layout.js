@@ -1,7 +1,6 @@
 // Where the tiles and headings of one block go. It touches no element.
 
-export const HEADING = 42;
-const BETWEEN_GROUPS = 14;
+const HEADING = 42;
 // How far a row of short groups may be squeezed or stretched to meet the right edge.
 const SQUEEZE = 0.82;
 const STRETCH = 1.45;
@@ -12,7 +11,7 @@ const shapeOf = (tile) => Math.min(Math.max(tile.width / tile.height, 0.5), 3);
 
 export function measures(width) {
   const narrow = width < 700;
-  return { width, target: narrow ? 118 : Math.min(150 + width / 24, 240), gap: narrow ? 2 : 4 };
+  return { width, target: narrow ? 118 : Math.min(150 + width / 24, 240), gap: narrow ? 2 : 4, groupGap: narrow ? 8 : 14 };
 }
 
 function groupsOf(block, byDate) {
@@ -27,28 +26,31 @@ function groupsOf(block, byDate) {
   return groups;
 }
 
-/** Rows of nearly equal length, so that the last one is full too. */
+/** The breaks that keep the rows nearest to their ideal length, the last row included. */
 function balancedRows(cells, perRow) {
-  const total = sum(cells.map((cell) => cell.shape));
-  const share = total / Math.max(1, Math.round(total / perRow));
-  const rows = [];
-  let done = 0;
-  for (const cell of cells) {
-    (rows[Math.floor((done + cell.shape / 2) / share)] ??= []).push(cell);
-    done += cell.shape;
+  const best = [{ cost: 0 }];
+  for (let end = 1; end <= cells.length; end++) {
+    best[end] = { cost: Infinity };
+    for (let start = end - 1, length = 0; start >= 0 && length < 2 * perRow; start--) {
+      length += cells[start].shape;
+      const cost = best[start].cost + Math.log(length / perRow) ** 2;
+      if (cost < best[end].cost) best[end] = { cost, start };
+    }
   }
-  return rows.filter(Boolean);
+  const rows = [];
+  for (let end = cells.length; end > 0; end = best[end].start) rows.unshift(cells.slice(best[end].start, end));
+  return rows;
 }
 
 /** {height, items}. An item has x, y, width, height, and a tile or the `heading` of a group. */
-export function layOut(block, byDate, { width, target, gap }) {
+export function layOut(block, byDate, { width, target, gap, groupGap }) {
   const items = [];
   let y = 0;
   const length = (group) => sum(group.cells.map((cell) => cell.shape)) * target;
 
   function addRow(groups) {
     const cells = groups.flatMap((group) => group.cells);
-    const room = width - gap * (cells.length - groups.length) - BETWEEN_GROUPS * (groups.length - 1);
+    const room = width - gap * (cells.length - groups.length) - groupGap * (groups.length - 1);
     const filling = room / sum(cells.map((cell) => cell.shape));
     const scale = filling <= target * STRETCH || groups[0].fills ? filling : target;
     const height = Math.round(Math.min(scale, target * STRETCH));
@@ -63,7 +65,7 @@ export function layOut(block, byDate, { width, target, gap }) {
         x += shape * scale + gap;
       }
       heading.width = (group === groups.at(-1) ? width : Math.round(x)) - heading.x;
-      x += BETWEEN_GROUPS - gap;
+      x += groupGap - gap;
     }
     y = top + height + gap;
   }
@@ -73,7 +75,7 @@ export function layOut(block, byDate, { width, target, gap }) {
   const flush = () => shared.length && addRow(shared.splice(0));
   for (const group of groupsOf(block, byDate)) {
     if (group.whole && length(group) <= width) {
-      if (sum([...shared, group].map((one) => length(one) + BETWEEN_GROUPS)) * SQUEEZE > width) flush();
+      if (sum([...shared, group].map((one) => length(one) + groupGap)) * SQUEEZE > width) flush();
       shared.push(group);
     } else {
       flush();

@@ -51,7 +51,7 @@ export class Selection {
   }
 
   #selectAll() {
-    this.#listed().then((ids) => this.#set(ids, true), showError);
+    this.#listed({ complete: 1 }).then((ids) => this.#set(ids, true), showError);
   }
 
   async #selectDay(day) {

@@ -50,3 +50,12 @@ def test_a_related_keyword_narrows_the_whole_query(as_owner, photos):
     text = as_owner.text("related", q="sea OR forest")
     link = re.search(r'href="([^"]*calm)"', text)[1]
     assert [tile["name"] for tile in tiles(as_owner.client.get(html.unescape(link)))] == ["fo0.jpg"]
+
+
+def test_a_keyword_with_a_comma_survives_completion(as_owner, library, photos):
+    typed, photo = 'one; "Washington, D.C." , 5" disk,, ', photos["su0.jpg"].pk
+    as_owner.post("change_photos", do="tag", value=typed, photos=photo)
+    [option] = as_owner.get("complete", q="one, wash", **{"as": "list"}).json()["options"]
+    as_owner.post("change_photos", do="tag", value=option["value"], photos=photo)
+    names = set(library.keywords.filter(statements__photo=photo).values_list("name", flat=True))
+    assert names == {"sunset", "one", "Washington, D.C.", '5" disk'}
