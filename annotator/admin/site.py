@@ -48,7 +48,7 @@ class FirstRows(Paginator):  # type: ignore[type-arg]
     """Counting a large table takes seconds, so lists end early; filters reach the rest."""
 
     @cached_property
-    def count(self) -> int:  # type: ignore[override]
+    def count(self) -> int:
         rows: Any = self.object_list
         return int(rows.order_by().values("pk")[:MOST_ROWS].count())
 

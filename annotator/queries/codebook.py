@@ -1,6 +1,5 @@
 """DIMATEX's word-cluster codebook: each cluster's words, and blobs that fell in it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -32,17 +31,16 @@ class Entry:
 
 
 def cluster_ids(version: ModelVersion, keyword_id: int | None = None) -> list[int]:
-    """Largest first; for a keyword, those that tell most about it: P(c, w) log P(w|c) / P(w)."""
+    """Largest first; for a keyword, the most typical: its area in the cluster, times P(w|c)."""
     if keyword_id is None:
         return list(version.clusters.values_list("id", flat=True))
-    found = [
-        (pk, share * probability, probability)
+    weights = {
+        pk: share * probability**2
         for pk, share, words in version.clusters.values_list("id", "share", "words")
         for word_id, probability in words
-        if word_id == keyword_id and share * probability > 0
-    ]
-    prior = sum(joint for _, joint, _ in found)
-    return [pk for pk, *_ in sorted(found, key=lambda row: -row[1] * math.log(row[2] / prior))]
+        if word_id == keyword_id
+    }
+    return sorted(weights, key=lambda pk: -weights[pk])
 
 
 def entries(

@@ -26,7 +26,8 @@ def outlines(photo: Photo, kind: str) -> list[str]:
     def outline(row: int) -> str:
         smooth = gaussian_filter((labels == row).astype(np.float32), BLUR)
         # The first border carries a blob past the picture's edge, and the second closes it.
-        rings = find_contours(np.pad(np.pad(smooth, 1, "edge"), 1), min(0.5, smooth.max() / 2))
+        framed, level = np.pad(np.pad(smooth, 1, "edge"), 1), min(0.5, smooth.max() / 2)
+        rings = find_contours(framed, level)  # type: ignore[no-untyped-call]
         kept = [ring for ring in rings if len(ring) >= SHORTEST] or rings
         points = (((ring - 1.5) * scale).round().astype(int).tolist() for ring in kept)
         return "".join("M" + " ".join(f"{x},{y}" for y, x in ring) + "Z" for ring in points)

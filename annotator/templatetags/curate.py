@@ -17,8 +17,8 @@ def ago(moment: datetime) -> str:
 
 
 @register.filter
-def score(fraction: float | None) -> str:
-    return "–" if fraction is None else f"{fraction:.1%}"
+def score(fraction: float | None, decimals: int = 1) -> str:
+    return "–" if fraction is None else f"{fraction:.{decimals}%}"
 
 
 @register.filter

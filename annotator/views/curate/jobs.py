@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 from annotator.errors import Refused
 from annotator.models import File, Job, Library, Role
 from annotator.queries.progress import encoder_notice, live_workers, problem_files, progress_of
-from annotator.queries.queue import failed_photos, jobs_of
+from annotator.queries.queue import ended, failed_photos, jobs_of
 from annotator.services import jobs as queueing
 from annotator.services import libraries, steering
 from annotator.views.curate.asking import page_of
@@ -31,7 +31,7 @@ def jobs(request: LibraryRequest, library: Library) -> HttpResponse:
         "progress": progress_of(library),
         "busy_workers": live_workers().filter(busy=True).count(),
         "open_jobs": visible.filter(state=Job.State.OPEN).order_by("id")[:PROBLEMS],
-        "ended_jobs": visible.exclude(state=Job.State.OPEN).order_by("-ended")[:RECENT],
+        "ended_jobs": ended(visible)[:RECENT],
         "notice": encoder_notice(),
         "counts": counts,
         "shown": shown,

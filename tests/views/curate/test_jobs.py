@@ -1,3 +1,5 @@
+from django.utils import timezone
+
 from annotator.models import File, Job, Photo
 from annotator.services import jobs
 from tests.pictures import put
@@ -58,6 +60,13 @@ def test_the_servers_jobs_are_its_administrators(as_owner, as_root, library, out
     assert statuses == [404, 404, 403, 403]
     as_root.post("steer_job", backup.pk, action="cancel")
     assert Job.objects.get(pk=backup.pk).state == State.CANCELLED
+
+
+def test_routine_jobs_do_not_bury_a_failure(as_owner, library):
+    jobs.record_failure(library, Kind.RETAG, OSError("No space left"))
+    for _ in range(10):
+        Job.objects.create(library=library, kind=Kind.SCAN, state=State.DONE, ended=timezone.now())
+    assert "No space left" in as_owner.text("jobs")
 
 
 def test_a_failed_download_says_why(as_owner, settings, monkeypatch):
