@@ -1,7 +1,7 @@
 """Finishes the keyword that someone is in the middle of typing."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from annotator.models import Library
 from annotator.queries.keywords import Counted, complete
@@ -16,7 +16,8 @@ LISTED = re.compile(rf'\s*(?:["“]([^"“”]+)["”]\s*(?![^{SEPARATORS}])|([^
 TERM_START = re.compile(r'(?:^|(?<=[\s(]))(-?(?:keyword:)?)["“]?(?=[^\s(])')
 
 
-class Option(NamedTuple):
+@dataclass(frozen=True)
+class Option:
     label: str
     # The whole text once the option is chosen.
     value: str

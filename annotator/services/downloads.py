@@ -45,7 +45,8 @@ class _Outbox:
 
 def zipped(photo_ids: list[int]) -> Iterator[bytes]:
     """Each photo's originals, a RAW beside its JPEG. Those that are offline are listed instead."""
-    outbox, names, missing = _Outbox(), {fold(MISSING_LIST)}, []
+    outbox, names = _Outbox(), {fold(MISSING_LIST)}
+    missing: list[str] = []
     with zipfile.ZipFile(cast(IO[bytes], outbox), "w") as archive:
         for photo, files in _with_files(photo_ids):
             sent = set()

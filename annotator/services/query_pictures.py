@@ -50,9 +50,11 @@ def of_photo(photo: Photo) -> bytes:
 
 def features_of(picture: bytes, by: By, box: Box | None) -> NDArray[Any]:
     """Remembered, since every step through the results asks again."""
-    found: NDArray[Any] = _features.get_or_set(
-        _digest(picture, by, box), lambda: describe_picture(picture, [by.kind], box)[by.kind]
-    )
+    key = _digest(picture, by, box)
+    found: NDArray[Any] | None = _features.get(key)
+    if found is None:
+        found = describe_picture(picture, [by.kind], box)[by.kind]
+        _features.set(key, found)
     return found
 
 

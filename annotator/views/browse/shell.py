@@ -32,7 +32,7 @@ def complete(request: LibraryRequest, library: Library) -> HttpResponse:
     forms = {"query": completion.of_query, "list": completion.of_list}
     offer = forms.get(request.GET.get("as", ""), completion.of_keyword)
     options = offer(library, request.GET.get("q", ""))
-    return JsonResponse({"options": [option._asdict() for option in options]})
+    return JsonResponse({"options": [vars(option) for option in options]})
 
 
 @library_view(Role.EDITOR, methods=["POST"])

@@ -3,6 +3,7 @@
 import { isTyping } from "../elements.js";
 import { getJson } from "../requests.js";
 import { showError } from "../toasts.js";
+import { keepOneTabStop, neighbourOf } from "./focus.js";
 
 export class Selection {
   ids = new Set();
@@ -12,6 +13,7 @@ export class Selection {
   constructor(grid) {
     this.grid = grid;
     grid.addEventListener("drawn", () => this.#showTicks());
+    keepOneTabStop(grid);
     grid.holder.addEventListener("click", (event) => this.#clicked(event));
     grid.holder.addEventListener("contextmenu", (event) => {
       const tile = event.target.closest(".tile");
@@ -127,14 +129,4 @@ export class Selection {
       if (tile.lastChild.ariaChecked !== checked) tile.lastChild.ariaChecked = checked;
     }
   }
-}
-
-function neighbourOf(tile, key) {
-  const tiles = [...tile.parentNode.querySelectorAll(".tile")];
-  const place = tiles.indexOf(tile);
-  const onward = key === "ArrowRight" || key === "ArrowDown" ? tiles.slice(place + 1) : tiles.slice(0, place).reverse();
-  if (key === "ArrowLeft" || key === "ArrowRight") return onward[0];
-  const rowTop = onward.find((other) => other.item.top !== tile.item.top)?.item.top;
-  const distance = ({ item }) => Math.abs(item.x + item.width / 2 - tile.item.x - tile.item.width / 2);
-  return onward.filter((other) => other.item.top === rowTop).sort((a, b) => distance(a) - distance(b))[0];
 }

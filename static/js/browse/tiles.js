@@ -31,7 +31,7 @@ export function tileFor(tile, library, params) {
   const address = `${library}photos/${tile.id}/`;
   const image = element("img", { src: `${address}thumbnail?v=${tile.version}`, alt: tile.name, decoding: "async", draggable: false });
   image.style.background = `#${tile.colour.toString(16).padStart(6, "0")}`;
-  const link = element("a", { href: params ? `${address}?${params}` : address }, image);
+  const link = element("a", { href: params ? `${address}?${params}` : address, tabindex: -1 }, image);
   const box = element("button", { role: "checkbox", "aria-checked": false, "aria-label": `Select ${tile.name}`, tabindex: -1 }, icon("check"));
   const made = element("div", { class: "tile", "data-id": tile.id }, link, box);
   mark(made, tile);

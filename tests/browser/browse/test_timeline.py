@@ -101,3 +101,15 @@ def test_a_range_across_what_was_never_loaded(page, large):
     page.evaluate("location.hash = '2000-01'")
     page.get_by_alt_text("photo 619", exact=True).click(modifiers=["Shift"])
     expect(page.locator("#selected-count")).to_have_text("99,381 selected")
+
+
+def test_the_keyboard_gets_through_the_grid_and_past_it(page, large):
+    page.goto(large)
+    page.get_by_role("button", name="Select", exact=True).focus()
+    for key in ["Tab", *["ArrowDown"] * 12, "Space"]:
+        page.keyboard.press(key)
+    expect(page.get_by_role("checkbox", checked=True)).to_be_in_viewport()
+    assert page.evaluate("scrollY") > 1000
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("Clear the selection")).to_be_focused()
