@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from annotator.learning.base import Examples, Features
 from annotator.learning.combined import Combined
 from annotator.learning.concepts import concepts
-from annotator.learning.head import LANDMARKS, fit_head
+from annotator.learning.head import fit_head, landmark_count
 from annotator.learning.measures import average_precision
 from benchmarks.figures import Figure, seconds
 from benchmarks.quality import corel
@@ -38,20 +38,23 @@ def made_examples(real: Examples, count: int, words: int, seed: int) -> Examples
 def head_figures(examples: Examples, library: Examples) -> list[Figure]:
     from sklearn.linear_model import LogisticRegression
     from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
 
     known, others = (one.features["embedding"].astype(np.float32) for one in (examples, library))
     used, count = examples.labels.any(axis=0), len(known)
-    given, scores = examples.labels[:, used], []
+    given, scores = examples.labels[:, used] > 0, []
 
     def ours() -> None:
-        landmarks = np.random.default_rng(0).permutation(count)[:LANDMARKS]
+        landmarks = np.random.default_rng(0).permutation(count)[: landmark_count(count)]
         head, _, _ = fit_head(known, given.astype(np.float32), np.arange(count), landmarks)
         parts = np.array_split(others, len(others) // 1024 + 1)
         scores.append(np.vstack([head.predict(part)[0] for part in parts]))
 
     def theirs() -> None:
-        # Unit vectors need a weak penalty: the default C = 1 stops early, at a far lower mAP.
-        model = OneVsRestClassifier(LogisticRegression(C=100, max_iter=1000)).fit(known, given)
+        # On unscaled embeddings its solver stops early, at a far lower mAP.
+        each_word = OneVsRestClassifier(LogisticRegression(C=0.03, max_iter=1000))
+        model = make_pipeline(StandardScaler(), each_word).fit(known, given.astype(int))
         scores.append(model.decision_function(others))
 
     times = seconds(ours), seconds(theirs)

@@ -58,7 +58,7 @@ def fit_blend(inputs: dict[str, Any], given: Mask, known: Mask, given_weights: F
     means, spreads, own_spreads = np.array(list(PRIORS.values())).T
     own = np.flatnonzero(own_spreads)
     count, words = len(means), given.shape[1]
-    start = Blend(np.float32(means), np.float32(means), np.array(1.0))
+    start = Blend(means.astype(np.float32), means.astype(np.float32), np.array(1.0))
     rows, columns, weights = _sample(start.logits(inputs), given, known)
     tags = given[rows, columns]
     weights[tags] *= given_weights[columns[tags]]

@@ -85,4 +85,4 @@ def _near_copies(points: Floats, rows: Rows, limit: float) -> Rows:
     close = distances < limit
     linked = np.flatnonzero(close.any(axis=1))
     partners = np.concatenate([distances[linked].argmin(axis=1), close[linked].argmax(axis=1)])
-    return rows[np.stack([np.tile(linked, 2), partners])]
+    return np.stack([rows[np.tile(linked, 2)], rows[partners]])

@@ -116,14 +116,14 @@ class Combined(Annotator):
         self.bias, self.trust = np.zeros((2, len(self.taught)), np.float32)
         if not len(self.taught):
             return
-        asked = [reviewed.answers(word) for word in self.taught]
+        asked = [reviewed.answers(word) for word in self.taught.tolist()]
         rows = np.unique(np.concatenate([reviewed.background, *asked]))
         features = subset(examples, rows).features
         embeddings, beliefs = features["embedding"].astype(np.float32), self.beliefs(features)
         _, here, there = np.intersect1d(rows, self.held_out_rows, return_indices=True)
         beliefs[here] = held_out.beliefs[there]
         groups = self.ensemble.groups if self.ensemble else self.held_out_rows
-        for number, (word, answers) in enumerate(zip(self.taught, asked, strict=True)):
+        for number, (word, answers) in enumerate(zip(self.taught.tolist(), asked, strict=True)):
             progress(0.9 + 0.1 * number / len(self.taught), "Learning from review answers")
             places = (np.searchsorted(rows, part) for part in (answers, reviewed.others(word)))
             answered, others = (Sample(embeddings[at], beliefs[at, word]) for at in places)

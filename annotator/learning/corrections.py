@@ -87,7 +87,7 @@ def _fit(
     start: Correction,
     answered: Sample,
     given: Mask,
-    weights: NDArray[np.float64],
+    weights: NDArray[np.floating],
     background: Sample,
 ) -> Correction:
     from scipy.optimize import minimize
@@ -95,7 +95,7 @@ def _fit(
     photos = np.vstack([answered.embeddings, background.embeddings])
     beliefs = np.concatenate([answered.beliefs, background.beliefs])
     before, others = start.logits(Sample(photos, beliefs)), len(background.beliefs)
-    targets = np.concatenate([given, sigmoid(before[len(given) :])])
+    targets: Floats = np.concatenate([given, sigmoid(before[len(given) :])])
     anchor = min(0.5, BACKGROUND_WEIGHT / max(others, 1))
     weights, centre = np.concatenate([weights, np.full(others, anchor)]), photos.mean(axis=0)
     # Scaled so that every parameter's prior is a standard normal.

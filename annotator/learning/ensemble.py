@@ -25,13 +25,15 @@ from annotator.learning.bursts import burst_groups
 from annotator.learning.concepts import sigmoid
 from annotator.learning.dimatex import Dimatex
 from annotator.learning.evidence import reference_rows
-from annotator.learning.head import LANDMARKS, Head, fit_head
+from annotator.learning.head import Head, fit_head, landmark_count
 from annotator.learning.multipatsi import MultiPatsi
 from annotator.learning.settings import DimatexSettings, MultiPatsiSettings
 from annotator.learning.significance import beats_chance, ranks_among
 
 # The head alone also learns from this many tagged photos beyond the references.
 FURTHER, BATCH = 30_000, 4000
+# A photo with this cosine to a tagged one is like it, whatever the others are.
+FAMILIAR = 0.8
 ARRAYS = ("frequency", "name_weights", "familiar")
 
 
@@ -84,11 +86,14 @@ class Ensemble:
                 yield more, (examples.labels[batch] == GIVEN) - self.explained(names(more))
 
         progress(0.1, "Learning from the tagged photos")
-        targets, landmarks = given - self.explained(named), reference_rows(references, LANDMARKS)
+        targets = given - self.explained(named)
+        landmarks = reference_rows(references, landmark_count(len(given)))
         self.head, residual, nearest = fit_head(
             embeddings, targets, self.groups, landmarks, further()
         )
-        self.familiar = np.quantile([*nearest[nearest > 0], 0.8], 0.02)
+        # How far from the others a tagged photo can be, a few outliers aside.
+        outliers = np.clip(2 / len(nearest), 0.001, 0.02)
+        self.familiar = np.quantile([*nearest[nearest > 0], FAMILIAR], outliers)
         votes = {}
         for number, (name, voice) in enumerate(self.voices.items()):
             voice.fit(references, partial(_stage, progress, 0.4 + 0.2 * number))

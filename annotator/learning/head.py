@@ -1,7 +1,7 @@
 """The learned head: kernel ridge regression on embeddings, for all words at once.
 
-The kernel is expanded over at most LANDMARKS photos (Nyström), which is exact up to that many and
-linear in the photos beyond.
+It is exact up to EXACT photos. Beyond, the kernel is expanded over LANDMARKS of them (Nyström),
+which is linear in the photos.
 """
 
 from collections.abc import Iterable
@@ -14,9 +14,9 @@ from scipy.linalg import blas, cho_solve, cholesky, solve_triangular
 
 from annotator.learning.base import Floats, Rows
 
-LANDMARKS = 5000
+EXACT, LANDMARKS = 5000, 3500
 # The kernel is exp(WIDTH (cos - 1)).
-WIDTH, RIDGE = 3.0, 0.2
+WIDTH, RIDGE = 3.0, 0.4
 # Keeps the kernel of identical photos positive definite in float32.
 JITTER = 3e-3
 
@@ -32,6 +32,10 @@ class Head:
         cosines = embeddings @ self.landmarks.T
         nearest = cosines.max(axis=1)
         return _kernel(cosines) @ self.weights, nearest
+
+
+def landmark_count(photos: int) -> int:
+    return photos if photos <= EXACT else LANDMARKS
 
 
 def fit_head(

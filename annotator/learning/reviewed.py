@@ -33,4 +33,4 @@ class Reviewed:
         return np.concatenate([rejected, confirmed, self.order[(said == GIVEN) & tagged][:most]])
 
     def others(self, word: int) -> Rows:
-        return self.background[self.labels[self.background, word] == UNSAID]
+        return np.extract(self.labels[self.background, word] == UNSAID, self.background)

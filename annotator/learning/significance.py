@@ -35,5 +35,6 @@ def beats_chance(ranks: Ranks, bursts: NDArray[np.integer], others: int) -> bool
 
     Among few `others` no rank can prove much, and the keyword has the benefit of the doubt.
     """
-    needed = np.interp(others, [10, 200], [-1.5, 0.5]) + np.log(len(np.unique(bursts)))
+    strictness = np.interp(others, [10, 200], [0, 1])
+    needed = 2 * strictness - 1.5 + (1 + strictness) * np.log(len(np.unique(bursts)))
     return bool(log_bayes_factor(ranks, bursts) > needed)

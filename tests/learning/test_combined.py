@@ -130,7 +130,7 @@ def test_identical_photos():
 
 
 def test_learns_beyond_its_reference_set(monkeypatch):
-    monkeypatch.setattr(ensemble, "LANDMARKS", 60)
+    monkeypatch.setattr(ensemble, "landmark_count", lambda photos: 60)
     monkeypatch.setattr(ensemble, "reference_rows", lambda e, most=120: reference_rows(e, most))
     model = Combined().fit(examples(*photos(400), UNNAMED))
     assert len(model.held_out_rows) == 120

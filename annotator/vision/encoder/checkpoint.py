@@ -23,17 +23,19 @@ VOCABULARY, TABLE_ROWS = 256_000, 8000
 def download(progress: Progress) -> Path:
     """The folder, in Hugging Face's own cache, that holds the model."""
     from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+    from huggingface_hub.utils.tqdm import tqdm
 
     step = "Downloading the encoder (1.5 GB, once)"
 
-    class Reporter(tqdm):  # type: ignore[misc]
+    class Reporter(tqdm):
         def __init__(self, **options: Any) -> None:
             counts = {key: options[key] for key in ("total", "initial") if key in options}
-            super().__init__(**counts, file=io.StringIO(), mininterval=0.5)
+            super().__init__(**counts, file=io.StringIO(), mininterval=0.5)  # type: ignore[no-untyped-call]
 
-        def display(self, *arguments: Any, **options: Any) -> None:
-            if self.total and self.total > 100e6:
+        def update(self, n: float = 1) -> None:
+            # True when a bar would have been redrawn. Only the checkpoint is worth reporting.
+            if super().update(n) and (self.total or 0) > 100e6:
                 progress(self.n / self.total, step)
 
     progress(0.0, step)
@@ -42,7 +44,7 @@ def download(progress: Progress) -> Path:
             hf_hub_download(MODEL, name, revision=REVISION, token=False, tqdm_class=Reporter)
             for name in (files.TOKENIZER, files.CHECKPOINT)
         ]
-    except Exception as error:  # The hub's transports share no narrower base class.
+    except (OSError, httpx.HTTPError) as error:
         raise EncoderUnavailable(
             f"The encoder could not be downloaded: {error} Check the connection, or set "
             f"TAGKIN_ENCODER to a folder that holds the files of {MODEL}."
