@@ -69,14 +69,18 @@ class KindFilter(admin.SimpleListFilter):
     title = parameter_name = "kind"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(kind, kind) for kind in KINDS if kind.endswith(model_admin.kinds_ending)]
+        return [(kind, kind) for kind in model_admin.kinds]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(kind=self.value()) if self.value() in KINDS else queryset
+        if self.value() not in KINDS:
+            return queryset
+        # Naming the libraries lets the database use its index of library, kind and slot.
+        libraries = list(Library.objects.values_list("id", flat=True))
+        return queryset.filter(library__in=libraries, kind=self.value())
 
 
 class FeatureRows(Table):
-    kinds_ending = ""
+    kinds = tuple(KINDS)
     list_display = ("id", "photo", "library", "kind", "version")
     list_filter = ("library", KindFilter)
     list_select_related = ("library", "photo")
@@ -97,7 +101,7 @@ class FeatureRows(Table):
 
 
 class BlobRows(FeatureRows):
-    kinds_ending = "blobs"
+    kinds = tuple(kind for kind in KINDS if kind.endswith("blobs"))
 
     def headings(self, width: int) -> list[Any]:
         is_classic = width == 1 + len(BLOB_COLUMNS)
