@@ -20,7 +20,8 @@ async function offer(input) {
   const url = withParams(input.dataset.complete, { q: input.value, as: input.dataset.completeAs ?? "" });
   const found = await getJson(url, { signal: asking.signal }).catch(() => null);
   if (!found || document.activeElement !== input) return;
-  if (!found.options.length) return close(input);
+  // With nothing left to add, the list would only cover the form's buttons.
+  if (found.options.every(({ value }) => value === input.value)) return close(input);
   list.replaceChildren(...found.options.map(optionFor));
   // Beside the input, so that it stays usable inside a modal dialog.
   (input.closest("label") ?? input).after(list);
