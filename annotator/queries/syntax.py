@@ -12,7 +12,8 @@ FIELDS = (
     *("keyword", "text", "caption", "name", "folder", "album", "is", "rating"),
     *("date", "before", "after", "camera", "lens", "label", "place"),
 )
-QUOTED = r'["“„«](?:[^"“”»]|"")*["“”»]'
+# Straight quotes, inside which one is doubled, or the curly ones that phones type.
+QUOTED = r'"(?:[^"]|"")*"|[“„«][^"“”»]*["“”»]'
 TOKEN = re.compile(
     rf"""(?P<open>\() | (?P<close>\)) | (?P<minus>-(?=[^\s\-)]))
     | (?P<field>(?i:{"|".join(FIELDS)})):(?P<value>{QUOTED}|[^\s()]*)
@@ -62,7 +63,7 @@ def quote(text: str) -> str:
     """The text as one term, or as a filter's value."""
     if re.fullmatch(r"\w[\w|/.]*", text) and text not in OPERATORS:
         return text
-    return '"' + re.sub('["“”»]', '""', text) + '"'
+    return '"' + text.replace('"', '""') + '"'
 
 
 def _unquote(text: str) -> str:

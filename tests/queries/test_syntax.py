@@ -60,7 +60,7 @@ def written(term):
     return "(" + (" AND " if isinstance(term, And) else " OR ").join(map(written, term.terms)) + ")"
 
 
-names = st.text('ab é日()-:|"OR', min_size=1, max_size=8).map(tidy).filter(bool)
+names = st.text('ab é日()-:|"“”OR', min_size=1, max_size=8).map(tidy).filter(bool)
 trees = st.recursive(
     names.map(lambda name: Words(name, quoted=True))
     | names.map(lambda name: Filter("album", name)),
