@@ -17,7 +17,8 @@ TRIMS = (0, 0.01, 0.02, 0.03)
 LEAST_DETAIL = 1.0
 LEAST_CORRELATION = 0.85
 # A shared frame, form or backdrop can carry the whole, so each cell with clear detail must agree.
-CLEAR_DETAIL, LEAST_CELL_AGREEMENT = 3.0, 0.5
+# Anything fainter may be grain, which recompression changes.
+CLEAR_DETAIL, LEAST_CELL_AGREEMENT = 5.0, 0.5
 MOST_COLOUR_SHIFT = 12
 MOST_STRETCH = 1.1
 
