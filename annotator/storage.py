@@ -13,7 +13,7 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, default_storage
 
 # These are made again when lost, so writing them need not wait for the disk.
-DISPOSABLE = ("thumbnails/", "previews/")
+DISPOSABLE = ("thumbnails/", "previews/", "queries/")
 
 
 @contextmanager

@@ -22,10 +22,11 @@ from annotator.models import Photo as PhotoRow
 from annotator.models import Role
 from annotator.queries import access
 from annotator.queries.collections import FolderTree, Levels
+from annotator.queries.completion import split_keywords
 from annotator.queries.photos import details_of
 from annotator.queries.results import Order, Results
 from annotator.queries.search import search
-from annotator.services import naming, photos, pictures, uploads
+from annotator.services import photos, pictures, uploads
 
 
 class Search(Shape):
@@ -148,7 +149,7 @@ def upload_photo(call: Call) -> Any:
 
     The file is stored before the answer comes. Ask `get_upload` until it is `ready` or `failed`.
     """
-    names = [name for text in call.given.get("keywords", ()) for name in naming.split_typed(text)]
+    names = [name for text in call.given.get("keywords", ()) for name in split_keywords(text)]
     received = uploads.receive(call.library, call.user, call.given["file"], names)
     return {**file_state(received.file), "was_known": received.was_known}
 

@@ -991,7 +991,7 @@ class Migration(migrations.Migration):
             model_name="photo",
             index=models.Index(
                 condition=models.Q(("stage__gt", 0)),
-                fields=["stage", "priority", "id"],
+                fields=["library", "stage", "priority", "id"],
                 name="photo_queue",
             ),
         ),
@@ -1037,7 +1037,7 @@ class Migration(migrations.Migration):
             model_name="file",
             index=models.Index(
                 condition=models.Q(("state__gt", 0)),
-                fields=["state", "priority", "id"],
+                fields=["library", "state", "priority", "id"],
                 name="file_queue",
             ),
         ),

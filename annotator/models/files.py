@@ -79,7 +79,7 @@ class File(Claimable):
             models.Index(fields=["library", "fingerprint"]),
             models.Index(fields=["library", "stem"]),
             models.Index(
-                fields=["state", "priority", "id"],
+                fields=["library", "state", "priority", "id"],
                 name="file_queue",
                 condition=models.Q(state__gt=0),
             ),

@@ -84,7 +84,7 @@ class Photo(Claimable):
         indexes = [
             models.Index(fields=["library", "revision"]),
             models.Index(
-                fields=["stage", "priority", "id"],
+                fields=["library", "stage", "priority", "id"],
                 name="photo_queue",
                 condition=models.Q(stage__gt=0),
             ),

@@ -1,6 +1,5 @@
 """From a keyword's name to its row, which is made if it is new."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,11 +12,6 @@ from annotator.wording import fold, tidy
 MAX_NAME = 200
 MAX_LEVELS = 20
 State = Keyword.State
-
-
-def split_typed(text: str) -> list[str]:
-    """The keywords in what someone typed in one box."""
-    return [name for part in re.split(r"[;,\n]", text) if (name := tidy(part))]
 
 
 def levels_of(path: str) -> list[str]:

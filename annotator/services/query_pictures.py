@@ -1,14 +1,17 @@
-"""Pictures that someone searches by. They stay in memory for an hour and are never stored."""
+"""Pictures that someone searches by. They are kept for an hour or two, in no library."""
 
 import hashlib
+import time
 from contextlib import suppress
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.cache.backends.locmem import LocMemCache
 from django.core.files import File as Upload
+from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
+from annotator import storage
 from annotator.errors import Refused
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.formats import check_bytes
@@ -19,7 +22,7 @@ from annotator.queries.similar import Box, By, describe_picture
 from annotator.services import pictures
 
 LONG_EDGE = 1600
-_pictures = LocMemCache("query pictures", {"TIMEOUT": 3600, "OPTIONS": {"MAX_ENTRIES": 40}})
+FOLDER = "queries"
 _features = LocMemCache("query features", {"TIMEOUT": 3600})
 
 
@@ -31,15 +34,31 @@ def hold(user: User, upload: "Upload[Any]") -> str:
     except Unreadable as error:
         raise Refused(f"{upload.name}: {error}") from error
     token = _digest(copy)
-    _pictures.set(_digest(user.pk, token), copy)
+    # In storage, since the next request may reach another web server.
+    storage.write(_name(user, token, _hour()), copy)
     return token
 
 
 def held(user: User, token: str) -> bytes:
-    copy: bytes | None = _pictures.get(_digest(user.pk, token))
-    if copy is None:
-        raise Refused("The picture you searched by is no longer kept. Choose it again.")
-    return copy
+    for hour in (_hour(), _hour() - 1):
+        with suppress(FileNotFoundError):
+            return storage.read(_name(user, token, hour))
+    raise Refused("The picture you searched by is no longer kept. Choose it again.")
+
+
+def discard_old() -> None:
+    with suppress(OSError):
+        for name in default_storage.listdir(FOLDER)[1]:
+            if not name.startswith((".", f"{_hour()}-", f"{_hour() - 1}-")):
+                default_storage.delete(f"{FOLDER}/{name}")
+
+
+def _hour() -> int:
+    return int(time.time() // 3600)
+
+
+def _name(user: User, token: str, hour: int) -> str:
+    return f"{FOLDER}/{hour}-{_digest(user.pk, token)}.jpg"
 
 
 def of_photo(photo: Photo) -> bytes:

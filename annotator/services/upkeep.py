@@ -9,7 +9,7 @@ from annotator.models import Job, Library, Source
 from annotator.models.photos import Priority
 from annotator.queries import encoder
 from annotator.queries.progress import unanalysed, unread
-from annotator.services import analysis, indexing, jobs, scanning, sources, training
+from annotator.services import analysis, indexing, jobs, query_pictures, scanning, sources, training
 from annotator.services.claims import free_dead_workers
 
 Kind = Job.Kind
@@ -94,6 +94,7 @@ def tidy_up() -> None:
     now = timezone.now()
     for library in Library.objects.all():
         analysis.queue_outdated(library)
+    query_pictures.discard_old()
     Job.objects.filter(ended__lt=now - JOBS_KEPT).delete()
     routine = Job.objects.filter(
         kind__in=(Kind.SCAN, Kind.INDEX, Kind.DUPLICATES), state=Job.State.DONE

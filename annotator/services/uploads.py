@@ -29,9 +29,16 @@ class Received:
 
 
 def receive(
-    library: Library, user: User, upload: "Upload[Any]", keywords: list[str] | None = None
+    library: Library,
+    user: User,
+    upload: "Upload[Any]",
+    keywords: list[str] | None = None,
+    modified: float = 0,
 ) -> Received:
-    """Store one file safely and queue it. A refusal names the file and the cause."""
+    """Store one file safely and queue it. A refusal names the file and the cause.
+
+    `modified` is the file's time on the sender's disk, a guess at the date of a photo without one.
+    """
     name = tidy(re.split(r"[/\\]", upload.name or "")[-1])[-255:] or "photo"
     keywords = keywords or []
     if len(keywords) > MAX_KEYWORDS:
@@ -68,7 +75,7 @@ def receive(
             stored_as=stored_as,
             sha256=sha256,
             size=upload.size,
-            modified=time.time(),
+            modified=modified if 0 < modified < time.time() else time.time(),
             priority=Priority.UPLOADED,
         )
         given = [naming.typed_keyword(edit, keyword) for keyword in keywords]

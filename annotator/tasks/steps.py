@@ -68,7 +68,8 @@ def _analyse(priority: Priority, worker: Worker, libraries: list[Library]) -> bo
 
 def _with_work(waiting: QuerySet[Any], libraries: list[Library]) -> list[Library]:
     """In turn, so that one library's large import does not hold up another's small one."""
-    return random.sample(libraries, len(libraries)) if waiting.exists() else []
+    any_work = waiting.filter(library__in=libraries).exists()
+    return random.sample(libraries, len(libraries)) if any_work else []
 
 
 def _guarded(process: Callable[[list[Row]], None], rows: list[Row], failed: dict[str, int]) -> None:

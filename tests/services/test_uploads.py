@@ -6,7 +6,7 @@ from annotator.errors import Refused
 from annotator.imaging.formats import MAX_BYTES
 from annotator.queries.search import search
 from annotator.services import photos as photo_services
-from annotator.services import pictures, uploads
+from annotator.services import pictures, query_pictures, uploads
 from tests.pictures import picture
 from tests.working import drain
 
@@ -52,3 +52,20 @@ def test_emptying_the_trash_deletes_an_upload_and_it_can_come_back(
     drain(library)
     assert search(library).count == 1
     assert pictures.thumbnail_bytes(library.photos.get())[:2] == b"\xff\xd8"
+
+
+def test_an_undated_upload_is_guessed_at_the_senders_file_time(library, owner):
+    uploads.receive(library, owner, SimpleUploadedFile("a.jpg", picture()), modified=1e9)
+    drain(library)
+    assert library.photos.get().taken.year == 2001
+
+
+def test_a_picture_to_search_by_is_its_owners_for_a_while(library, owner, editor, monkeypatch):
+    token = query_pictures.hold(owner, SimpleUploadedFile("a.jpg", picture()))
+    query_pictures.discard_old()
+    assert query_pictures.held(owner, token)
+    with pytest.raises(Refused):
+        query_pictures.held(editor, token)
+    monkeypatch.setattr(query_pictures, "_hour", lambda hour=query_pictures._hour(): hour + 2)  # noqa: B008
+    query_pictures.discard_old()
+    assert default_storage.listdir("queries") == ([], [])

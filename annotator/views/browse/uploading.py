@@ -27,7 +27,8 @@ def upload(request: LibraryRequest, library: Library) -> HttpResponse:
     if file is None:
         raise Refused("No file arrived.")
     keywords = split_keywords(request.POST.get("keywords", ""))
-    received = uploads.receive(library, request.user, file, keywords)
+    milliseconds = whole_number(request.POST.get("modified", "0")[:16])
+    received = uploads.receive(library, request.user, file, keywords, milliseconds / 1000)
     return JsonResponse({"id": received.file.pk, "known": received.was_known})
 
 

@@ -50,6 +50,7 @@ async function send(upload) {
   if (upload.file.size > limit) return fail(upload, `The file is larger than ${(limit / 1e6).toLocaleString("en-GB")} MB.`);
   const body = new FormData();
   body.append("keywords", upload.keywords);
+  body.append("modified", Math.round(upload.file.lastModified));
   body.append("file", upload.file);
   // Unlike fetch, this reports the progress of a request's body.
   const request = new XMLHttpRequest();
