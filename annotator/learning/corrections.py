@@ -77,8 +77,10 @@ def correct(
         or len(np.unique(bursts)) < LEAST_TESTED
         or not len(contrast)
         or float(np.median(beliefs)) > 0
-        or beats_chance(ranks, bursts, len(contrast))
-        or beats_chance(_resemblance_ranks(examples, bursts, contrast), bursts, len(contrast))
+        or beats_chance(ranks, bursts, len(contrast), many=False)
+        or beats_chance(
+            _resemblance_ranks(examples, bursts, contrast), bursts, len(contrast), many=False
+        )
     )
     return _fit(replace(start, learnable=learnable), answered, given, weights, background)
 

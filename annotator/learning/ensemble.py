@@ -112,7 +112,7 @@ class Ensemble:
         for word in np.flatnonzero(contrasted):
             tags = given[:, word]
             ranks = ranks_among(shared[tags, word], shared[~tags, word])
-            self.learnable[word] = beats_chance(ranks, self.groups[tags], len(tags) - tags.sum())
+            self.learnable[word] = beats_chance(ranks, self.groups[tags], (~tags).sum(), many=True)
         return self.blend.true_logits(inputs)
 
     def logits(self, features: Features, embeddings: Floats, named: Floats) -> Floats:
