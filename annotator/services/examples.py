@@ -13,7 +13,7 @@ from annotator.queries.bulk import integers
 from annotator.queries.progress import unanalysed
 from annotator.queries.vocabulary import Vocabulary, vocabulary_of
 from annotator.services import features
-from annotator.services.teaching import name_embeddings
+from annotator.services.teaching import BACKGROUND, name_embeddings
 
 Verdict = Statement.Verdict
 MAX_PHOTOS, MAX_WORDS = 100_000, 2000
@@ -46,8 +46,10 @@ def training_set(library: Library, kinds: Iterable[str], progress: Progress) -> 
     postponed = np.isin(rows[:, 0], late)
     rows = rows[~postponed]
 
-    wanted = np.unique(rows[:, 0])[-MAX_PHOTOS:].tolist()
-    slots, arrays = features.gather(library, wanted, kinds, progress)
+    wanted = np.unique(rows[:, 0])[-MAX_PHOTOS:]
+    if features.uses_encoder(kinds):
+        wanted = np.union1d(wanted, _background(library))
+    slots, arrays = features.gather(library, wanted.tolist(), kinds, progress)
     rows = rows[np.isin(rows[:, 0], slots)]
     positive = rows[:, 2] != Verdict.REJECTED.value
     used, counts = np.unique(rows[positive, 1], return_counts=True)
@@ -66,6 +68,16 @@ def training_set(library: Library, kinds: Iterable[str], progress: Progress) -> 
         taken=_capture_times(library, slots),
     )
     return TrainingSet(examples, slots, keyword_ids, len(rows), int(postponed.sum()))
+
+
+def _background(library: Library) -> NDArray[np.int64]:
+    """Photos at random, unlabelled, for a keyword's few answers to stand out against."""
+    size = library.slots_used
+    drawn = np.random.default_rng(0).choice(size, min(size, BACKGROUND), replace=False)
+    photos = library.photos.filter(
+        slot__in=drawn.tolist(), state=Photo.State.LIVE, stage=Photo.Stage.DONE
+    )
+    return integers(photos.values_list("slot"), 1).ravel()
 
 
 def _labels(

@@ -31,6 +31,7 @@ from annotator.wording import fold
 # A keyword's shown entries, and its weaker ones.
 Sides = tuple[Entries, Entries]
 NOTHING = np.empty(0, ENTRY)
+STANDS = 0.8
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,9 @@ def corrected(
     order = np.argsort(slots)
     entries[order[slots.searchsorted(base["slot"], sorter=order)]] = base
     entries["confidence"] = lesson.confidence(embeddings, entries["base"])
-    shown = lesson.choose(entries["confidence"])
+    # A model may show weaker suggestions than a lesson does; those stay unless they fell.
+    stands = entries["chosen"] & (entries["confidence"] >= STANDS * entries["base"])
+    shown = lesson.choose(entries["confidence"]) | stands
     worth_keeping = (entries["confidence"] >= LEAST_STORED) | (entries["base"] > 0)
     return entries[shown], entries[~shown & worth_keeping]
 

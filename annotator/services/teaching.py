@@ -63,18 +63,21 @@ def teach(library: Library, keyword_id: int) -> None:
 
 def _suggestions(edit: Edit, word: Word, text: Floats) -> predicting.Sides:
     library, version = edit.library, edit.library.active_version
-    is_learned = bool(version and word.id in version.keyword_ids)
+    scores = version.keyword_scores.get(str(word.id)) if version else None
     is_starter = library.use_starter_words and not word.parent_id and word.key in _starter_keys()
-    has_base = is_learned or is_starter
+    has_base = scores["learnable"] if scores else is_starter
     base = all_entries(word.id) if has_base else predicting.NOTHING
     base = base[base["base"] > 0]
     base["confidence"] = base["base"]
 
     index = index_of(library, MEANING)
-    rows = _answers(word, after=version.revision if version and is_learned else -1)
-    slots, verdicts, taken, is_guess = rows[index.has(rows[:, 0])].T
-    if has_base and not len(slots):
+    rows = _answers(word, after=version.revision if version and scores else -1)
+    if (scores or has_base) and not len(rows):
         return predicting.uncorrected(base)
+    if scores and not has_base:
+        # A keyword that could not be learned is tested again on all that was said of it.
+        rows = _answers(word, after=-1)
+    slots, verdicts, taken, is_guess = rows[index.has(rows[:, 0])].T
 
     confidence = np.zeros(library.slots_used, np.float32)
     confidence[base["slot"]] = base["base"]

@@ -98,7 +98,7 @@ def run_job(job: Job, progress: Progress) -> str:
         options=options,
         stored_as=f"models/{library.pk}/{uuid.uuid4().hex}",
         revision=revision,
-        photo_count=len(training.slots),
+        photo_count=int(training.examples.labels.any(axis=1).sum()),
         statement_count=training.statements,
         keyword_ids=training.keyword_ids,
         example_slots=training.slots.astype("<i4").tobytes(),
@@ -153,8 +153,9 @@ def _codebook(
                 words=[[training.keyword_ids[word], round(float(words[word]), 4)] for word in best],
             )
         )
-    codes = dimatex.codes(training.examples.features).astype("<i8").tobytes()
-    return clusters, [ClusterCodes(version=version, blob_kind=dimatex.kind, codes=codes)]
+    codes = dimatex.codes(training.examples.features).astype("<i8")
+    codes[~training.examples.labels.any(axis=1)] = -1
+    return clusters, [ClusterCodes(version=version, blob_kind=dimatex.kind, codes=codes.tobytes())]
 
 
 def activate(version: ModelVersion) -> None:
