@@ -37,7 +37,8 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         found = self.bucket.meta.client.get_object(
             Bucket=self.bucket_name, Key=self._normalize_name(name)
         )
-        copy = tempfile.SpooledTemporaryFile(self.max_memory_size, dir=settings.TAGKIN_HOME)  # noqa: SIM115
+        folder = str(settings.TAGKIN_HOME)
+        copy = tempfile.SpooledTemporaryFile(self.max_memory_size, dir=folder)  # noqa: SIM115
         shutil.copyfileobj(found["Body"], copy)
         copy.seek(0)
         file = File(copy, name)

@@ -110,7 +110,7 @@ def _add_files(writer: Writer, names: Iterable[str], progress: Progress) -> list
         each = map if isinstance(default_storage, FileSystemStorage) else pool.map
         for done, chunk in enumerate(chunks(names, 200)):
             progress(1, f"Saving uploads and thumbnails: {200 * done:,} files")
-            for name, thumbnail in zip(chunk, each(_thumbnail, chunk), strict=True):
+            for name, thumbnail in zip(chunk, each(kept_thumbnail, chunk), strict=True):
                 if thumbnail:
                     writer.add_file(name, io.BytesIO(thumbnail), len(thumbnail))
                 elif not name.startswith(storage.DISPOSABLE):
@@ -122,7 +122,8 @@ def _add_files(writer: Writer, names: Iterable[str], progress: Progress) -> list
     return missing
 
 
-def _thumbnail(name: str) -> bytes:
+def kept_thumbnail(name: str) -> bytes:
+    """Empty if it is gone, or the name is not a thumbnail's."""
     with suppress(FileNotFoundError):
         if name.startswith(storage.DISPOSABLE):
             return storage.read(name)

@@ -147,6 +147,7 @@ def _restore_files(
                 continue
             name = moved(name, old_id, new_id)
         if name.startswith(storage.DISPOSABLE):
-            storage.write(name, content.read())
+            if (thumbnail := content.read()) != backups.kept_thumbnail(name):
+                storage.write(name, thumbnail)
         else:
             default_storage.save(name, Stored(content, name))

@@ -22,6 +22,7 @@ from annotator.models.predictions import BLOCK, ENTRY
 from annotator.queries import features, indexes
 from annotator.queries.bulk import chunks
 from annotator.services import jobs, pictures, repairing, training
+from annotator.services.backups import kept_thumbnail
 from annotator.services.editing import editing
 from annotator.services.retagging import mark_stale
 from annotator.vision.kinds import KINDS
@@ -106,8 +107,8 @@ def _thumbnail_faults(library: Library, quick: bool, progress: Progress) -> Iter
 
 
 def _is_jpeg(name: str, quick: bool) -> bool:
+    data = kept_thumbnail(name)
     with suppress(OSError, ValueError):
-        data = storage.read(name)
         return data.endswith(b"\xff\xd9") and (quick or bool(open_thumbnail(data)))
     return False
 

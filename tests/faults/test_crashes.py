@@ -4,7 +4,7 @@ from tests.pictures import fill
 
 
 def test_killing_workers_and_everything_during_import_and_training(installation, tmp_path):
-    folder, witness = fill(tmp_path / "photos", each=50, tagged=8), Witness(installation)
+    folder, witness = fill(tmp_path / "photos", each=80, tagged=8), Witness(installation)
 
     def serve():
         return installation.serve(folder, "--workers", 2)
@@ -39,7 +39,7 @@ def test_killing_workers_and_everything_during_import_and_training(installation,
         statuses = [witness.get(f"jobs/{job}/")["status"] for job in (first, second)]
         assert statuses == ["running", "waiting"]
 
-    witness.check(folder_photos=150)
+    witness.check(folder_photos=240)
     newest, *older = witness.get("versions/")["results"]
     assert (len(older), newest["method"], newest["active"]) == (versions + 1, "patsi", True)
     tagged_by = "SELECT DISTINCT version_id FROM annotator_prediction WHERE length(shown) > 0"

@@ -17,7 +17,7 @@ def small_disk(installation, tmp_path):
 
     Only the installation's commands see these mounts. Yields a way to fill the disk.
     """
-    photos = fill(tmp_path / "photos", each=40, tagged=8)
+    photos = fill(tmp_path / "photos", each=60, tagged=8)
     installation.home.mkdir()
     as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
     script = 'mount -t tmpfs -o size=48m tmpfs "$0" && mount --bind -r "$1" "$1" && echo ok && cat'
@@ -57,7 +57,6 @@ def test_a_full_disk_holds_work_up_and_loses_none(installation, small_disk, tmp_
     witness = Witness(installation)
     server = installation.serve(tmp_path / "photos")
     witness.contribute()
-    eventually(lambda: witness.get("progress/")["files_to_read"] > 0)
 
     with small_disk() as top_up:
         eventually(lambda: top_up() or "Work is held up" in server.log.read_text())
@@ -70,7 +69,7 @@ def test_a_full_disk_holds_work_up_and_loses_none(installation, small_disk, tmp_
         )
     witness.contribute()
     witness.finish_import()
-    witness.check(folder_photos=120)
+    witness.check(folder_photos=180)
     assert "Traceback" not in logs(installation)
 
     refused = installation.run("export", "keyword:forest", "is:given", "--xmp", check=False)

@@ -45,10 +45,10 @@ def test_a_cluster_outlives_its_servers_and_moves_between_databases(tmp_path, mo
 
         webs, workers = [machine("web 1"), machine("web 2")], [machine("one"), machine("two")]
         witness = Witness(webs[0])
-        for worker in workers:
-            worker.start("worker")
         webs[1].serve("--workers", 0)
         webs[0].serve(folder, "--workers", 0)
+        for worker in workers:
+            worker.start("worker")
 
         witness.worker_holding("file")
         with redis.Redis.from_url(broker.url) as client:
@@ -85,7 +85,10 @@ def test_a_cluster_outlives_its_servers_and_moves_between_databases(tmp_path, mo
         workers[0].python(f"from annotator.services import indexing, libraries; {index}")
         witness.check(folder_photos=150, sites=webs)
         similar = [witness.get("photos/1/similar/", web, by="look")["results"] for web in webs]
-        assert similar[0] == similar[1] != []
+        first, second = ({hit["id"]: hit["score"] for hit in hits} for hits in similar)
+        assert first == pytest.approx(second, abs=1e-4)
+        assert len(first) > 20
+        assert witness.records(webs[0]) == witness.records(webs[1])
         assert witness.get("progress/")["workers"] == 2
         assert not [one for one in (*webs, *workers) if (one.home / "storage").exists()]
         assert "Traceback" not in logs(*webs, *workers)

@@ -99,12 +99,15 @@ class Witness:
         self.train()
         self.settle()
 
+    def records(self, site):
+        lines = self.call("GET", "export/json/", site).text.splitlines()
+        return {record["id"]: record for record in map(json.loads, lines)}
+
     def check(self, folder_photos, sites=()):
         """Nothing lost, nothing doubled, nothing failed, and nothing left running."""
         self.settle()
         for site in sites or [self.site]:
-            lines = self.call("GET", "export/json/", site).text.splitlines()
-            records = {record["id"]: record for record in map(json.loads, lines)}
+            records = self.records(site)
             said = {(pk, word) for pk, record in records.items() for word in record["keywords"]}
             assert self.tags <= said
             assert all(len(record["files"]) == 1 for record in records.values())

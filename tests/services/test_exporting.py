@@ -112,6 +112,15 @@ def test_copies_carry_everything_too(library, curated, folder, tmp_path):
     assert said(fresh) == said(library)
 
 
+def test_a_tiff_with_several_pages_is_copied_whole(library, owner, folder, tmp_path):
+    pages = pictures.save(scene(1), "TIFF", save_all=True, append_images=[scene(2)])
+    put(folder / "pages.tif", pages)
+    tagging.tag(library, owner, [import_folder(library, folder)["pages.tif"].pk], ["scan"])
+    assert not exporting.write_xmp(library, to=str(tmp_path / "out"), embed=True).problems
+    assert (tmp_path / "out" / "photos" / "pages.tif").read_bytes() == pages
+    assert exiftool(tmp_path / "out" / "photos" / "pages.tif.xmp")["Subject"] == ["scan"]
+
+
 def test_only_untouched_copies_are_replaced(library, owner, curated, tmp_path):
     out = tmp_path / "out"
     foreign = put(out / "photos" / "blank.jpg", b"someone else's")

@@ -21,7 +21,10 @@ class Command(TagkinCommand):
         for fault in faults:
             self.stdout.write(fault.message)
         for library in [self.library(options)] if named else Library.objects.all():
-            found = self.examine(library, options["quick"], options["rebuild"])
+            try:
+                found = self.examine(library, options["quick"], options["rebuild"])
+            except OSError as error:
+                raise CommandError(f"Storage cannot be checked: {error}") from error
             for fault in found:
                 self.stdout.write(f"{library}: {fault.message}")
             faults += found

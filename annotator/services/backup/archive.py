@@ -62,8 +62,9 @@ class _Hashing:
 
 class Writer:
     def __init__(self, file: IO[bytes], manifest: Manifest) -> None:
-        self._out: Any = _Hashing(file)
-        self._tar: Any = tarfile.TarFile(fileobj=self._out, mode="w", copybufsize=1 << 20)
+        out: Any = _Hashing(file)
+        self._digest = out.digest
+        self._tar: Any = tarfile.TarFile(fileobj=out, mode="w", copybufsize=1 << 20)
         self._parts = 0
         self._add_bytes(MANIFEST, json.dumps(asdict(manifest), indent=1).encode())
 
@@ -78,7 +79,7 @@ class Writer:
         self._add(FILES + name, content, size)
 
     def finish(self) -> None:
-        self._add_bytes(CHECKSUM, self._out.digest.hexdigest().encode())
+        self._add_bytes(CHECKSUM, self._digest.hexdigest().encode())
         self._tar.close()
 
     def _add_bytes(self, name: str, data: bytes) -> None:

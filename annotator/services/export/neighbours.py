@@ -9,9 +9,6 @@ from annotator.models import File
 from annotator.services.scanning import file_signature
 from annotator.services.walking import list_folder
 
-# Lightroom keeps the metadata of a RAW, unless it is a DNG, and of a HEIC in photo.xmp.
-LIGHTROOM_FORMATS = ("heic", "heif")
-
 
 class Neighbours:
     def __init__(self, folder: str) -> None:
@@ -52,6 +49,10 @@ class Neighbours:
         return sidecar if sidecar in names else next(alike, None)
 
 
+def is_dng(file: File) -> bool:
+    return file.is_raw and file.name.lower().endswith(".dng")
+
+
 def wants_short_sidecar(file: File) -> bool:
-    is_dng = file.name.lower().endswith(".dng")
-    return (file.is_raw and not is_dng) or file.format in LIGHTROOM_FORMATS
+    """Whether Lightroom keeps its metadata in photo.xmp."""
+    return (file.is_raw and not is_dng(file)) or file.format == "heic"

@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from annotator.errors import Refused
-from annotator.imaging.errors import Unreadable
+from annotator.imaging.errors import Unreadable, Unsupported
 from annotator.imaging.formats import MAX_BYTES
 from annotator.imaging.sandbox import isolated
 from annotator.metadata.sidecars import stem
@@ -20,7 +20,7 @@ from annotator.models.paths import printable
 from annotator.queries.photos import Details
 from annotator.services.export import contents
 from annotator.services.export.destination import Destination
-from annotator.services.export.neighbours import Neighbours, wants_short_sidecar
+from annotator.services.export.neighbours import Neighbours, is_dng, wants_short_sidecar
 from annotator.services.export.rereading import read_again
 from annotator.services.pictures import open_original
 from annotator.services.reading import MAX_SIDECAR_BYTES
@@ -29,7 +29,7 @@ from annotator.storage import replacing
 # For one file: whether it had to be written, or "path: cause" if it could not be.
 Result = bool | str
 READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
-EMBEDDABLE = ("jpeg", "png", "webp")
+EMBEDDABLE = ("jpeg", "png", "webp", "tiff")
 
 
 class Writer:
@@ -86,13 +86,15 @@ class Writer:
         embeds = self.embed and _can_embed(file)
         if self.embed or not beside:
             yield place, partial(self._copy, file, exported if embeds else None)
+        # A TIFF may turn out to have several pages, and is then copied as it is.
+        is_inside = embeds and file.format != "tiff"
         long, short = f"{place.name}.xmp", f"{stem(place.name)}.xmp"
         rivals = beside.rivals(file, family) if beside else []
         for name in (long,) if rivals else (long, short):
             existing = beside.spelling(file, name) if beside else None
             path = place.with_name(existing or name)
             is_read = name == long or wants_short_sidecar(file)
-            if existing or path.exists() or (is_wanted and is_read and not embeds):
+            if existing or path.exists() or (is_wanted and is_read and not is_inside):
                 source = beside.folder / existing if beside and existing else None
                 yield path, partial(_write_sidecar, file, exported, source)
         if rivals and is_wanted and wants_short_sidecar(file):
@@ -110,7 +112,8 @@ class Writer:
         if len(data) > MAX_BYTES:
             raise Refused("The original is too large.")
         if exported:
-            data = isolated(embed, data, exported)
+            with suppress(Unsupported):
+                data = isolated(embed, data, exported)
         sha256 = hashlib.sha256(data).hexdigest()
         if _is_there(path):
             with path.open("rb") as there:
@@ -129,8 +132,7 @@ class Writer:
 
 
 def _can_embed(file: File) -> bool:
-    is_dng = file.name.lower().endswith(".dng")
-    return is_dng or (file.format in (*EMBEDDABLE, "tiff") and not file.is_raw)
+    return is_dng(file) or file.format in EMBEDDABLE
 
 
 def _write_sidecar(file: File, exported: Exported, source: Path | None, path: Path) -> bool:
