@@ -63,7 +63,7 @@ def keywords(site: Caller, count: int, seed: int = 0) -> list[dict[str, Any]]:
     while cursor is not None:
         page = site.get(f"{API}keywords/", limit=500, **cursor)
         found += [keyword for keyword in page["results"] if keyword["given"]]
-        cursor = page["next_cursor"] and {"cursor": page["next_cursor"]}
+        cursor = page["next"] and {"cursor": page["next"]}
     return random.Random(seed).choices(found, [keyword["given"] for keyword in found], k=count)
 
 
@@ -108,7 +108,7 @@ def measure(site: Caller, count: int, seed: int = 0, only: str = "") -> dict[str
 
 def review_round(site: Caller, keyword: dict[str, Any]) -> None:
     address = f"{API}keywords/{keyword['id']}/review/"
-    asked = [question["photo"]["id"] for question in site.get(address)["questions"]]
+    asked = [question["photo_id"] for question in site.get(address)["questions"]]
     site.post(address, confirmed=asked[::2], rejected=asked[1::2])
     site.get(address)
 

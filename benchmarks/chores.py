@@ -89,5 +89,5 @@ def on_the_site(site: Caller) -> Iterator[tuple[str, float]]:
     first, second = sorted(distinct, key=distinct.__getitem__)[-2:]
     yield (
         "merging the two commonest keywords",
-        seconds(lambda: site.post(f"{API}keywords/{first}/merge/", into=second)),
+        seconds(lambda: site.post(f"{API}keywords/{first}/merge/", into_id=second)),
     )

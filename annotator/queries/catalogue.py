@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet, Value
+from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 
 from annotator.models import AlbumEntry, File, Library, Photo, Prediction, Statement
@@ -26,7 +27,7 @@ NUMBERS = {
     "id": np.int64,
     "state": np.int8,
     "taken_seconds": np.int64,
-    "rating": np.float16,  # NaN when unrated
+    "stars": np.int8,
     "favourite": np.bool_,
     "offline": np.bool_,
     "damaged": np.bool_,
@@ -53,6 +54,8 @@ class Catalogue:
     albums: Postings = field(default_factory=Postings)
     # Keyword id to the predictions that are shown, in order of slot.
     predicted: dict[int, Entries] = field(default_factory=dict)
+    # Their slots again, packed: NumPy copies a field of an array before it searches in it.
+    predicted_slots: dict[int, Slots] = field(default_factory=dict)
     # For what is worked out from this state and asked for again.
     memo: dict[object, Any] = field(default_factory=dict)
 
@@ -96,16 +99,18 @@ class Catalogue:
         return entries.compress(~self.mask(answered)[entries["slot"]])
 
 
-def _with_predictions(old: Catalogue) -> dict[int, Entries]:
+def _changed_predictions(old: Catalogue) -> dict[int, Entries]:
     rows = Prediction.objects.filter(library=old.library, revision__gt=old.revision)
     fresh: dict[int, dict[int, bytes]] = defaultdict(dict)
     for keyword_id, block, shown in chain(*batches(rows.values_list("keyword", "block", "shown"))):
         fresh[keyword_id][block] = shown
-    predicted = dict(old.predicted)
+    predicted = {}
     for keyword_id, blocks in fresh.items():
-        before = predicted.get(keyword_id, np.empty(0, ENTRY))
+        before = old.predicted.get(keyword_id, np.empty(0, ENTRY))
         order = sorted(blocks)
-        edges = before["slot"].searchsorted((np.add.outer(order, [0, 1]) * BLOCK).astype(np.int32))
+        edges = old.predicted_slots.get(keyword_id, before["slot"]).searchsorted(
+            (np.add.outer(order, [0, 1]) * BLOCK).astype(np.int32)
+        )
         parts: list[Any] = []
         done = 0
         for block, (start, end) in zip(order, edges, strict=True):
@@ -117,6 +122,7 @@ def _with_predictions(old: Catalogue) -> dict[int, Entries]:
 
 def _with_photos(old: Catalogue) -> Catalogue:
     photos = Photo.objects.filter(library=old.library, revision__gt=old.revision)
+    photos = photos.annotate(stars=Coalesce("rating", 0))
     texts, read = old.texts, []
     for batch in batches(photos.values_list("slot", "searchable", *COLUMNS)):
         slots, searchable, *values = zip(*batch, strict=True)
@@ -169,7 +175,7 @@ def catalogue_of(library: Library) -> Catalogue:
             old = Catalogue(library, vocabulary_of(library))
         if old.revision < library.revision:
             # In this order, each read covers every photo and keyword that the one before names.
-            predicted = _with_predictions(old)
+            predicted = _changed_predictions(old)
             new = _with_photos(old)
             latest = Library.objects.get(pk=library.pk)
             _current[library.pk] = replace(
@@ -177,7 +183,9 @@ def catalogue_of(library: Library) -> Catalogue:
                 library=latest,
                 vocabulary=vocabulary_of(latest),
                 revision=library.revision,
-                predicted=predicted,
+                predicted=old.predicted | predicted,
+                predicted_slots=old.predicted_slots
+                | {pk: np.ascontiguousarray(found["slot"]) for pk, found in predicted.items()},
                 memo={},
             )
         return _current[library.pk]

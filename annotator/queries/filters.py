@@ -37,7 +37,7 @@ def matching(catalogue: Catalogue, name: str, value: str) -> Mask:
         return _in_state(catalogue, value.lower())
     if name == "rating":
         low, high = _range(name, value)
-        values = np.nan_to_num(columns["rating"].astype(np.float32))
+        values = columns["stars"]
     else:
         low, high = _range("date", {"before": "<", "after": ">"}.get(name, "") + value)
         values = columns["taken_seconds"]
@@ -46,7 +46,7 @@ def matching(catalogue: Catalogue, name: str, value: str) -> Mask:
 
 def in_category(catalogue: Catalogue, name: str, phrase: str, whole_words: bool) -> Mask:
     wanted = catalogue.categories[name].containing(phrase, whole_words)
-    return wanted[catalogue.columns[name]] if wanted.any() else np.zeros(catalogue.size, bool)
+    return wanted.take(catalogue.columns[name]) if wanted.any() else np.zeros(catalogue.size, bool)
 
 
 def in_folders(catalogue: Catalogue, folder_ids: Iterable[int]) -> Mask:

@@ -96,9 +96,9 @@ def related(results: Results, limit: int = 12) -> list[Counted]:
     words = catalogue.vocabulary.live
     said = catalogue.said
     shared = np.bincount(said.keys[among[said.slots]], minlength=max(words, default=0) + 1)
-    for keyword_id, entries in catalogue.predicted.items():
+    for keyword_id, slots in catalogue.predicted_slots.items():
         if keyword_id in words:
-            shared[keyword_id] += np.count_nonzero(among[entries["slot"]])
+            shared[keyword_id] += np.count_nonzero(among.take(slots))
     likely = sorted((pk for pk in words if shared[pk]), key=lambda pk: -shared[pk])[: limit + 8]
     found = [_count(catalogue, words[pk], among) for pk in likely]
     narrowing = [one for one in found if 0 < one.total < results.count]

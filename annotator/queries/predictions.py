@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.models import Photo, Prediction
-from annotator.models.predictions import BLOCK, ENTRY
+from annotator.models import Photo, Prediction, Statement
+from annotator.models.predictions import ENTRY
 from annotator.queries.catalogue import Catalogue, Entries
 from annotator.queries.vocabulary import Word
 
@@ -34,17 +34,20 @@ def suggestions_for(catalogue: Catalogue, photos: list[Photo]) -> dict[int, list
     ids = {photo.slot: photo.pk for photo in photos if photo.slot < catalogue.size}
     if not ids:
         return found
-    wanted = catalogue.mask(np.fromiter(ids, np.intp))
-    span = np.array([min(ids) // BLOCK * BLOCK, max(ids) + 1], np.int32)
-    for keyword_id, entries in catalogue.predicted.items():
-        if not len(entries) or keyword_id not in catalogue.vocabulary.live:
+    wanted = np.array(sorted(ids), np.int32)
+    rows = Statement.objects.filter(photo__in=ids.values()).values_list("photo", "keyword")
+    answered = set(rows)
+    for keyword_id, slots in catalogue.predicted_slots.items():
+        word = catalogue.vocabulary.live.get(keyword_id)
+        if word is None or not len(slots):
             continue
-        if len(entries) > BLOCK:
-            entries = entries[slice(*entries["slot"].searchsorted(span))]
-        entries = catalogue.unanswered(keyword_id, entries[wanted[entries["slot"]]])
-        word = catalogue.vocabulary.live[keyword_id]
-        for slot, confidence in entries[["slot", "confidence"]].tolist():
-            found[ids[slot]].append(Suggestion(word, confidence))
+        places = slots.searchsorted(wanted)
+        places = places[slots.take(places, mode="clip") == wanted]
+        for slot, confidence, *_ in (
+            catalogue.predicted[keyword_id][places].tolist() if len(places) else ()
+        ):
+            if (ids[slot], keyword_id) not in answered:
+                found[ids[slot]].append(Suggestion(word, confidence))
     for suggestions in found.values():
-        suggestions.sort(key=lambda suggestion: -suggestion.confidence)
+        suggestions.sort(key=lambda one: (-one.confidence, one.word.id))
     return found

@@ -59,6 +59,20 @@ class Results:
     def of(cls, catalogue: Catalogue, mask: Mask, order: Order = Order.NEWEST) -> Self:
         return cls(catalogue, np.flatnonzero(mask), order)
 
+    @classmethod
+    def timeline(cls, catalogue: Catalogue, order: Order) -> Self:
+        """All live photos. It is asked for again and again, so the catalogue keeps its arrays."""
+        key = ("timeline", order)
+        if key not in catalogue.memo:
+            made = cls.of(catalogue, catalogue.live, order)
+            # Not `made` itself: a cycle would keep outdated catalogues in memory.
+            catalogue.memo[key] = {
+                name: getattr(made, name) for name in ("slots", "_taken", "_keys", "_months")
+            }
+        results = cls(catalogue, catalogue.memo[key]["slots"], order)
+        vars(results).update(catalogue.memo[key])
+        return results
+
     @property
     def count(self) -> int:
         return len(self.slots)
@@ -129,6 +143,10 @@ class Results:
 
     def months(self) -> list[tuple[date, int]]:
         """The first day of each month that has photos, and their number, in the list's order."""
+        return self._months
+
+    @cached_property
+    def _months(self) -> list[tuple[date, int]]:
         if not self.count:
             return []
         days = self._taken // DAY

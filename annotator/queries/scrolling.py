@@ -1,6 +1,5 @@
 """A list of photos as the grid reads it: any stretch of it at once, cut where its groups end."""
 
-from dataclasses import fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -22,7 +21,9 @@ COLUMNS = ("id", "fingerprint", "width", "height", "colour", "name", "favourite"
 class Scrollable(Results):
     @classmethod
     def through(cls, results: Results) -> Self:
-        return cls(**{one.name: getattr(results, one.name) for one in fields(results)})
+        scrollable = cls(results.catalogue, results.slots)
+        vars(scrollable).update(vars(results))
+        return scrollable
 
     @property
     def by_date(self) -> bool:

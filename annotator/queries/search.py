@@ -42,6 +42,9 @@ def search(
     conditions = list(_conjuncts(tree))
     states = {_state(term) for term in conditions}
 
+    if tree is None and album_id is None and folder_ids is None:
+        return Results.timeline(catalogue, order or Order.NEWEST)
+
     allowed = catalogue.live
     if "trashed" in states:
         allowed = catalogue.in_state(Photo.State.TRASHED)
@@ -101,29 +104,42 @@ class Matcher:
             case And(terms):
                 return self.all_of(list(terms), allowed)
             case Or(terms):
-                scores: Scores = np.maximum.reduce([self.score(one, allowed) for one in terms])
+                scores = self.score(terms[0], allowed)
+                for other in terms[1:]:
+                    np.maximum(scores, self.score(other, allowed), out=scores)
                 return scores
-            case Not(inner):
-                # Leaving out only the best matches would let the others through.
-                strict = Matcher(self.catalogue, False, True, self.given, self.predicted)
-                strict.notes = self.notes
-                return _flat(allowed & (strict.score(inner, allowed) == 0), FILTER_SCORE)
             case Filter("keyword", name):
                 words = self.catalogue.vocabulary.named(name)
                 if not words:
                     raise BadQuery(f'There is no keyword "{name}".')
                 return self.keywords(words) * allowed
-            case Filter(name, value):
-                return _flat(allowed & filters.matching(self.catalogue, name, value), FILTER_SCORE)
             case Words():
                 return self.words(term, allowed)
+            case _:
+                return _flat(self.passes(term, allowed), FILTER_SCORE)
+
+    def passes(self, term: Term, allowed: Mask) -> Mask:
+        if isinstance(term, Not):
+            # Leaving out only the best matches would let the others through.
+            strict = Matcher(self.catalogue, False, True, self.given, self.predicted)
+            strict.notes = self.notes
+            return allowed & ~strict.passes(term.term, allowed)
+        if isinstance(term, Filter) and not _ranks(term):
+            return allowed & filters.matching(self.catalogue, term.field, term.value)
+        return self.score(term, allowed) > 0
 
     def all_of(self, terms: list[Term], allowed: Mask) -> Scores:
         """A photo matches as well as its weakest term. Filters go first and exclusions last."""
-        terms = sorted(terms, key=lambda term: (isinstance(term, Not), _ranks(term)))
-        scores = self.score(terms[0], allowed)
-        for term in terms[1:]:
+        exclusions = [term for term in terms if isinstance(term, Not)]
+        for term in terms:
+            if not _ranks(term) and term not in exclusions:
+                allowed = self.passes(term, allowed)
+        first, *others = list(filter(_ranks, terms)) or [None]
+        scores = self.score(first, allowed) if first else _flat(allowed, FILTER_SCORE)
+        for term in filter(None, others):
             np.minimum(scores, self.score(term, scores > 0), out=scores)
+        for term in exclusions:
+            scores *= self.passes(term, scores > 0)
         return scores
 
     def keywords(self, words: list[Word], scores: Scores | None = None) -> Scores:
@@ -136,8 +152,8 @@ class Matcher:
             if self.weaker:
                 found.append(weaker_entries(catalogue, keyword_id))
             for entries in found:
-                slots = entries["slot"]
-                scores[slots] = np.maximum(scores[slots], entries["confidence"])
+                slots = entries["slot"].astype(np.intp)
+                scores[slots] = np.maximum(scores.take(slots), entries["confidence"])
         self.deny(words, scores)
         for keyword_id in family:
             scores[catalogue.given(keyword_id)] = GIVEN_SCORE if self.given else 0
@@ -154,11 +170,12 @@ class Matcher:
     def words(self, term: Words, allowed: Mask) -> Scores:
         """Photos that have every piece as a keyword or in their text, or fit the description."""
         pieces = self.pieces(term)
-        scores = _flat(allowed, FILTER_SCORE)
-        for text, words in sorted(pieces, key=lambda piece: -len(piece[0])):
-            np.minimum(scores, self.keywords(words, self.in_text(text)), out=scores)
-            if not scores.any():
-                break
+        (text, words), *others = sorted(pieces, key=lambda piece: -len(piece[0]))
+        scores = self.keywords(words, self.in_text(text))
+        scores *= allowed
+        for text, words in others:
+            if scores.max(initial=0):
+                np.minimum(scores, self.keywords(words, self.in_text(text)), out=scores)
         all_own = all(words and not words[0].is_starter for _, words in pieces)
         if self.predicted and not all_own:
             described = self.described(term.text, allowed)
@@ -183,13 +200,13 @@ class Matcher:
             pieces.append((text, named(text) or named(text.rstrip(",;"))))
         return pieces
 
-    def in_text(self, phrase: str) -> Scores:
+    def in_text(self, phrase: str) -> Scores | None:
         if not (self.given and self.predicted):
-            return np.zeros(self.catalogue.size, np.float32)
+            return None
         found = self.catalogue.texts.containing(phrase, self.catalogue.size)
         for name in CATEGORIES:
             found |= filters.in_category(self.catalogue, name, phrase, whole_words=True)
-        return _flat(found, TEXT_SCORE)
+        return _flat(found, TEXT_SCORE) if found.any() else None
 
     def described(self, text: str, allowed: Mask) -> Scores:
         scores = np.zeros(self.catalogue.size, np.float32)

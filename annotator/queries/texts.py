@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Self
 
 import numpy as np
@@ -20,10 +21,14 @@ class Lines:
 
     text: bytes
     ends: NDArray[np.intp]
+    # Each word once, without the numbers: a far shorter text by which to rule the block out.
+    words: bytes
 
     @classmethod
     def joining(cls, lines: Sequence[bytes]) -> Self:
-        return cls(b"\n".join(lines), np.cumsum([len(line) + 1 for line in lines]))
+        text = b"\n".join(lines)
+        words = b" ".join([b"", *sorted(filterfalse(bytes.isdigit, set(text.split()))), b""])
+        return cls(text, np.cumsum([len(line) + 1 for line in lines]), words)
 
 
 @dataclass(frozen=True)
@@ -48,8 +53,9 @@ class FreeText:
         wanted = tokens(phrase).encode()
         if wanted.strip():
             pattern = re.compile(re.escape(wanted))
+            needed = [b" %s " % word for word in wanted.split() if not word.isdigit()]
             for block, lines in self.blocks.items():
-                if wanted in lines.text:
+                if all(word in lines.words for word in needed) and wanted in lines.text:
                     starts = [match.start() for match in pattern.finditer(lines.text)]
                     found[block * BLOCK + lines.ends.searchsorted(starts, "right")] = True
         return found

@@ -76,7 +76,8 @@ class Vocabulary:
         return tuple(word.name for word in self.lineage(keyword_id))
 
     def path(self, keyword_id: int) -> str:
-        return LEVEL_SEPARATOR.join(self.levels(keyword_id))
+        word = self.words[keyword_id]
+        return LEVEL_SEPARATOR.join(self.levels(keyword_id)) if word.parent_id else word.name
 
     def family(self, keyword_id: int) -> list[int]:
         """The keyword and all below it."""

@@ -19,7 +19,7 @@ def contents(catalogue):
         return sorted(zip(postings.keys, postings.slots, postings.values, strict=True))
 
     return (
-        [catalogue.columns[name].tobytes() for name in ("id", "state", "rating", "favourite")],
+        [catalogue.columns[name].tobytes() for name in ("id", "state", "stars", "favourite")],
         [rows(postings) for postings in (catalogue.said, catalogue.folders, catalogue.albums)],
         {pk: entries.tobytes() for pk, entries in catalogue.predicted.items()},
         {block: lines.text for block, lines in catalogue.texts.blocks.items()},
