@@ -49,7 +49,8 @@ def read_fields(source: Embedded) -> Fields:
     ours = xmp.has(VERSION)
 
     def described(name: str, *older: str) -> str | None:
-        if ours and xmp.has(name):
+        # Writing a field erases its older twins, so one that has a twin is not our own text.
+        if ours and xmp.has(name) and not (xmp.text(name) and xmp.text(name) in older):
             return values.prose(xmp.text(name))
         return first(values.description(text, make, model) for text in (xmp.text(name), *older))
 

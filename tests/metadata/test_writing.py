@@ -235,3 +235,9 @@ def test_other_formats_cannot_be_embedded_in(format):
 def test_more_than_a_jpeg_can_hold_is_refused():
     with pytest.raises(Unreadable, match="could not be embedded"):
         embed(photo(), Exported(caption="long " * 20_000))
+
+
+def test_embedding_does_not_turn_a_cameras_boilerplate_into_a_caption():
+    original = (dataset("formats") / "immich/albums/nature/el_torcal_rocks.jpg").read_bytes()
+    copy = embed(original, Exported(keywords=(("rocks",),)))
+    assert read_metadata(copy, []).caption == read_metadata(original, []).caption == ""
