@@ -4,6 +4,6 @@ from django.core.wsgi import get_wsgi_application
 
 application = get_wsgi_application()
 
-from annotator.views.warming import warm_up  # noqa: E402
+from annotator.views.warming import look_after_memory  # noqa: E402
 
-threading.Thread(target=warm_up, daemon=True).start()
+threading.Thread(target=look_after_memory, daemon=True).start()

@@ -15,6 +15,7 @@ from benchmarks.originals import camera_files
 from benchmarks.samples import captions
 
 BASELINE, REQUESTS = 10_000, 60
+FIRST_SEARCH = "a dog running along the shore"
 Request = Callable[[int], Any]
 
 
@@ -25,6 +26,7 @@ def run(quick: bool) -> list[Figure]:
         with made_installation(BASELINE, database) as tagkin:
             site = Caller(tagkin)
             site.serve()
+            site.get(f"{API}photos/", q=FIRST_SEARCH)
             small = measure(site, BASELINE)
         with copy_of(made_installation(count, database)) as tagkin:
             figures += at_size(Caller(tagkin), count, small, f"{count:,} on {database}")
@@ -36,7 +38,7 @@ def at_size(
 ) -> Iterator[Figure]:
     def restart() -> None:
         site.serve()
-        site.get(f"{API}photos/", q="a dog running along the shore")
+        site.get(f"{API}photos/", q=FIRST_SEARCH)
 
     yield Figure(
         f"restart until the first search answers, {where}", seconds(restart), "s", None, "10 s"

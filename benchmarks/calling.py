@@ -50,7 +50,7 @@ class Caller:
     def get(self, path: str, **query: object) -> Any:
         return self.send("GET", f"{path}?{urlencode(query)}")
 
-    def post(self, path: str, **fields: object) -> Any:
+    def post(self, path: str, /, **fields: object) -> Any:
         return self.send("POST", path, json.dumps(fields).encode(), "application/json")
 
     def upload(self, name: str, data: bytes) -> Any:

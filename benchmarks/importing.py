@@ -17,7 +17,7 @@ import numpy as np
 
 from annotator.imaging.renditions import preview
 from annotator.vision.encoder.files import SIDE
-from annotator.vision.encoder.running import open_session
+from annotator.vision.encoder.running import open_session, session_options
 from annotator.vision.encoder.towers import image_tower
 from benchmarks.figures import Figure, latencies, percentile, seconds
 from benchmarks.originals import camera_files
@@ -88,7 +88,9 @@ def peer_encoder(patch: int) -> Any:
     def weights(name: str, shape: tuple[int, ...]) -> Any:
         return 0.02 * random.standard_normal(shape, np.float32)
 
-    return open_session(image_tower(weights, "fp32", patch), threads=1)
+    options = session_options(threads=1)
+    options.enable_cpu_mem_arena = True
+    return open_session(image_tower(weights, "fp32", patch), options)
 
 
 def peer_steps(scratch: Path, patch: int, file: Path) -> None:

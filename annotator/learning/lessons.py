@@ -94,9 +94,9 @@ def review_order(confidence: Floats, embeddings: NDArray[Any], count: int) -> Ro
 
 def _sample(text: Floats, embeddings: NDArray[Any], base: Floats | None) -> Sample:
     photos = np.asarray(embeddings, np.float32).reshape(-1, len(text))
-    named = concepts().logits(text[None], photos)[:, 0]
     if base is None:
-        return Sample(photos, named)
+        return Sample(photos, concepts().logits(text[None], photos)[:, 0])
     # The name still orders the photos that have no stored base, within a narrow band.
-    unstored = UNSTORED - 2 * sigmoid((UNSTORED - named) / 2)
-    return Sample(photos, np.where(base > 0, logit(base), unstored))
+    beliefs, named = logit(base), concepts().logits(text[None], photos[base <= 0])[:, 0]
+    beliefs[base <= 0] = UNSTORED - 2 * sigmoid((UNSTORED - named) / 2)
+    return Sample(photos, beliefs)

@@ -1,17 +1,18 @@
 """The annotators by name: their options, and how a fitted one is stored."""
 
-import io
 import json
 import re
 import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
+from annotator.learning.archives import read_archive, write_archive
 from annotator.learning.base import Annotator, nested, unnested
 
 # The annotator, its settings, and those that the name fixes. Each is imported on first use.
@@ -116,19 +117,14 @@ def dump(annotator: Annotator) -> bytes:
         "settings": asdict(annotator.settings),
     }
     arrays = {"header": np.array(json.dumps(header)), **nested("state", annotator.state())}
-    stored = io.BytesIO()
-    # The quickest level: savez_compressed takes several times as long for little gain.
-    with zipfile.ZipFile(stored, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
-    return stored.getvalue()
+    return write_archive(arrays)
 
 
-def load(data: bytes) -> Annotator:
+def load(source: bytes | Path) -> Annotator:
+    """A file is mapped into memory, and must not change while the annotator is in use."""
     try:
-        with np.load(io.BytesIO(data), allow_pickle=False) as archive:
-            header, state = json.loads(str(archive["header"])), unnested("state", dict(archive))
+        arrays = read_archive(source)
+        header, state = json.loads(str(arrays["header"])), unnested("state", arrays)
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise UnreadableModel("The model file is damaged. Retrain to replace it.") from error
     if header["format"] > FORMAT:

@@ -78,6 +78,8 @@ def _child_environment() -> dict[str, str]:
         "PYTHONWARNINGS": "ignore:You're running the worker with superuser",
         # glibc would otherwise keep a heap for each thread.
         "MALLOC_ARENA_MAX": "2",
+        # Huge pages keep megabytes resident around every array that is still in use.
+        "NUMPY_MADVISE_HUGEPAGE": "0",
     }
 
 

@@ -16,6 +16,7 @@ from django.db.models import QuerySet, Value
 from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 
+from annotator.memory import return_freed_memory
 from annotator.models import AlbumEntry, File, Library, Photo, Prediction, Statement
 from annotator.models.predictions import BLOCK, ENTRY
 from annotator.queries.bulk import batches, integers
@@ -188,4 +189,6 @@ def catalogue_of(library: Library) -> Catalogue:
                 | {pk: np.ascontiguousarray(found["slot"]) for pk, found in predicted.items()},
                 memo={},
             )
+            if new.size - old.size > BLOCK:
+                return_freed_memory()
         return _current[library.pk]

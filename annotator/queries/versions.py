@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from annotator import storage
 from annotator.learning import methods
 from annotator.learning.base import Annotator, Features, Floats
+from annotator.memory import return_freed_memory
 from annotator.models import ModelVersion
 
 
@@ -36,4 +37,6 @@ def load_version(version_id: int) -> Trained:
 def _load(stored_as: str) -> Trained:
     version = ModelVersion.objects.filter(stored_as=stored_as).latest("id")
     slots = np.frombuffer(version.example_slots, np.int32)
-    return Trained(methods.load(storage.read(stored_as)), version.keyword_ids, slots)
+    annotator = methods.load(storage.local_path(stored_as, f"{version.library_id}-model"))
+    return_freed_memory()
+    return Trained(annotator, version.keyword_ids, slots)

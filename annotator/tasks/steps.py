@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.module_loading import import_string
 
+from annotator.memory import return_freed_memory
 from annotator.models import File, Job, Keyword, Library, Photo, StaleBlock, Worker
 from annotator.models.photos import Priority
 from annotator.queries import encoder
@@ -35,7 +36,10 @@ Step = Callable[[Worker, list[Library]], bool]
 def take_next(worker: Worker) -> bool:
     """Do one batch. False when there is none to take."""
     libraries = list(Library.objects.filter(paused=False))
-    return any(step(worker, libraries) for step in STEPS)
+    worked = any(step(worker, libraries) for step in STEPS)
+    if worked:
+        return_freed_memory()
+    return worked
 
 
 def _read(priority: Priority, worker: Worker, libraries: list[Library]) -> bool:
@@ -139,6 +143,8 @@ def _teach(staleness: Keyword.Staleness, worker: Worker, libraries: list[Library
                     raise
                 log.exception("Teaching keyword %s failed", keyword_id)
                 stale.filter(pk=keyword_id).update(staleness=Keyword.Staleness.FRESH)
+            if not stale.exists():
+                encoder.encoder().drop_text_tower()
             return True
     return False
 

@@ -1,11 +1,13 @@
 """Loads what the first search would otherwise wait for."""
 
 import logging
+import time
 
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.urls import get_resolver
 
+from annotator.memory import return_freed_memory
 from annotator.models import Library
 from annotator.queries import encoder
 from annotator.queries.search import search
@@ -24,3 +26,11 @@ def warm_up() -> None:
         log.warning("The database cannot be reached: %s", error)
     finally:
         connection.close()
+
+
+def look_after_memory() -> None:
+    """Warm up, and from then on hand back what large requests leave on the heap."""
+    warm_up()
+    while True:
+        time.sleep(5)
+        return_freed_memory()

@@ -13,6 +13,7 @@ from sentencepiece import SentencePieceProcessor
 from annotator.vision.encoder import files
 from annotator.vision.encoder.files import EncoderUnavailable, Precision, Progress
 from annotator.vision.encoder.layers import WIDTH, Array
+from annotator.vision.encoder.running import fastest_precision, open_session, session_options
 from annotator.vision.encoder.towers import image_tower, saturation_probe, text_tower
 
 MODEL = "google/siglip2-base-patch16-224"
@@ -71,8 +72,9 @@ def convert(source: Path, target: Path, precisions: Iterable[Precision]) -> None
         _write(target / files.TOKENIZER, [(source / files.TOKENIZER).read_bytes()])
         _write(target / files.PROBE, [saturation_probe()])
         for precision in precisions:
-            _write(target / files.IMAGE_TOWER.format(precision), [image_tower(weights, precision)])
-            _write(target / files.TEXT_TOWER.format(precision), [text_tower(weights, precision)])
+            save = _pack if precision == fastest_precision(target) else _write
+            save(target / files.IMAGE_TOWER.format(precision), [image_tower(weights, precision)])
+            save(target / files.TEXT_TOWER.format(precision), [text_tower(weights, precision)])
         _write(
             target / files.TOKEN_TABLE,
             (
@@ -84,6 +86,32 @@ def convert(source: Path, target: Path, precisions: Iterable[Precision]) -> None
         raise EncoderUnavailable(
             f"The files in {source} are damaged, or are not those of {MODEL}: {error}"
         ) from error
+
+
+def _pack(path: Path, chunks: Iterable[bytes]) -> None:
+    """Saves the weights as this processor's kernels lay them out, for all processes to map.
+
+    Another processor, or another onnxruntime, packs a copy of its own instead.
+    """
+    from onnxruntime import GraphOptimizationLevel
+
+    options, weights = session_options(1), path.with_suffix(".weights")
+    options.optimized_model_filepath = str(path)
+    # The level above this one suits only the processor that it ran on.
+    options.graph_optimization_level = GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    settings = {
+        "session.optimized_model_external_initializers_file_name": weights.name,
+        "session.save_external_prepacked_constant_initializers": "1",
+    }
+    for name, value in settings.items():
+        options.add_session_config_entry(name, value)
+    try:
+        open_session(b"".join(chunks), options)
+    except Exception as error:  # onnxruntime's errors share no other base.
+        raise OSError(f"{path.name} could not be saved: {error}") from error
+    for written in (path, weights):
+        with written.open("rb") as file:
+            os.fsync(file.fileno())
 
 
 def _write(path: Path, chunks: Iterable[bytes]) -> None:

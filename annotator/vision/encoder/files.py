@@ -20,7 +20,7 @@ Precision = Literal["int8", "uint8", "fp32"]
 Progress = Callable[[float, str], None]
 
 # Raise it when the prepared files change.
-LAYOUT = 1
+LAYOUT = 2
 IMAGE_TOWER, TEXT_TOWER = "image-{}.onnx", "text-{}.onnx"
 TOKEN_TABLE, PROBE = "tokens.float16", "saturation.onnx"
 CHECKPOINT, TOKENIZER = "model.safetensors", "tokenizer.model"

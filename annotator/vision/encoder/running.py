@@ -1,7 +1,5 @@
 """Runs the prepared encoder: photos and texts become points in one space."""
 
-import ctypes
-import platform
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from annotator.memory import return_freed_memory
 from annotator.vision.encoder import files
 from annotator.vision.encoder.files import SIDE, TEXT_LENGTH, EncoderUnavailable, Precision
 from annotator.wording import tidy
@@ -23,14 +22,29 @@ KEYWORD_FORMS = ("{}", "a photo of a {}.")
 END_TOKEN = 1
 
 
-def open_session(graph: Path | bytes, threads: int) -> Any:
+def session_options(threads: int) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    # An arena would hold on to 20 MB, for no gain in speed.
+    options.enable_cpu_mem_arena = False
     # Idle threads would otherwise spin on cores that other workers need.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return options
+
+
+def open_session(graph: Path | bytes, options: Any) -> Any:
+    import onnxruntime
+
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def fastest_precision(folder: Path) -> Precision:
+    """Of those that this processor computes correctly."""
+    probe = open_session(folder / files.PROBE, session_options(1))
+    (means,) = probe.run(None, {"ones": np.ones((1, 16, DIMENSIONS), np.float32)})
+    return "int8" if np.allclose(means, 1, atol=0.01) else "uint8"
 
 
 class Encoder:
@@ -72,7 +86,7 @@ class Encoder:
         with self._lock:
             self._loaded.pop(files.TEXT_TOWER, None)
             self._loaded.pop(files.TOKENIZER, None)
-        _return_freed_memory()
+        return_freed_memory()
 
     def _token_vectors(self, text: str) -> Floats:
         ids = self._part(files.TOKENIZER).encode(tidy(text[: 32 * TEXT_LENGTH]).lower())
@@ -98,19 +112,11 @@ class Encoder:
             from sentencepiece import SentencePieceProcessor
 
             return SentencePieceProcessor(model_proto=(self._folder / name).read_bytes())
-        if self._precision is None:
-            probe = open_session(self._folder / files.PROBE, 1)
-            (means,) = probe.run(None, {"ones": np.ones((1, 16, DIMENSIONS), np.float32)})
-            self._precision = "int8" if np.allclose(means, 1, atol=0.01) else "uint8"
-        session = open_session(self._folder / name.format(self._precision), self._threads)
-        _return_freed_memory()
+        self._precision = self._precision or fastest_precision(self._folder)
+        graph = self._folder / name.format(self._precision)
+        session = open_session(graph, session_options(self._threads))
+        return_freed_memory()
         return session
-
-
-def _return_freed_memory() -> None:
-    """Loading copies the weights, and glibc would keep the freed originals for good."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _unit(output: Floats) -> Floats:

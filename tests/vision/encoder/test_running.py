@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from annotator.vision.encoder import files, running
-from annotator.vision.encoder.running import Encoder, open_session
+from annotator.vision.encoder.running import Encoder, open_session, session_options
 from annotator.vision.encoder.towers import image_tower
 from tests.vision.encoder.reference import TEXTS, VECTORS, pictures
 
@@ -40,7 +40,7 @@ def test_a_processor_that_saturates_gets_unsigned_weights(encoder, monkeypatch):
 
     opened = []
     monkeypatch.setattr(
-        running, "open_session", lambda path, threads: opened.append(path.name) or Saturating()
+        running, "open_session", lambda path, options: opened.append(path.name) or Saturating()
     )
     Encoder()._part(files.IMAGE_TOWER)
     assert opened[-1] == "image-uint8.onnx"
@@ -53,7 +53,9 @@ def test_8_bits_agree_with_32_on_a_graph_of_another_size():
 
     pixels = {"pixels": np.asarray(pictures()[0].resize((224, 224)))}
     exact, rough = (
-        open_session(image_tower(weights, precision, patch=32, layers=1), 1).run(None, pixels)
+        open_session(image_tower(weights, precision, patch=32, layers=1), session_options(1)).run(
+            None, pixels
+        )
         for precision in ("fp32", "uint8")
     )
     assert exact[1].shape == (1, 49, 768)
