@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 
 from annotator.learning.base import Floats, Mask
 from annotator.learning.concepts import sigmoid
@@ -89,6 +88,9 @@ def fit_blend(inputs: dict[str, Any], given: Mask, known: Mask, given_weights: F
         return strain @ strain / 2 - weights @ np.log(likelihood), slopes * scale
 
     options = {"maxiter": 150, "ftol": 1e-7, "maxcor": 30}
+    # Only fitting needs it, and it is large.
+    from scipy.optimize import minimize
+
     best = minimize(loss, np.zeros(len(centre)), jac=True, method="L-BFGS-B", options=options)
     point = centre + best.x * scale
     shared = point[1 : 1 + count].astype(np.float32)

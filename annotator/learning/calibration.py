@@ -3,7 +3,6 @@
 from typing import Self
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from annotator.learning.base import Annotator, Arrays, Floats, Mask
 from annotator.learning.evidence import Evidence
@@ -20,6 +19,9 @@ def calibration_curve(scores: Floats, right: Mask) -> Floats:
     edges = np.unique(np.quantile(scores, 1 - np.geomspace(1, min(20 / len(scores), 1), 48)))
     _, bins = np.unique(np.searchsorted(edges, scores, "right"), return_inverse=True)
     sizes = np.bincount(bins)
+    # Only fitting needs it, and it is large.
+    from scipy.optimize import isotonic_regression
+
     shares = isotonic_regression((np.bincount(bins, right) + 0.5) / (sizes + 1), weights=sizes).x
     return np.array([[0, *np.bincount(bins, scores) / sizes], [0, *shares]], np.float32)
 

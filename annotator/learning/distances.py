@@ -25,10 +25,6 @@ def batches(count: int) -> Iterator[slice]:
     return (slice(start, start + BATCH) for start in range(0, count, BATCH))
 
 
-def extended(vectors: NDArray[Any], last: float) -> Floats:
-    return np.hstack([vectors, np.full((len(vectors), 1), last)], dtype=np.float32)
-
-
 def minkowski(a: NDArray[Any], b: NDArray[Any], p: float) -> Floats:
     """Equation 4, between each row of `a` and each of `b`."""
     from scipy.spatial.distance import cdist
@@ -55,18 +51,19 @@ class Distance:
         self.scales = np.ones(len(self.references), np.float32) if scales is None else scales
         if self.measure == "divergence":
             self.library = gaussians.library_vectors(self.references) * self.scales[:, None]
-        elif self.measure == "cosine":
-            # With a 1 added to the query, the product is the cosine minus 1.
-            self.library = extended(self.references, -1) * self.scales[:, None]
         else:
-            self.library = self.references.astype(np.float32)
+            # Stored like this, it is used in place, and processes share it.
+            self.library = self.references = self.references.astype(np.float32, copy=False)
 
     def closeness(self, values: NDArray[Any]) -> Floats:
         """(photos, references): minus the scaled distance."""
         if self.measure == "divergence":
             return gaussians.query_vectors(values) @ self.library.T
         if self.measure == "cosine":
-            return extended(values, 1) @ self.library.T
+            closeness: Floats = values.astype(np.float32) @ self.library.T
+            closeness -= 1
+            closeness *= self.scales
+            return closeness
         return minkowski(values.astype(np.float32), self.library, self.p) * -self.scales
 
     def without_hubs(self, groups: NDArray[np.integer], strength: float) -> "Distance":

@@ -26,7 +26,15 @@ def batches(rows: QuerySet[Any, Any], size: int = 20_000) -> Iterator[list[tuple
         statement = rows.query.sql_with_params()
     except EmptyResultSet:
         return
-    with connection.cursor() as cursor:
+    with connection.cursor() as wrapped, connection.wrap_database_errors:
+        cursor: Any = wrapped
+        if connection.vendor == "postgresql":
+            from psycopg import Cursor
+            from psycopg.pq import Format
+
+            # As text, arrays of bytes would travel in hexadecimal.
+            cursor = Cursor(connection.connection)
+            cursor.format = Format.BINARY
         cursor.execute(*statement)
         while batch := cursor.fetchmany(size):
             yield batch

@@ -1,11 +1,13 @@
 """Predictions, those too weak to be shown included."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from annotator.models import Photo, Prediction, Statement
 from annotator.models.predictions import ENTRY
+from annotator.queries.bulk import batches
 from annotator.queries.catalogue import Catalogue, Entries
 from annotator.queries.vocabulary import Word
 
@@ -17,15 +19,20 @@ class Suggestion:
 
 
 def all_entries(keyword_id: int) -> Entries:
-    rows = Prediction.objects.filter(keyword=keyword_id).values_list("shown", "weaker")
-    return np.frombuffer(b"".join(part for row in rows for part in row), ENTRY)
+    return _entries(keyword_id, "shown", "weaker")
+
+
+def _entries(keyword_id: int, *columns: str) -> Entries:
+    rows = chain(*batches(Prediction.objects.filter(keyword=keyword_id).values_list(*columns)))
+    return np.frombuffer(b"".join(chain(*rows)), ENTRY)
 
 
 def weaker_entries(catalogue: Catalogue, keyword_id: int) -> Entries:
     """The keyword's predictions below the cut-off, on photos where nobody has spoken."""
-    rows = Prediction.objects.filter(keyword=keyword_id).values_list("weaker", flat=True)
-    entries = np.frombuffer(b"".join(rows), ENTRY)
-    return catalogue.unanswered(keyword_id, entries[entries["slot"] < catalogue.size])
+    entries = _entries(keyword_id, "weaker")
+    if entries["slot"].max(initial=0) >= catalogue.size:
+        entries = entries.compress(entries["slot"] < catalogue.size)
+    return catalogue.unanswered(keyword_id, entries)
 
 
 def suggestions_for(catalogue: Catalogue, photos: list[Photo]) -> dict[int, list[Suggestion]]:

@@ -19,7 +19,7 @@ from annotator.services.walking import is_inside, own_folders, walk
 from annotator.wording import tidy
 
 # For a camera JPEG on one core, and for its thumbnail, features and index entries.
-SECONDS_PER_PHOTO, BYTES_PER_PHOTO = 0.2, 50_000
+SECONDS_PER_PHOTO, BYTES_PER_PHOTO = 0.13, 55_000
 
 
 @dataclass(frozen=True)

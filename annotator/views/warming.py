@@ -1,5 +1,6 @@
 """Loads what the first search would otherwise wait for."""
 
+import gc
 import logging
 import time
 
@@ -31,6 +32,8 @@ def warm_up() -> None:
 def look_after_memory() -> None:
     """Warm up, and from then on hand back what large requests leave on the heap."""
     warm_up()
+    # Modules and models stay for good, so collections need not look through them.
+    gc.freeze()
     while True:
         time.sleep(5)
         return_freed_memory()
