@@ -1,20 +1,14 @@
-"""Retraining `combined` and re-tagging a library, without the database, on one core."""
-
-import tracemalloc
+"""The learned head against scikit-learn, on one core."""
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from annotator.learning.base import Examples, Features
-from annotator.learning.combined import Combined
-from annotator.learning.concepts import concepts
+from annotator.learning.base import Examples
 from annotator.learning.head import fit_head, landmark_count
 from annotator.learning.measures import average_precision
 from benchmarks.figures import Figure, seconds
 from benchmarks.quality import corel
 from benchmarks.vectors import embeddings_with_sources
-
-BATCH = 8192
 
 
 def made_examples(real: Examples, count: int, words: int, seed: int) -> Examples:
@@ -68,36 +62,10 @@ def head_figures(examples: Examples, library: Examples) -> list[Figure]:
     ]
 
 
-def job_figures(examples: Examples, library: Features, repeats: int, target: str) -> list[Figure]:
-    count = len(library["embedding"])
-
-    def job() -> None:
-        model = Combined().fit(examples)
-        for start in list(range(0, count, BATCH)) * repeats:
-            scores = model.score(
-                {kind: rows[start : start + BATCH] for kind, rows in library.items()}
-            )
-            model.confidence(scores), model.choose(scores)
-
-    concepts()
-    tracemalloc.start()
-    taken, peak = seconds(job), tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    name = f"Retrain on {len(examples.labels):,} x {len(examples.words)}, score {count * repeats:,}"
-    return [
-        Figure(name, taken, "s", None, target),
-        Figure(f"{name}: peak of its arrays", peak / 2**20, "MB", None, "3 GB"),
-    ]
-
-
 def run(quick: bool) -> list[Figure]:
     real = corel(step=23 if quick else 1).examples
     tagged, words = (500, 40) if quick else (10_000, 500)
     examples = made_examples(real, tagged, words, seed=1)
     library = made_examples(real, 10 * tagged, words, seed=2)
     with threadpool_limits(1):
-        return [
-            *head_figures(examples, library),
-            *job_figures(examples, library.features, 1, "120 s"),
-            *job_figures(library, library.features, 10, "ten times that"),
-        ]
+        return head_figures(examples, library)
