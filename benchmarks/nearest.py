@@ -28,7 +28,8 @@ from benchmarks.vectors import BATCH, Floats
 Search = Callable[[Floats], Any]
 
 RECALL = 0.98
-TAIL_SHARE = 0.05
+# The largest that a library lets it grow.
+TAIL_SHARE = 0.025
 LOOK_DIMENSIONS = 156
 
 

@@ -19,15 +19,15 @@ from annotator.services.editing import editing, photos_phrase
 from annotator.vision.kinds import KINDS
 
 INDEXED = (indexes.MEANING, indexes.LOOK)
-LEAST_TAIL = 4000
+LEAST_PHOTOS, LEAST_TAIL = 4000, 2500
 
 
 def is_due(library: Library, kind: str) -> bool:
     """Whether so many vectors have come since the snapshot that scanning them is slow."""
     snapshot = indexes.snapshot_of(library, kind)
     # Growing with the library keeps the total cost of rebuilding about linear.
-    limit = max(LEAST_TAIL, library.slots_used // 25)
-    if library.slots_used <= limit:
+    limit = max(LEAST_TAIL, library.slots_used // 40)
+    if library.slots_used <= LEAST_PHOTOS:
         return False
     newer = features.current(library, kind).filter(
         revision__gt=snapshot.revision if snapshot else -1

@@ -24,6 +24,7 @@ class Analysis:
 
     def __init__(self, image: Image.Image, encoder: ImageEncoder | None = None) -> None:
         self.image, self.encoder = image, encoder
+        self._encoded: tuple[NDArray[Any], NDArray[Any]] | None = None
 
     @cached_property
     def pixels(self) -> Pixels:
@@ -52,11 +53,13 @@ class Analysis:
     def look(self) -> grids.Cells:
         return grids.look_cells(self.pixels, self.rgb)
 
-    @cached_property
+    # In Python 3.11 a cached_property has one lock for all instances, so threads would take turns.
+    @property
     def encoded(self) -> tuple[NDArray[Any], NDArray[Any]]:
         if self.encoder is None:
             raise ValueError("Embeddings and patch features need the encoder.")
-        return self.encoder.embed_image(self.image)
+        self._encoded = self._encoded or self.encoder.embed_image(self.image)
+        return self._encoded
 
 
 RECIPES: dict[str, Callable[[Analysis], NDArray[Any]]] = {
