@@ -1,6 +1,7 @@
 """What all of Tagkin's commands share."""
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,13 @@ class TagkinCommand(BaseCommand):
     uses_database = True
     # Whether a library that --library names is made if it does not exist.
     makes_library = False
+    takes_query = False
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        if self.takes_query:
+            # After a space, -night is a query rather than an option.
+            argv = [f" {word}" if re.match(r"-(?!h$)[^-]", word) else word for word in argv]
+        super().run_from_argv(argv)
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand.replace("_", "-"), **kwargs)

@@ -35,6 +35,8 @@ def test_import_train_search_and_similar(installation, tmp_path):
     untagged = installation.json("search", "forest is:untagged")
     assert set(names(untagged)) == {"fo6.jpg", "fo7.jpg"}
 
+    assert len(installation.json("search", "-forest")) == 16
+
     assert "Version 2" in installation.run("train", "--method", "dimatex").stderr
     found = installation.json("search", "sunset", "--limit", 7)
     assert [row["match"] for row in found] == ["given"] * 6 + ["suggested"]

@@ -9,6 +9,7 @@ from annotator.management.base import TagkinCommand
 
 class Command(TagkinCommand):
     help = "Write the photos' keywords and details as JSON, CSV or XMP sidecars."
+    takes_query = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("query", nargs="*", metavar="QUERY", help="by default, every photo")

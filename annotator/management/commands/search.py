@@ -9,6 +9,7 @@ from annotator.queries.search import search
 
 class Command(ResultsCommand):
     help = "Find photos by keyword, description or filter, best first."
+    takes_query = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("query", nargs="+", metavar="QUERY")
