@@ -134,9 +134,9 @@ class Matcher:
         for term in terms:
             if not _ranks(term) and term not in exclusions:
                 allowed = self.passes(term, allowed)
-        first, *others = list(filter(_ranks, terms)) or [None]
-        scores = self.score(first, allowed) if first else _flat(allowed, FILTER_SCORE)
-        for term in filter(None, others):
+        ranked = list(filter(_ranks, terms))
+        scores = self.score(ranked[0], allowed) if ranked else _flat(allowed, FILTER_SCORE)
+        for term in ranked[1:]:
             np.minimum(scores, self.score(term, scores > 0), out=scores)
         for term in exclusions:
             scores *= self.passes(term, scores > 0)
