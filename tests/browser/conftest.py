@@ -105,6 +105,15 @@ def open_page(chromium):
         context.add_cookies([cookie] if cookie else [])
         page = context.new_page()
         page.expected_statuses = set()
+        press = page.keyboard.press
+
+        def press_once_scripts_have_run(key, **options):
+            # A new page shows its title and content before its modules listen for keys.
+            page.wait_for_load_state("domcontentloaded")
+            press(key, **options)
+
+        page.keyboard.press = press_once_scripts_have_run
+        assert page.keyboard.press is press_once_scripts_have_run
 
         def on_console(message):
             expected = any(f"status of {code}" in message.text for code in page.expected_statuses)
