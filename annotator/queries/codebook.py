@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.models import Cluster, ClusterCodes, Library, ModelVersion, Photo
 from annotator.queries.catalogue import catalogue_of
-from annotator.queries.review import photos_at
+from annotator.queries.results import photos_at
 from annotator.queries.vocabulary import Word
 from annotator.vision.kinds import BLOBS
 

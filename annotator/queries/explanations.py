@@ -12,7 +12,7 @@ from annotator.queries import features
 from annotator.queries.catalogue import Catalogue, catalogue_of
 from annotator.queries.indexes import MEANING, index_of
 from annotator.queries.learning import active_version, is_starter_word
-from annotator.queries.review import photos_at
+from annotator.queries.results import photos_at
 from annotator.queries.versions import Trained, load_version
 from annotator.queries.vocabulary import Word
 

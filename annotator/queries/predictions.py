@@ -50,9 +50,9 @@ def suggestions_for(catalogue: Catalogue, photos: list[Photo]) -> dict[int, list
             continue
         places = slots.searchsorted(wanted)
         places = places[slots.take(places, mode="clip") == wanted]
-        for slot, confidence, *_ in (
-            catalogue.predicted[keyword_id][places].tolist() if len(places) else ()
-        ):
+        if not len(places):
+            continue
+        for slot, confidence, *_ in catalogue.predicted[keyword_id][places].tolist():
             if (ids[slot], keyword_id) not in answered:
                 found[ids[slot]].append(Suggestion(word, confidence))
     for suggestions in found.values():

@@ -108,12 +108,11 @@ class Results:
         places = np.flatnonzero(wanted)
         return places[np.argsort(keys[places])[:count]]
 
-    def page(self, cursor: str | None = None, limit: int = 100, skip: int = 0) -> Page:
-        places = self._first(skip + limit + 1, cursor)[skip:]
+    def page(self, cursor: str | None = None, limit: int = 100) -> Page:
+        places = self._first(limit + 1, cursor)
         more, places = len(places) > limit, places[:limit]
-        ids = self.catalogue.columns["id"][self.slots[places]].tolist()
-        photos = Photo.objects.defer("searchable", "edited").in_bulk(ids)
-        hits = [self._hit(photos[pk], place) for pk, place in zip(ids, places, strict=True)]
+        photos = photos_at(self.catalogue, self.slots[places])
+        hits = [self._hit(photo, place) for photo, place in zip(photos, places, strict=True)]
         return Page(hits, str(self._keys[places[-1]]) if more and limit else None)
 
     def _hit(self, photo: Photo, place: int) -> Hit:
@@ -167,6 +166,13 @@ class Results:
         inside = np.flatnonzero((self._taken >= low) & (self._taken < high))
         scores = None if self.scores is None else self.scores[inside]
         return Results(self.catalogue, self.slots[inside], self.order, scores, self.exact)
+
+
+def photos_at(catalogue: Catalogue, slots: NDArray[Any]) -> list[Photo]:
+    """The photos in these slots, in their order."""
+    ids = catalogue.columns["id"][slots].tolist()
+    photos = Photo.objects.defer("searchable", "edited").in_bulk(ids)
+    return [photos[pk] for pk in ids]
 
 
 def _parse(cursor: str) -> np.int64:

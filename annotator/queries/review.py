@@ -15,6 +15,7 @@ from annotator.queries.catalogue import Catalogue, Entries, catalogue_of
 from annotator.queries.indexes import LOOK, MEANING, index_of
 from annotator.queries.postings import Mask
 from annotator.queries.predictions import weaker_entries
+from annotator.queries.results import photos_at
 from annotator.queries.vocabulary import Word
 
 BATCH = 24
@@ -88,13 +89,6 @@ def review(
         for photo in photos_at(catalogue, slots)
     ]
     return Review(word, questions, len(given), len(rejected), suggested)
-
-
-def photos_at(catalogue: Catalogue, slots: Slots) -> list[Photo]:
-    """The photos in these slots, in their order."""
-    ids = catalogue.columns["id"][slots].tolist()
-    photos = Photo.objects.defer("searchable", "edited").in_bulk(ids)
-    return [photos[pk] for pk in ids]
 
 
 def _slots_of(catalogue: Catalogue, photo_ids: Collection[int]) -> list[int]:

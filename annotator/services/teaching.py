@@ -9,6 +9,7 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
+from annotator.index.searching import VectorIndex
 from annotator.learning import lessons
 from annotator.learning.base import GIVEN, REJECTED, Floats, Progress, no_progress
 from annotator.learning.starter import starter_words
@@ -96,7 +97,7 @@ def _suggestions(edit: Edit, word: Word, text: Floats) -> predicting.Sides:
     Lesson.objects.create(
         keyword_id=word.id, answers=len(slots), learnable=lesson.learnable, data=lesson.to_bytes()
     )
-    return _apply(library, lesson, base)
+    return _apply(index, size, lesson, base)
 
 
 def _answers(word: Word, after: int) -> NDArray[np.int64]:
@@ -107,10 +108,11 @@ def _answers(word: Word, after: int) -> NDArray[np.int64]:
     return integers(said.values_list(*columns)[:MAX_ANSWERS], len(columns))
 
 
-def _apply(library: Library, lesson: lessons.Lesson, base: Entries) -> predicting.Sides:
+def _apply(
+    index: VectorIndex, size: int, lesson: lessons.Lesson, base: Entries
+) -> predicting.Sides:
     """Rescore the photos that had the keyword predicted, and those the lesson points to."""
-    index = index_of(library, MEANING)
-    everything, depth = np.ones(library.slots_used, bool), CANDIDATES
+    everything, depth = np.ones(size, bool), CANDIDATES
     while True:
         found, _ = index.search(lesson.direction, depth, everything)
         last = found[-CANDIDATES // 4 :]

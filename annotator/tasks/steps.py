@@ -94,8 +94,8 @@ def _guarded(process: Callable[[list[Row]], None], rows: list[Row], failed: dict
         )
 
 
-def _run_job(kinds: tuple[str, ...], worker: Worker, libraries: list[Library]) -> bool:
-    open_jobs = Job.objects.filter(state=Job.State.OPEN, kind__in=kinds)
+def _run_job(worker: Worker, libraries: list[Library]) -> bool:
+    open_jobs = Job.objects.filter(state=Job.State.OPEN, kind__in=list(HANDLERS))
     # Of a library's jobs of one kind only the oldest can be taken, so they run one at a time.
     older = open_jobs.filter(
         library=OuterRef("library"), kind=OuterRef("kind"), id__lt=OuterRef("id")
@@ -153,7 +153,7 @@ STEPS: tuple[Step, ...] = (
     partial(_read, Priority.UPLOADED),
     partial(_analyse, Priority.UPLOADED),
     partial(_teach, Keyword.Staleness.FROM_PERSON),
-    partial(_run_job, tuple(HANDLERS)),
+    _run_job,
     _retag,
     partial(_read, Priority.TAGGED),
     partial(_read, Priority.REST),
