@@ -17,9 +17,9 @@ from tests.installation import Installation
 
 DUPLICATES = """
 import time
-from annotator.learning.base import no_progress
+from annotator.progress import no_progress
 from annotator.models import Job, Library
-from annotator.services import duplicates
+from annotator.services.photos import duplicates
 start = time.perf_counter()
 duplicates.run_job(Job(library=Library.objects.get()), no_progress)
 print(time.perf_counter() - start)

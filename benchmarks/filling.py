@@ -13,7 +13,7 @@ import django
 import numpy as np
 
 import annotation_site  # noqa: F401
-from annotator.evaluation.tables import read_table
+from annotator.tables import read_table
 from benchmarks.samples import feature_source, labels
 from benchmarks.vectors import embeddings_with_sources
 
@@ -63,8 +63,10 @@ def fill(count: int) -> None:
     from django.db import connection
 
     from annotator.models import Features, File, Folder, Photo, Statement
-    from annotator.services import indexing, libraries, naming
+    from annotator.services.accounts import libraries
     from annotator.services.editing import editing
+    from annotator.services.keywords import keyword_paths
+    from annotator.services.tagger import indexing
     from annotator.vision.kinds import KINDS
     from annotator.wording import tokens
 
@@ -72,7 +74,7 @@ def fill(count: int) -> None:
     library, random, first = libraries.first_library(), np.random.default_rng(1), 0
     with editing(library, wake=False) as edit:
         names = sorted({word for words in keywords for word in words})
-        ids = {name: naming.keyword_at(edit, [name], revive=False) for name in names}
+        ids = {name: keyword_paths.keyword_at(edit, [name], revive=False) for name in names}
         folders = [
             (
                 number + 1,

@@ -4,7 +4,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from annotator.learning.base import Examples
-from annotator.learning.head import fit_head, landmark_count
+from annotator.learning.combined.head import fit_head, landmark_count
 from annotator.learning.measures import average_precision
 from benchmarks.figures import Figure, seconds
 from benchmarks.quality import corel

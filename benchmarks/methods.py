@@ -3,13 +3,15 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from annotator.arrays import FeatureArrays
 from annotator.evaluation.corpus import Corpus, corpus_of
-from annotator.evaluation.tables import Table, read_table
 from annotator.evaluation.trials import Trial
 from annotator.imaging.renditions import open_thumbnail, thumbnail_of
-from annotator.learning import gaussians, methods
-from annotator.learning.base import Examples, Features
+from annotator.learning import methods
+from annotator.learning.base import Examples
+from annotator.learning.patsi import gaussians
 from annotator.learning.settings import PAPER_DIMATEX
+from annotator.tables import Table, read_table
 from annotator.vision.describing import describe
 from annotator.vision.kinds import KINDS
 from benchmarks.figures import Figure, latencies, percentile, seconds
@@ -23,7 +25,7 @@ def corel(quick: bool) -> Corpus:
     return corpus_of(Table(rows, 1, ()), seed=0, notify=lambda message: None)
 
 
-def index_figure(features: Features) -> Figure:
+def index_figure(features: FeatureArrays) -> Figure:
     models = features["look"]
     library = gaussians.library_vectors(models)
     fast = latencies(lambda one: gaussians.query_vectors(one[None]) @ library.T, models[:100])
@@ -49,7 +51,7 @@ def feature_figures(corpus: Corpus, count: int) -> list[Figure]:
     ]
 
 
-def gain_figures(corpus: Corpus, features: Features) -> list[Figure]:
+def gain_figures(corpus: Corpus, features: FeatureArrays) -> list[Figure]:
     figures = []
     for name, options in (("default settings", {}), ("FLABT E1", PAPER_DIMATEX)):
         for segmenter in ("fast", "ncut"):
@@ -59,7 +61,9 @@ def gain_figures(corpus: Corpus, features: Features) -> list[Figure]:
     return figures
 
 
-def retraining_figures(features: Features, tagged: int, photos: int, words: int) -> list[Figure]:
+def retraining_figures(
+    features: FeatureArrays, tagged: int, photos: int, words: int
+) -> list[Figure]:
     """Real features, repeated with noise, under random words with a long tail."""
     random = np.random.default_rng(0)
     rows = random.integers(len(features["look"]), size=photos)

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
-from annotator.index.arrays import Mask
+from annotator.arrays import Mask
 from annotator.index.copies import near_copies
 from annotator.index.searching import VectorIndex
 from annotator.index.snapshots import write_snapshot

@@ -8,15 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from annotator.arrays import FeatureArrays, Floats, Mask
 from annotator.evaluation.corpus import corpus_of
-from annotator.evaluation.tables import Table, read_table
 from annotator.evaluation.trials import training_examples
-from annotator.learning import descriptions, measures
-from annotator.learning.base import Examples, Features, Floats, Mask
-from annotator.learning.combined import Combined, CombinedSettings
-from annotator.learning.concepts import unit
-from annotator.learning.ensemble import subset
-from annotator.learning.starter import Starter
+from annotator.learning import measures
+from annotator.learning.base import Examples
+from annotator.learning.combined.ensemble import subset
+from annotator.learning.combined.model import Combined, CombinedSettings
+from annotator.learning.zero_shot import descriptions
+from annotator.learning.zero_shot.concepts import unit
+from annotator.learning.zero_shot.starter import Starter
+from annotator.tables import Table, read_table
 from benchmarks.figures import Figure
 from benchmarks.reviewing import review_figures
 from benchmarks.samples import feature_source, labels
@@ -27,7 +29,7 @@ ALL_PARTS = CombinedSettings().parts
 @dataclass(frozen=True)
 class Corel:
     examples: Examples
-    test: Features
+    test: FeatureArrays
     truth: Mask
 
     def trial(self, examples: Examples, parts: tuple[str, ...] = ALL_PARTS) -> dict[str, float]:

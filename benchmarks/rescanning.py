@@ -9,7 +9,9 @@ from tests.installation import Installation
 # It runs in a process with the library's database, as a worker would.
 TIMING = """
 import os, time
-from annotator.services import libraries, scanning, sources
+from annotator.services.accounts import libraries
+from annotator.services.ingest import scanning
+from annotator.services.ingest import sources
 
 def walk(path):
     for entry in os.scandir(path):

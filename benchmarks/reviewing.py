@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from annotator.learning import lessons
-from annotator.learning.base import GIVEN, REJECTED, Examples, Floats, Mask, Rows
+from annotator.arrays import Floats, Mask, Rows
+from annotator.learning.base import GIVEN, REJECTED, Examples
+from annotator.learning.combined import lessons
 from annotator.learning.measures import average_precision
 from benchmarks.figures import Figure
 

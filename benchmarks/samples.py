@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.evaluation.features import FeatureSource
-from annotator.evaluation.tables import read_table
-from annotator.learning.base import no_progress
+from annotator.progress import no_progress
+from annotator.tables import read_table
 from annotator.vision.kinds import KINDS
 from benchmarks.figures import CannotRun, cache_folder
 from benchmarks.vectors import Floats, embeddings

@@ -26,7 +26,8 @@ PAGES, API = "/l/1/", "/api/v1/libraries/1/"
 ACCOUNTS = f"""
 from django.contrib.auth.models import User
 from django.test import Client
-from annotator.services import libraries, tokens
+from annotator.services.accounts import libraries
+from annotator.services.accounts import tokens
 for number in range({PEOPLE + 1}):
     user, client = User.objects.create_user(f"person{{number}}"), Client()
     user.memberships.create(library=libraries.first_library(), role=2)

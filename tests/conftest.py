@@ -28,7 +28,7 @@ def owner(db, own_storage, django_user_model):
 
 @pytest.fixture
 def library(owner):
-    from annotator.services import libraries
+    from annotator.services.accounts import libraries
 
     return libraries.create("Photos", owner)
 
@@ -50,7 +50,7 @@ def viewer(library, django_user_model):
 @pytest.fixture
 def outsider(library, django_user_model):
     """The administrator of another library."""
-    from annotator.services import libraries
+    from annotator.services.accounts import libraries
 
     user = django_user_model.objects.create_user("outsider")
     libraries.create("Another", user)
@@ -72,8 +72,8 @@ def prepared_encoder():
     from django.test import override_settings
 
     from annotator.errors import Refused
-    from annotator.learning.base import no_progress
-    from annotator.services.encoder import prepare
+    from annotator.progress import no_progress
+    from annotator.services.tagger.encoder import prepare
 
     with override_settings(TAGKIN_ENCODER=""):
         try:

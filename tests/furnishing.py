@@ -8,16 +8,11 @@ from django.db import transaction
 
 from annotator.models import Keyword, Library, Role
 from annotator.queries.collections import FolderTree
-from annotator.services import (
-    accounts,
-    albums,
-    keywords,
-    sharing,
-    tagging,
-    tokens,
-    training,
-    uploads,
-)
+from annotator.services.accounts import sharing, tokens, users
+from annotator.services.ingest import uploads
+from annotator.services.keywords import arranging, tagging
+from annotator.services.photos import albums, saved_searches
+from annotator.services.tagger import training
 from tests.pictures import fill, picture, put
 from tests.working import drain, import_folder
 
@@ -34,7 +29,7 @@ def furnish(library, user, folder, mark):
     ids = [photo.pk for name, photo in photos.items() if "-su" in name]
     tagging.tag(library, user, ids[:3], [f"{mark}-keyword"])
     keyword = library.keywords.get(name=f"{mark}-keyword")
-    keywords.add_synonym(library, user, keyword.pk, f"{mark}-synonym")
+    arranging.add_synonym(library, user, keyword.pk, f"{mark}-synonym")
     upload = SimpleUploadedFile(f"{mark}-upload.jpg", picture("sea", 40))
     file = uploads.receive(library, user, upload).file
     job = training.request(library, "dimatex")
@@ -43,7 +38,7 @@ def furnish(library, user, folder, mark):
     album = albums.create(library, f"{mark}-album")
     change = albums.add(album, user, ids)
     link = sharing.share(album)
-    invitation, path = accounts.invite(library, Role.VIEWER, f"{mark}-note")
+    invitation, path = users.invite(library, Role.VIEWER, f"{mark}-note")
     tree = FolderTree(library)
     return {
         "library_id": library.pk,
@@ -57,7 +52,7 @@ def furnish(library, user, folder, mark):
         "album_id": album.pk,
         "link_id": link.pk,
         "link_secret": link.secret,
-        "search_id": albums.save_search(library, f"{mark}-search", "sea").pk,
+        "search_id": saved_searches.save(library, f"{mark}-search", "sea").pk,
         "change_id": change.pk,
         "job_id": job.pk,
         "version_id": version.pk,

@@ -3,7 +3,8 @@
 from django.utils import timezone
 
 from annotator.models import Worker
-from annotator.services import scanning, sources, upkeep
+from annotator.services.ingest import scanning, sources
+from annotator.services.work import scheduling
 from annotator.tasks.steps import take_next
 
 
@@ -14,7 +15,7 @@ def drain(library, schedule=False):
         if not take_next(worker):
             library.refresh_from_db()
             if schedule:
-                upkeep.schedule(library)
+                scheduling.schedule(library)
             if not take_next(worker):
                 worker.delete()
                 return

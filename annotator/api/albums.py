@@ -19,8 +19,9 @@ from annotator.api.shapes import (
 )
 from annotator.models import Album as AlbumRow
 from annotator.models import Role, ShareLink
-from annotator.queries.search import search
-from annotator.services import albums, sharing
+from annotator.queries.search.search import search
+from annotator.services.accounts import sharing
+from annotator.services.photos import albums, saved_searches
 from annotator.views.addresses import public_url
 
 
@@ -132,10 +133,10 @@ def list_searches(call: Call) -> Any:
 @operation(Role.EDITOR, SearchToSave, SavedSearch, 201)
 def save_search(call: Call) -> Any:
     """Save a search, in place of any of that name."""
-    return albums.save_search(call.library, **call.given)
+    return saved_searches.save(call.library, **call.given)
 
 
 @operation(Role.EDITOR)
 def delete_search(call: Call, search_id: int) -> None:
     """Delete a saved search."""
-    albums.delete_search(get_object_or_404(call.library.saved_searches, pk=search_id))
+    saved_searches.delete(get_object_or_404(call.library.saved_searches, pk=search_id))

@@ -3,7 +3,7 @@ from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from annotator.models import ApiToken
-from annotator.services import tokens
+from annotator.services.accounts import tokens
 
 
 class BearerToken(TokenAuthentication):

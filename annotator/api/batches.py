@@ -10,8 +10,9 @@ from annotator.api.operations import Call, operation
 from annotator.api.photo_shapes import PhotoEdit
 from annotator.api.shapes import Change, Count, Selection, id_field, keywords_field, selected
 from annotator.models import Role
-from annotator.services import photos, tagging
 from annotator.services import undo as undoing
+from annotator.services.keywords import tagging
+from annotator.services.photos import photo_edits, trash
 
 
 class Tagging(Selection):
@@ -54,14 +55,14 @@ def answer_photos(call: Call) -> Any:
 @operation(Role.EDITOR, Editing, Change)
 def edit_photos(call: Call) -> Any:
     """Set the title, caption, label, rating or favourite of photos."""
-    values = {name: call.given[name] for name in photos.EDITABLE if name in call.given}
-    return photos.set_details(call.library, call.user, selected(call), **values)
+    values = {name: call.given[name] for name in photo_edits.EDITABLE if name in call.given}
+    return photo_edits.set_details(call.library, call.user, selected(call), **values)
 
 
 @operation(Role.EDITOR, Selection, Change)
 def trash_photos(call: Call) -> Any:
     """Move photos to the trash."""
-    return photos.trash(call.library, call.user, selected(call))
+    return trash.discard(call.library, call.user, selected(call))
 
 
 @operation(Role.EDITOR, Selection, Change)
@@ -70,7 +71,7 @@ def restore_photos(call: Call) -> Any:
 
     A query finds them only if it includes `is:trashed`.
     """
-    return photos.restore(call.library, call.user, selected(call))
+    return trash.restore(call.library, call.user, selected(call))
 
 
 @operation(Role.ADMINISTRATOR, gives=Count)
@@ -79,7 +80,7 @@ def empty_trash(call: Call) -> Any:
 
     Uploads are deleted. Files in server folders stay on disk, and are not shown again.
     """
-    return {"count": photos.empty_trash(call.library)}
+    return {"count": trash.empty(call.library)}
 
 
 @operation(Role.EDITOR, gives=Change)

@@ -13,7 +13,8 @@ from annotator.api.shapes import Selection, id_field, path_field, query_field, s
 from annotator.models import Role
 from annotator.queries import access
 from annotator.queries.bulk import chunks
-from annotator.services import downloads, exporting
+from annotator.services.export import exporting
+from annotator.services.photos import downloads
 from annotator.views.originals import original_response
 
 

@@ -8,7 +8,7 @@ from annotator.api.shapes import Change, Paging, id_field, ids_field, limit_fiel
 from annotator.models import Role
 from annotator.queries.duplicates import copies_in, open_groups, repeated_files
 from annotator.queries.photos import details_of
-from annotator.services import duplicates
+from annotator.services.photos import duplicates
 
 
 class GroupPaging(Paging):

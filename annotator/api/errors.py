@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from annotator.errors import Refused
-from annotator.services.pictures import Offline
-from annotator.services.uploads import NotStored
+from annotator.services.ingest.uploads import NotStored
+from annotator.services.photos.pictures import Offline
 from annotator.views.errors import KINDS, error_body
 
 

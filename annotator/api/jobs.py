@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers as s
 
 from annotator.api.operations import Call, Shape, operation
@@ -10,9 +11,9 @@ from annotator.api.photo_shapes import FileState, file_state
 from annotator.api.shapes import Count, Paging, page_of, paged
 from annotator.models import Job as JobRow
 from annotator.models import Role
-from annotator.queries import progress
-from annotator.queries.queue import failed_photos, jobs_of
-from annotator.services import jobs, steering
+from annotator.queries.work import backlog
+from annotator.queries.work.jobs import failed_photos, jobs_of
+from annotator.services.work import jobs, steering
 
 
 class Job(Shape):
@@ -26,7 +27,8 @@ class Job(Shape):
     ended = s.DateTimeField(allow_null=True)
 
 
-class Progress(Shape):
+@extend_schema_serializer(component_name="Progress")
+class Backlog(Shape):
     busy = s.BooleanField()
     paused = s.BooleanField()
     files_to_read = s.IntegerField()
@@ -47,10 +49,10 @@ def _job(call: Call, job_id: int) -> JobRow:
     return get_object_or_404(jobs_of(call.library, call.user), pk=job_id)
 
 
-@operation(Role.VIEWER, gives=Progress)
+@operation(Role.VIEWER, gives=Backlog)
 def get_progress(call: Call) -> Any:
     """How much work is left."""
-    return progress.progress_of(call.library)
+    return backlog.backlog_of(call.library)
 
 
 @operation(Role.ADMINISTRATOR, Paging, page_of(Job))
@@ -82,7 +84,7 @@ def retry_job(call: Call, job_id: int) -> Any:
 @operation(Role.ADMINISTRATOR, Paging, page_of(FileState))
 def list_problem_files(call: Call) -> Any:
     """List the files that failed or were skipped, with the cause."""
-    page = paged(call, progress.problem_files(call.library))
+    page = paged(call, backlog.problem_files(call.library))
     return {**page, "results": [file_state(file) for file in page["results"]]}
 
 

@@ -19,11 +19,11 @@ from annotator.api.shapes import (
     paged,
 )
 from annotator.models import Role
-from annotator.queries import keywords as reading
-from annotator.queries.catalogue import catalogue_of
-from annotator.queries.vocabulary import Word, vocabulary_of
-from annotator.services import keywords
-from annotator.services.naming import MAX_NAME
+from annotator.queries.catalogue.catalogue import catalogue_of
+from annotator.queries.catalogue.vocabulary import Word, vocabulary_of
+from annotator.queries.keywords import keyword_counts as reading
+from annotator.services.keywords import arranging
+from annotator.services.keywords.keyword_paths import MAX_NAME
 
 
 class Keyword(Shape):
@@ -102,41 +102,41 @@ def get_keyword(call: Call, keyword_id: int) -> Any:
 @operation(Role.EDITOR, NewKeyword, KeywordDetails, 201)
 def create_keyword(call: Call) -> Any:
     """Make a keyword, or get the one of that name."""
-    return get_keyword.function(call, keywords.create(call.library, call.user, call.given["name"]))
+    return get_keyword.function(call, arranging.create(call.library, call.user, call.given["name"]))
 
 
 @operation(Role.EDITOR, Named, Change)
 def rename_keyword(call: Call, keyword_id: int) -> Any:
     """Rename a keyword."""
     word = word_or_404(call, keyword_id)
-    return keywords.rename(call.library, call.user, word.id, call.given["name"])
+    return arranging.rename(call.library, call.user, word.id, call.given["name"])
 
 
 @operation(Role.EDITOR, Nesting, Change)
 def nest_keyword(call: Call, keyword_id: int) -> Any:
     """Put a keyword under another, or at the top when `under` is empty."""
     word = word_or_404(call, keyword_id)
-    return keywords.nest(call.library, call.user, word.id, call.given["under"])
+    return arranging.nest(call.library, call.user, word.id, call.given["under"])
 
 
 @operation(Role.EDITOR, Merging, Change)
 def merge_keyword(call: Call, keyword_id: int) -> Any:
     """Give a keyword's photos, children and synonyms to another."""
     word, into = word_or_404(call, keyword_id), word_or_404(call, call.given["into_id"])
-    return keywords.merge(call.library, call.user, word.id, into.id)
+    return arranging.merge(call.library, call.user, word.id, into.id)
 
 
 @operation(Role.EDITOR, gives=Change)
 def delete_keyword(call: Call, keyword_id: int) -> Any:
     """Take a keyword and those below it off every photo, and stop suggesting them."""
-    return keywords.delete(call.library, call.user, word_or_404(call, keyword_id).id)
+    return arranging.delete(call.library, call.user, word_or_404(call, keyword_id).id)
 
 
 @operation(Role.EDITOR, Named, Change)
 def add_synonym(call: Call, keyword_id: int) -> Any:
     """Add a synonym."""
     word = word_or_404(call, keyword_id)
-    return keywords.add_synonym(call.library, call.user, word.id, call.given["name"])
+    return arranging.add_synonym(call.library, call.user, word.id, call.given["name"])
 
 
 @operation(Role.EDITOR, gives=Change)
@@ -145,4 +145,4 @@ def remove_synonym(call: Call, keyword_id: int, synonym_id: int) -> Any:
     synonyms = vocabulary_of(call.library).synonyms.get(keyword_id, [])
     if synonym_id not in [synonym.id for synonym in synonyms]:
         raise Http404("There is no such synonym.")
-    return keywords.remove_synonym(call.library, call.user, synonym_id)
+    return arranging.remove_synonym(call.library, call.user, synonym_id)

@@ -10,7 +10,7 @@ from annotator.api.operations import Account, Call, Shape, operation
 from annotator.api.shapes import Named, Paging, RoleField, page_of, paged
 from annotator.models import Role
 from annotator.queries import access
-from annotator.services import accounts, libraries, members, tokens
+from annotator.services.accounts import libraries, members, tokens, users
 from annotator.views.addresses import public_url
 
 
@@ -50,7 +50,7 @@ class Member(MemberRole):
 
 
 class Invite(MemberRole):
-    note = s.CharField(max_length=accounts.MAX_NOTE, allow_blank=True, default="")
+    note = s.CharField(max_length=users.MAX_NOTE, allow_blank=True, default="")
 
 
 class Invitation(MemberRole):
@@ -141,17 +141,17 @@ def remove_member(call: Call, user_id: int) -> None:
 @operation(Role.ADMINISTRATOR, Paging, page_of(Invitation))
 def list_invitations(call: Call) -> Any:
     """List the invitations that are still open."""
-    return paged(call, accounts.open_invitations(call.library))
+    return paged(call, users.open_invitations(call.library))
 
 
 @operation(Role.ADMINISTRATOR, Invite, NewInvitation, 201)
 def invite(call: Call) -> Any:
     """Make an invitation link."""
-    invitation, path = accounts.invite(call.library, **call.given)
+    invitation, path = users.invite(call.library, **call.given)
     return {**vars(invitation), "url": public_url(call.request, path)}
 
 
 @operation(Role.ADMINISTRATOR)
 def withdraw_invitation(call: Call, invitation_id: int) -> None:
     """Withdraw an invitation."""
-    accounts.withdraw(get_object_or_404(call.library.invitations, pk=invitation_id))
+    users.withdraw(get_object_or_404(call.library.invitations, pk=invitation_id))

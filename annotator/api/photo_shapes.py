@@ -10,8 +10,8 @@ from annotator.models import File as FileRow
 from annotator.models import Photo as PhotoRow
 from annotator.models import Statement
 from annotator.queries.photos import Details, Said, details_of
-from annotator.queries.results import Results
-from annotator.services.photos import MAX_TEXT
+from annotator.queries.search.results import Results
+from annotator.services.photos.photo_edits import MAX_TEXT
 
 
 def _text() -> s.CharField:

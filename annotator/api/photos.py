@@ -22,11 +22,12 @@ from annotator.models import Photo as PhotoRow
 from annotator.models import Role
 from annotator.queries import access
 from annotator.queries.collections import FolderTree, Levels
-from annotator.queries.completion import split_keywords
 from annotator.queries.photos import details_of
-from annotator.queries.results import Order, Results
-from annotator.queries.search import search
-from annotator.services import photos, pictures, uploads
+from annotator.queries.search.completion import split_keywords
+from annotator.queries.search.results import Order, Results
+from annotator.queries.search.search import search
+from annotator.services.ingest import uploads
+from annotator.services.photos import photo_edits, pictures
 
 
 class Search(Shape):
@@ -128,7 +129,7 @@ def get_photo(call: Call, photo_id: int) -> Any:
 def edit_photo(call: Call, photo_id: int) -> Any:
     """Set a photo's title, caption, label, rating or favourite."""
     photo = photo_or_404(call, photo_id)
-    return photos.set_details(call.library, call.user, [photo.pk], **call.given)
+    return photo_edits.set_details(call.library, call.user, [photo.pk], **call.given)
 
 
 @operation(Role.VIEWER, gives="image/jpeg")

@@ -9,10 +9,11 @@ from annotator.api.photo_shapes import Hits, hits
 from annotator.api.photos import photo_or_404
 from annotator.api.shapes import limit_field, list_of, query_field
 from annotator.models import Role
-from annotator.queries import similar
-from annotator.queries.results import Results
-from annotator.queries.similar import Box, By
-from annotator.services import annotating, pictures
+from annotator.queries.search import similar
+from annotator.queries.search.results import Results
+from annotator.queries.search.similar import Box, By
+from annotator.services.photos import pictures
+from annotator.services.tagger import outside_pictures
 
 
 class BoxField(s.CharField):
@@ -72,4 +73,4 @@ def similar_to_picture(call: Call) -> Any:
 @operation(Role.VIEWER, Picture, list_of(Annotation))
 def annotate_picture(call: Call) -> Any:
     """Predict keywords for a picture without storing it, likeliest first."""
-    return {"results": annotating.annotate(call.library, call.given["file"].read())}
+    return {"results": outside_pictures.annotate(call.library, call.given["file"].read())}

@@ -10,10 +10,10 @@ from rest_framework import serializers as s
 from annotator.api.operations import MAX_ID, Call, Shape
 from annotator.errors import Refused
 from annotator.models import Role
-from annotator.queries.search import search
-from annotator.queries.syntax import MAX_LENGTH
-from annotator.services.naming import MAX_LEVELS, MAX_NAME
-from annotator.services.tagging import MAX_KEYWORDS
+from annotator.queries.search.search import search
+from annotator.queries.search.syntax import MAX_LENGTH
+from annotator.services.keywords.keyword_paths import MAX_LEVELS, MAX_NAME
+from annotator.services.keywords.tagging import MAX_KEYWORDS
 
 MAX_PAGE, MAX_IDS, MAX_MATCHES = 500, 10_000, 100_000
 

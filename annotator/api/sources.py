@@ -8,7 +8,7 @@ from rest_framework import serializers as s
 from annotator.api.jobs import Job
 from annotator.api.operations import Account, Call, Shape, operation
 from annotator.api.shapes import Paging, page_of, paged, path_field
-from annotator.services import sources
+from annotator.services.ingest import sources
 
 MAX_EXCLUDES = 100
 

@@ -10,9 +10,9 @@ from annotator.api.operations import Call, Shape, operation
 from annotator.api.photos import photo_or_404
 from annotator.api.shapes import Change, id_field, ids_field, limit_field
 from annotator.models import Role
-from annotator.queries import explanations, learning, review
-from annotator.services import outlines, reviewing
-from annotator.services.pictures import Offline
+from annotator.queries.keywords import explanations, quality, review
+from annotator.services.photos.pictures import Offline
+from annotator.services.tagger import outlines, reviewing
 
 
 class Teaching(NewKeyword):
@@ -20,7 +20,7 @@ class Teaching(NewKeyword):
 
 
 class Standing(Shape):
-    level = s.ChoiceField([level.value for level in learning.Level])
+    level = s.ChoiceField([level.value for level in quality.Level])
     headline = s.CharField(source="level.headline")
     advice = s.ListField(child=s.CharField())
     given, rejected, answers = (s.IntegerField() for _ in range(3))
@@ -81,7 +81,7 @@ def teach_keyword(call: Call) -> Any:
 @operation(Role.VIEWER, gives=Standing)
 def get_standing(call: Call, keyword_id: int) -> Any:
     """How well a keyword is learned, and what would help."""
-    return learning.standing_of(call.library, word_or_404(call, keyword_id))
+    return quality.quality_of(call.library, word_or_404(call, keyword_id))
 
 
 @operation(Role.EDITOR, Asking, Review)

@@ -12,9 +12,9 @@ from annotator.api.photo_shapes import PhotoKeyword
 from annotator.api.shapes import Paging, id_field, limit_field, list_of, page_of, paged
 from annotator.learning import methods
 from annotator.models import ModelVersion, Role
-from annotator.queries import codebook, comparison
-from annotator.queries.vocabulary import vocabulary_of
-from annotator.services import training
+from annotator.queries.catalogue.vocabulary import vocabulary_of
+from annotator.queries.tagger import codebook, comparison
+from annotator.services.tagger import training
 
 
 class Option(Shape):

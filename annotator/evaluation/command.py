@@ -13,9 +13,9 @@ from typing import Any
 from annotator.evaluation.corpus import corpus_of
 from annotator.evaluation.features import FeatureSource
 from annotator.evaluation.sheets import as_text
-from annotator.evaluation.tables import read_table
 from annotator.evaluation.trials import Trial
 from annotator.learning import methods
+from annotator.tables import read_table
 from annotator.vision.kinds import KINDS
 
 

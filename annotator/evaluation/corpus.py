@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.evaluation.tables import Row, Table, TableError
-from annotator.learning.base import Mask
+from annotator.arrays import Mask
+from annotator.tables import Row, Table, TableError
 from annotator.wording import fold
 
 TRAINING_SHARE = 0.7

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from annotator.arrays import FeatureArrays
 from annotator.evaluation.corpus import Corpus
 from annotator.evaluation.features import FeatureSource
 from annotator.evaluation.trials import Trial, training_examples
 from annotator.learning import methods
-from annotator.learning.base import Features
 from annotator.learning.evidence import Evidence
-from annotator.learning.patsi import Patsi
+from annotator.learning.patsi.model import Patsi
 from annotator.learning.refinement import Quality
 from annotator.learning.settings import PAPER_DIMATEX
 
@@ -71,7 +71,7 @@ def plan(with_cuts: bool) -> dict[str, dict[str, Variant]]:
     }
 
 
-def transfer_surface(corpus: Corpus, features: Features) -> dict[str, Any]:
+def transfer_surface(corpus: Corpus, features: FeatureArrays) -> dict[str, Any]:
     """PATSI's precision, recall and F1 over (k, t), by leave-one-out on the training photos."""
     patsi = Patsi()
     examples = training_examples(corpus, {kind: features[kind] for kind in patsi.needs})

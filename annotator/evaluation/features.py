@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from annotator.arrays import Arrays, Floats
 from annotator.evaluation.corpus import refuse
-from annotator.evaluation.tables import Row
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.formats import MAX_BYTES
 from annotator.imaging.renditions import THUMBNAIL_VERSION, open_thumbnail, thumbnail_of
 from annotator.imaging.sandbox import isolated
-from annotator.learning.base import Arrays, Floats, Progress
+from annotator.progress import Progress
+from annotator.tables import Row
 from annotator.vision.describing import describe
 from annotator.vision.kinds import KINDS
 
@@ -53,7 +54,8 @@ class FeatureSource:
 
     @cached_property
     def encoder(self) -> "Encoder":
-        from annotator.vision.encoder.files import EncoderUnavailable, prepare
+        from annotator.vision.encoder.files import EncoderUnavailable
+        from annotator.vision.encoder.preparing import prepare
         from annotator.vision.encoder.running import Encoder
 
         if self.encoder_source == "off":

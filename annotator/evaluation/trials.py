@@ -6,12 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from annotator.arrays import FeatureArrays, Floats
 from annotator.evaluation.corpus import Corpus
 from annotator.learning import measures
-from annotator.learning.base import Annotator, Examples, Features, Floats, Progress, no_progress
+from annotator.learning.base import Annotator, Examples
+from annotator.progress import Progress, no_progress
 
 
-def training_examples(corpus: Corpus, features: Features, texts: Floats | None = None) -> Examples:
+def training_examples(
+    corpus: Corpus, features: FeatureArrays, texts: Floats | None = None
+) -> Examples:
     return Examples(
         {kind: array[: corpus.training_photos] for kind, array in features.items()},
         corpus.training_labels.astype(np.int8),
@@ -25,7 +29,7 @@ def training_examples(corpus: Corpus, features: Features, texts: Floats | None =
 class Trial:
     corpus: Corpus
     annotator: Annotator
-    features: Features
+    features: FeatureArrays
     texts: Floats | None = None
     progress: Progress = no_progress
 
@@ -48,8 +52,8 @@ class Trial:
 
     def learned(self) -> dict[str, Any]:
         """What the papers' methods settled on in training."""
-        from annotator.learning.dimatex import Dimatex
-        from annotator.learning.patsi import Transfer
+        from annotator.learning.dimatex.model import Dimatex
+        from annotator.learning.patsi.model import Transfer
 
         if isinstance(model := self.annotator, Transfer):
             return {"k": model.k, "t": round(model.t, 3)}

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
+from annotator.arrays import Floats
 from annotator.imaging.renditions import open_thumbnail
-
-Floats = NDArray[np.float32]
 
 SIDE, COARSE_SIDE, CELL = 64, 16, 8
 # The share of each edge that a copy may have lost.

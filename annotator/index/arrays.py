@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float32]
-Mask = NDArray[np.bool_]
-Slots = NDArray[np.int64]
-Rows = NDArray[np.intp]
+from annotator.arrays import Floats, Mask, Rows, Slots
+
 # Slots and their scores.
 Matches = tuple[Slots, Floats]
 

@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from annotator.index.arrays import Rows
+from annotator.arrays import Rows
 
 Hashes = NDArray[np.uint64]
 

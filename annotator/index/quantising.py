@@ -11,7 +11,7 @@ import faiss as typed_faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.index.arrays import Floats, Mask, Slots
+from annotator.arrays import Floats, Mask, Slots
 
 # FAISS's stubs leave out the low-level classes that scanning a memory map needs.
 faiss: Any = typed_faiss
@@ -19,7 +19,7 @@ faiss: Any = typed_faiss
 AXES_PER_PART = 4
 BITS_PER_PART = 4
 # FAISS interleaves the codes of this many vectors.
-BLOCK = 32
+CODES_PER_PACK = 32
 
 
 def encode(sample: Floats, slots: Slots, batches: Iterable[Floats]) -> dict[str, NDArray[Any]]:
@@ -59,7 +59,7 @@ def _balanced_axes(centred: Floats) -> Floats:
 
 def _as_inverted_list(index: Any, slots: Slots) -> NDArray[np.uint8]:
     """The packed codes in the one form that FAISS scans in place, with no copy per process."""
-    ids = np.pad(slots, (0, -len(slots) % BLOCK), constant_values=-1)
+    ids = np.pad(slots, (0, -len(slots) % CODES_PER_PACK), constant_values=-1)
     lists = faiss.ArrayInvertedLists(1, index.code_size)
     lists.add_entries(0, len(ids), faiss.swig_ptr(ids), index.codes.data())
     writer = faiss.VectorIOWriter()

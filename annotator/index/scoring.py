@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.index.arrays import Floats, Rows
+from annotator.arrays import Floats, Rows
 
 # Rows are gathered in runs that stay in the processor's cache.
 RUN = 128

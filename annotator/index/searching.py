@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annotator.index.arrays import Floats, Mask, Matches, as_slots, as_stored, best, locate
+from annotator.arrays import Floats, Mask
+from annotator.index.arrays import Matches, as_slots, as_stored, best, locate
 from annotator.index.snapshots import Snapshot
 from annotator.index.tail import Tail
 

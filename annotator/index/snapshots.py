@@ -7,14 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from annotator.index.arrays import (
-    Floats,
-    Mask,
-    Matches,
-    as_slots,
-    as_stored,
-    best,
-)
+from annotator.arrays import Floats, Mask
+from annotator.index.arrays import Matches, as_slots, as_stored, best
 from annotator.index.container import UnusableSnapshot, Writer, read_arrays, writing
 from annotator.index.scoring import inner_products
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from annotator.index.arrays import Floats, Mask, Matches, Rows, Slots, best
+from annotator.arrays import Floats, Mask, Rows, Slots
+from annotator.index.arrays import Matches, best
 from annotator.index.scoring import inner_products
 
 # Below this share of the tail, gathering the allowed vectors is quicker than scanning all.

@@ -1,25 +1,15 @@
 """What every annotator takes, and what it offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from annotator.learning.dimatex import Dimatex
-
-Floats = NDArray[np.float32]
-Mask = NDArray[np.bool_]
-Rows = NDArray[np.intp]
-Arrays = dict[str, NDArray[Any]]
-
-# Feature kind to an array whose first axis is photos.
-Features = Mapping[str, NDArray[Any]]
-# Takes the fraction done and what is being done. It may raise, to cancel.
-Progress = Callable[[float, str], None]
+from annotator.arrays import Arrays, FeatureArrays, Floats, Mask, Rows
+from annotator.progress import Progress, no_progress
 
 GIVEN, UNSAID, REJECTED = 1, 0, -1
 
@@ -28,15 +18,11 @@ class CannotLearn(ValueError):
     """The examples or settings are not enough; the message says what is needed."""
 
 
-def no_progress(fraction: float, step: str) -> None:
-    """The progress callback of a caller that shows none."""
-
-
 @dataclass(frozen=True)
 class Examples:
     """Photos and what people said about them."""
 
-    features: Features
+    features: FeatureArrays
     # (photos, words) of GIVEN, UNSAID or REJECTED.
     labels: NDArray[np.int8]
     words: Sequence[str]
@@ -82,7 +68,7 @@ class Annotator(ABC):
     def fit(self, examples: Examples, progress: Progress = no_progress) -> Self: ...
 
     @abstractmethod
-    def score(self, features: Features) -> Floats:
+    def score(self, features: FeatureArrays) -> Floats:
         """(photos, words), higher is likelier. A photo's row does not depend on the others."""
 
     @abstractmethod
@@ -101,7 +87,7 @@ class Annotator(ABC):
     def restore(self, state: Arrays) -> Self: ...
 
     def voters(
-        self, features: Features, word: int, exclude: int | None = None
+        self, features: FeatureArrays, word: int, exclude: int | None = None
     ) -> list[tuple[int, float]]:
         """The example rows that vote for a word on one photo, with weights, strongest first.
 
@@ -109,7 +95,6 @@ class Annotator(ABC):
         """
         return []
 
-    @property
-    def dimatex(self) -> "Dimatex | None":
-        """The fitted DIMATEX model that can tell which blobs support a word."""
-        return None
+    def members(self) -> list["Annotator"]:
+        """The fitted annotators whose scores it combines."""
+        return []

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.learning.base import Examples, Floats, Rows
+from annotator.arrays import Floats, Rows
+from annotator.learning.base import Examples
 
 # Squared distances below which two photos are near-copies, and below which they are frames of
 # one burst if also taken moments apart. For unit embeddings, 2 - 2 cos.

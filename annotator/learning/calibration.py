@@ -4,7 +4,8 @@ from typing import Self
 
 import numpy as np
 
-from annotator.learning.base import Annotator, Arrays, Floats, Mask
+from annotator.arrays import Arrays, Floats, Mask
+from annotator.learning.base import Annotator
 from annotator.learning.evidence import Evidence
 
 

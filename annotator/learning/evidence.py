@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.learning.base import GIVEN, UNSAID, CannotLearn, Examples, Features, Mask, Rows
+from annotator.arrays import FeatureArrays, Mask, Rows
+from annotator.learning.base import GIVEN, UNSAID, CannotLearn, Examples
 from annotator.learning.bursts import burst_groups
 
 # Leave-one-out is quadratic in this, and scoring linear.
@@ -36,7 +37,7 @@ class Evidence:
     """The reference photos among the examples."""
 
     rows: Rows
-    features: Features
+    features: FeatureArrays
     labels: NDArray[np.int8]
     tagged: Mask
     groups: NDArray[np.integer]

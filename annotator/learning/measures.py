@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.learning.base import Floats, Mask
+from annotator.arrays import Floats, Mask
 
 Doubles = NDArray[np.float64]
 

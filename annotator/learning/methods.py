@@ -12,17 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from annotator.learning.archives import read_archive, write_archive
+from annotator.archives import read_archive, write_archive
 from annotator.learning.base import Annotator, nested, unnested
 
 # The annotator, its settings, and those that the name fixes. Each is imported on first use.
 CLASSES: dict[str, tuple[str, str, dict[str, str]]] = {
-    "combined": ("combined:Combined", "combined:CombinedSettings", {}),
-    "dimatex": ("dimatex:Dimatex", "settings:DimatexSettings", {}),
-    "patsi": ("patsi:Patsi", "settings:PatsiSettings", {}),
+    "combined": ("combined.model:Combined", "combined.model:CombinedSettings", {}),
+    "dimatex": ("dimatex.model:Dimatex", "settings:DimatexSettings", {}),
+    "patsi": ("patsi.model:Patsi", "settings:PatsiSettings", {}),
     **{
         f"multipatsi-{name}": (
-            "multipatsi:MultiPatsi",
+            "patsi.multipatsi:MultiPatsi",
             "settings:MultiPatsiSettings",
             {"strategy": name},
         )

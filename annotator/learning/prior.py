@@ -4,20 +4,12 @@ from typing import Self
 
 import numpy as np
 
-from annotator.learning.base import (
-    GIVEN,
-    Annotator,
-    Arrays,
-    Examples,
-    Features,
-    Floats,
-    Mask,
-    Progress,
-    no_progress,
-)
+from annotator.arrays import Arrays, FeatureArrays, Floats, Mask
+from annotator.learning.base import GIVEN, Annotator, Examples
 from annotator.learning.evidence import BURST_KIND, reference_rows
 from annotator.learning.measures import ratio, top_words
 from annotator.learning.settings import Settings
+from annotator.progress import Progress, no_progress
 
 
 class Prior(Annotator):
@@ -37,7 +29,7 @@ class Prior(Annotator):
         known = examples.tagged.sum() + (examples.labels[~examples.tagged] != 0).sum(axis=0)
         return self.restore({"frequencies": ratio(given, known).astype(np.float32), "rows": rows})
 
-    def score(self, features: Features) -> Floats:
+    def score(self, features: FeatureArrays) -> Floats:
         return np.tile(self.frequencies, (len(next(iter(features.values()))), 1))
 
     def confidence(self, scores: Floats) -> Floats:

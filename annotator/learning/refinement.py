@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.learning.base import Floats, Mask
+from annotator.arrays import Floats, Mask
 from annotator.learning.measures import Doubles, f_score, ratio
 
 # Votes that should equal the threshold may fall short of it by rounding.

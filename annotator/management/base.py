@@ -52,7 +52,7 @@ class TagkinCommand(BaseCommand):
             raise CommandError(f"The database in {variable} cannot be used: {error}") from error
 
     def library(self, options: dict[str, Any]) -> Library:
-        from annotator.services import libraries
+        from annotator.services.accounts import libraries
 
         return libraries.by_name(options["library"], make=self.makes_library)
 

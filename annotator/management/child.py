@@ -60,7 +60,7 @@ def worker() -> None:
 
 def encoder() -> None:
     django.setup()
-    from annotator.services.encoder import prepare_as_job
+    from annotator.services.tagger.encoder import prepare_as_job
 
     prepare_as_job()
 

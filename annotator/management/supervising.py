@@ -19,9 +19,9 @@ from django.db import close_old_connections
 
 from annotator import outages
 from annotator.models import Worker
-from annotator.queries import encoder
-from annotator.services import upkeep, waking
-from annotator.services.claims import free_dead_workers, local_workers, sign_off
+from annotator.queries.tagger import encoder
+from annotator.services.work import broker, scheduling
+from annotator.services.work.claims import free_dead_workers, local_workers, sign_off
 
 log = logging.getLogger(__name__)
 PROJECT = Path(__file__).parents[2]
@@ -112,11 +112,11 @@ class Supervisor:
         self._swept = now
         try:
             close_old_connections()
-            upkeep.sweep()
+            scheduling.sweep()
             if self.web and now - self._tidied > TIDY_SECONDS:
                 self._tidied = now
-                upkeep.tidy_up()
-                waking.clear()
+                scheduling.tidy_up()
+                broker.clear()
             self.wake()
         except DatabaseError as error:
             outages.report(log, "The database cannot be used", error)
@@ -125,7 +125,7 @@ class Supervisor:
         """Busy workers look for more work by themselves, so only the others need a message."""
         mine = {child.process.pid for child in self.workers if child.process}
         idle = len(mine) - local_workers().filter(busy=True, pid__in=mine).count()
-        waking.wake(max(idle, Worker.objects.filter(busy=False).count()))
+        broker.wake(max(idle, Worker.objects.filter(busy=False).count()))
 
     def __exit__(
         self,

@@ -12,29 +12,29 @@ from rich.text import Text
 from annotator.errors import Refused
 from annotator.management.supervising import Supervisor
 from annotator.models import Job, Library
-from annotator.queries.progress import Progress, live_workers, progress_of
-from annotator.services import upkeep
-from annotator.services.claims import free_dead_workers
+from annotator.queries.work.backlog import Backlog, backlog_of, live_workers
+from annotator.services.work import scheduling
+from annotator.services.work.claims import free_dead_workers
 
 # Photos are searchable without these.
 NOT_WAITED_FOR = (Job.Kind.EXPORT,)
 LOG_SECONDS = 10
 
 
-def describe(progress: Progress) -> str:
+def describe(backlog: Backlog) -> str:
     parts = [
         f"{job.get_kind_display()}: {job.message or job.status} ({job.progress:.0%})"
-        for job in progress.jobs[:2]
+        for job in backlog.jobs[:2]
     ]
     counts = {
-        "files to read": progress.files_to_read,
-        "photos to analyse": progress.photos_to_analyse,
-        "blocks to re-tag": progress.blocks_to_retag,
+        "files to read": backlog.files_to_read,
+        "photos to analyse": backlog.photos_to_analyse,
+        "blocks to re-tag": backlog.blocks_to_retag,
     }
     parts += [f"{count:,} {what}" for what, count in counts.items() if count]
-    if progress.photos_left and progress.seconds_left:
+    if backlog.photos_left and backlog.seconds_left:
         parts.append(
-            f"{progress.photos_per_second:.1f} a second, {duration(progress.seconds_left)} left"
+            f"{backlog.photos_per_second:.1f} a second, {duration(backlog.seconds_left)} left"
         )
     return "; ".join(parts)
 
@@ -77,42 +77,42 @@ def _worker_count() -> int:
     return max(int(settings.TAGKIN_WORKERS), 1)
 
 
-def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Progress], bool]) -> None:
+def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], bool]) -> None:
     if library.paused:
         raise Refused("The library is paused. The work is queued; resume it on the Jobs page.")
     with status_line() as show:
         while True:
             supervisor.tick()
             try:
-                progress = progress_of(library)
-                if is_done(progress):
+                backlog = backlog_of(library)
+                if is_done(backlog):
                     return
             except OperationalError as error:
                 show(f"Waiting for the database: {error}")
                 connection.close()
                 time.sleep(1)
                 continue
-            if not progress.workers and not supervisor.workers:
+            if not backlog.workers and not supervisor.workers:
                 supervisor.add_workers(_worker_count())
-            show(describe(progress))
+            show(describe(backlog))
             # Counting a long queue is itself work.
-            time.sleep(0.1 if progress.photos_left < 100 else 1)
+            time.sleep(0.1 if backlog.photos_left < 100 else 1)
 
 
 def wait_until_searchable(library: Library, supervisor: Supervisor) -> None:
     """Until every photo is analysed, and tagged by any model that the import calls for."""
 
-    def is_idle(progress: Progress) -> bool:
-        left = progress.files_to_read + progress.photos_to_analyse + progress.blocks_to_retag
-        jobs = [job for job in progress.jobs if job.kind not in NOT_WAITED_FOR]
+    def is_idle(backlog: Backlog) -> bool:
+        left = backlog.files_to_read + backlog.photos_to_analyse + backlog.blocks_to_retag
+        jobs = [job for job in backlog.jobs if job.kind not in NOT_WAITED_FOR]
         return not (left or jobs or supervisor.preparer.is_running)
 
-    def is_done(progress: Progress) -> bool:
-        if not is_idle(progress):
+    def is_done(backlog: Backlog) -> bool:
+        if not is_idle(backlog):
             return False
         library.refresh_from_db()
-        upkeep.schedule(library)
-        progress = progress_of(library)
-        return is_idle(progress) and not progress.keywords_to_teach
+        scheduling.schedule(library)
+        backlog = backlog_of(library)
+        return is_idle(backlog) and not backlog.keywords_to_teach
 
     wait(library, supervisor, is_done)

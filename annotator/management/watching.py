@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotator.models import Source
-from annotator.services.walking import is_ignored, is_inside, own_folders
+from annotator.services.ingest.walking import is_ignored, is_inside, own_folders
 
 log = logging.getLogger(__name__)
 logging.getLogger("watchfiles").setLevel(logging.ERROR)

@@ -97,5 +97,5 @@ class File(Claimable):
 
     @property
     def preference(self) -> tuple[bool, bool, int]:
-        """The least of a photo's files is the one shown."""
+        """Sorts first the file to show: a JPEG before its RAW."""
         return (self.is_raw, self.missing, self.pk)

@@ -3,7 +3,7 @@ from django.db import models
 
 from annotator.models.work import Claimable
 
-BLOCK = 4096
+SLOTS_PER_BLOCK = 4096
 # `base` and `chosen` are the model's own answer; `confidence` is that after the keyword's lesson.
 ENTRY = np.dtype([("slot", "<i4"), ("confidence", "<f4"), ("base", "<f4"), ("chosen", "?")])
 LEAST_STORED = 0.02

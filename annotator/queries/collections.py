@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from annotator.models import Library, Photo
 from annotator.models.paths import printable
 from annotator.queries.bulk import chunks
-from annotator.queries.catalogue import Catalogue, catalogue_of
+from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
 from annotator.wording import fold
 
 Levels = tuple[str, ...]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.models import File, Library, Photo, Statement
-from annotator.queries.catalogue import catalogue_of
-from annotator.queries.predictions import Suggestion, suggestions_for
-from annotator.queries.vocabulary import Vocabulary, Word
+from annotator.queries.catalogue.catalogue import catalogue_of
+from annotator.queries.catalogue.vocabulary import Vocabulary, Word
+from annotator.queries.keywords.predictions import Suggestion, suggestions_for
 
 
 @dataclass(frozen=True)

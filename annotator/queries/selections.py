@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Statement
-from annotator.queries.catalogue import catalogue_of
+from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.wording import fold
 
 RUN = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")

@@ -12,8 +12,8 @@ from django.db.models import F
 
 from annotator.models import Change, Library, Photo
 from annotator.queries.bulk import chunks
-from annotator.queries.vocabulary import Vocabulary, vocabulary_of
-from annotator.services.waking import wake_soon
+from annotator.queries.catalogue.vocabulary import Vocabulary, vocabulary_of
+from annotator.services.work.broker import wake_soon
 
 CHANGES_KEPT = 200
 

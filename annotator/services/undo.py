@@ -7,9 +7,10 @@ from django.db.models import Q
 
 from annotator.errors import Refused
 from annotator.models import Album, Change, Keyword, Library, Statement
-from annotator.services import albums, photos, statements
 from annotator.services.editing import Edit, editing
-from annotator.services.statements import Saying
+from annotator.services.keywords import statements
+from annotator.services.keywords.statements import Saying
+from annotator.services.photos import albums, photo_edits
 
 
 def undo(library: Library, user: User, change_id: int) -> Change:
@@ -28,7 +29,7 @@ def undo(library: Library, user: User, change_id: int) -> Change:
         values: dict[int, dict[str, Any]] = {}
         for pk, old in reversed(before.get("photos", [])):
             values.setdefault(pk, {}).update(old)
-        photos.assign(edit, {pk: values[pk] for pk in edit.own(values)})
+        photo_edits.assign(edit, {pk: values[pk] for pk in edit.own(values)})
         change.undone = True
         change.save(update_fields=["undone"])
     return change

@@ -7,8 +7,8 @@ from django.db import close_old_connections
 
 from annotation_site.celery import app
 from annotator import outages
-from annotator.services.claims import Presence, is_passing
-from annotator.services.waking import TASK
+from annotator.services.work.broker import TASK
+from annotator.services.work.claims import Presence, is_passing
 from annotator.tasks.steps import take_next
 
 log = logging.getLogger(__name__)

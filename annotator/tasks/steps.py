@@ -12,22 +12,24 @@ from django.utils.module_loading import import_string
 from annotator.memory import return_freed_memory
 from annotator.models import File, Job, Keyword, Library, Photo, StaleBlock, Worker
 from annotator.models.photos import Priority
-from annotator.queries import encoder
-from annotator.queries.progress import unfinished_stages, unread
-from annotator.services import analysis, jobs, reading, retagging, teaching, upkeep
-from annotator.services.claims import Row, claim, is_passing
+from annotator.queries.tagger import encoder
+from annotator.queries.work.backlog import unfinished_stages, unread
+from annotator.services.ingest import analysis, reading
+from annotator.services.tagger import retagging, teaching
+from annotator.services.work import jobs, scheduling
+from annotator.services.work.claims import Row, claim, is_passing
 from annotator.wording import storable
 
 log = logging.getLogger(__name__)
 Kind = Job.Kind
 HANDLERS = {
-    Kind.SCAN: "annotator.services.scanning.run_job",
-    Kind.TRAIN: "annotator.services.training.run_job",
-    Kind.RETAG: "annotator.services.retagging.run_job",
-    Kind.INDEX: "annotator.services.indexing.run_job",
-    Kind.DUPLICATES: "annotator.services.duplicates.run_job",
-    Kind.EXPORT: "annotator.services.exporting.run_job",
-    Kind.BACKUP: "annotator.services.backups.run_job",
+    Kind.SCAN: "annotator.services.ingest.scanning.run_job",
+    Kind.TRAIN: "annotator.services.tagger.training.run_job",
+    Kind.RETAG: "annotator.services.tagger.retagging.run_job",
+    Kind.INDEX: "annotator.services.tagger.indexing.run_job",
+    Kind.DUPLICATES: "annotator.services.photos.duplicates.run_job",
+    Kind.EXPORT: "annotator.services.export.exporting.run_job",
+    Kind.BACKUP: "annotator.services.backup.saving.run_job",
 }
 FILES_AT_ONCE, PHOTOS_AT_ONCE, UPLOADS_AT_ONCE = 48, 24, 6
 Step = Callable[[Worker, list[Library]], bool]
@@ -131,7 +133,7 @@ def _teach(staleness: Keyword.Staleness, worker: Worker, libraries: list[Library
         if library.stale_blocks.exists():
             continue
         # Keywords from files wait until it is clear that no training will take them in.
-        if staleness == Keyword.Staleness.FROM_FILES and not upkeep.has_settled(library):
+        if staleness == Keyword.Staleness.FROM_FILES and not scheduling.has_settled(library):
             continue
         for keyword_id in (
             stale.filter(library=library).order_by("?").values_list("id", flat=True)[:1]

@@ -13,7 +13,7 @@ from django.utils.safestring import SafeString
 
 from annotator.models import Photo, Role
 from annotator.queries import access
-from annotator.queries.scrolling import VERSION_LENGTH
+from annotator.queries.search.scrolling import VERSION_LENGTH
 
 register = template.Library()
 

@@ -10,7 +10,7 @@ from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooMany
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from annotator.services.claims import is_passing
+from annotator.services.work.claims import is_passing
 from annotator.views.guards import from_script
 
 # By status: the API's code, and the page's heading.

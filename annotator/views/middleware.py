@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import resolve_url
 
 from annotator.imaging.formats import MAX_BYTES
-from annotator.queries.progress import live_workers
+from annotator.queries.work.backlog import live_workers
 from annotator.views.errors import failure, is_api
 from annotator.views.guards import from_script
 

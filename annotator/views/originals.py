@@ -7,8 +7,8 @@ from django.http import FileResponse
 from annotator.imaging.formats import media_type
 from annotator.models import Photo
 from annotator.queries.photos import files_of
-from annotator.services import pictures
-from annotator.services.downloads import safe_name
+from annotator.services.photos import pictures
+from annotator.services.photos.downloads import safe_name
 
 
 def original_response(photo: Photo, file_id: str | int | None = None) -> FileResponse:

@@ -10,8 +10,8 @@ from django.urls import get_resolver
 
 from annotator.memory import return_freed_memory
 from annotator.models import Library
-from annotator.queries import encoder
-from annotator.queries.search import search
+from annotator.queries.search.search import search
+from annotator.queries.tagger import encoder
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from annotator.admin import site as admin_site
 from annotator.models import Photo
-from annotator.services import training
+from annotator.services.tagger import training
 from tests.pictures import fill
 from tests.working import drain, import_folder
 

@@ -1,7 +1,7 @@
 import pytest
 from rest_framework.test import APIClient
 
-from annotator.services import tokens
+from annotator.services.accounts import tokens
 
 
 class Api:

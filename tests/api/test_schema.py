@@ -18,7 +18,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from annotator.services import tokens
+from annotator.services.accounts import tokens
 from tests.furnishing import furnish, rolled_back
 from tests.pictures import picture
 

@@ -41,7 +41,7 @@ class Site(Installation):
         """The address of a new library, such as /l/2/, once the folder's photos are searchable."""
         name = f"Library {uuid.uuid4().hex[:6]}"
         code = f"""
-from annotator.services import libraries
+from annotator.services.accounts import libraries
 from django.core.management import call_command
 library = libraries.create({name!r})
 if {bool(folder)}:

@@ -7,7 +7,7 @@ from tests.pictures import fill
 PASSWORD = "heron over the weir"
 ALBUM = """
 from annotator.models import Library
-from annotator.services import albums
+from annotator.services.photos import albums
 library = Library.objects.get()
 albums.add(albums.create(library, "Coast"), None, library.photos.values_list("id", flat=True))
 """

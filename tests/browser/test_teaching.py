@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from annotator.evaluation.tables import read_table
+from annotator.tables import read_table
 from tests.browser.conftest import Site
 from tests.datasets import dataset
 from tests.pictures import put

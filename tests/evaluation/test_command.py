@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from annotator.evaluation import command, features
-from annotator.evaluation.tables import read_table
 from annotator.imaging.renditions import open_thumbnail, thumbnail_of
+from annotator.tables import read_table
 from annotator.vision.describing import describe
 from annotator.vision.kinds import KINDS, Kind
 from tests.datasets import dataset

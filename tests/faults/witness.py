@@ -19,7 +19,8 @@ from tests.pictures import picture
 MAKE_TOKEN = """
 from django.contrib.auth.models import User
 from annotator.management.base import migrate
-from annotator.services import libraries, tokens
+from annotator.services.accounts import libraries
+from annotator.services.accounts import tokens
 migrate()
 libraries.first_library()
 print(tokens.create(User.objects.create_superuser("witness"), "test")[1])

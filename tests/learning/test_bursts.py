@@ -3,7 +3,7 @@ import pytest
 
 from annotator.learning import bursts
 from annotator.learning.bursts import burst_groups
-from annotator.learning.concepts import unit
+from annotator.learning.zero_shot.concepts import unit
 from tests.learning.world import examples, in_bursts, photos
 
 

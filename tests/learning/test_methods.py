@@ -135,7 +135,8 @@ def test_forms_search_and_import_load_no_heavy_library():
     code = """
 import sys
 from PIL import Image
-from annotator.learning import gaussians, methods
+from annotator.learning.patsi import gaussians
+from annotator.learning import methods
 from annotator.vision.describing import describe
 methods.options("dimatex"), describe(Image.new("RGB", (9, 9)), ["blobs", "look"])
 print(sorted({"django", "scipy", "skimage", "onnxruntime"} & set(sys.modules)))

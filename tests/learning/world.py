@@ -3,8 +3,8 @@
 import numpy as np
 
 from annotator.learning.base import Examples
-from annotator.learning.concepts import VECTORS, concepts, unit
-from annotator.learning.starter_entries import prompts
+from annotator.learning.zero_shot.concepts import VECTORS, concepts, unit
+from annotator.learning.zero_shot.starter_entries import prompts
 
 SUBJECTS = ["dog", "beach", "pizza", "castle", "rose", "guitar", "train", "snow"]
 TEXTS = dict(zip(prompts(), np.load(VECTORS).astype(np.float32), strict=True))

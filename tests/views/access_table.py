@@ -22,7 +22,7 @@ TABLE = {
     VIEWER: {
         "GET": """
             timeline favourites ratings folders search related complete status
-            grid_outline grid_block grid_ids photo thumbnail preview original nearest
+            grid_outline grid_stretch grid_ids photo thumbnail preview original nearest
             similar similar_to_picture albums album search_cover keywords keyword why export
             api_get_library api_get_progress api_list_photos api_list_months api_list_folders
             api_get_photo api_get_thumbnail api_get_preview api_get_original api_similar_to_photo

@@ -14,7 +14,8 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils import timezone
 
 from annotator.models import Job, Role
-from annotator.services import query_pictures, tokens
+from annotator.services.accounts import tokens
+from annotator.services.photos import query_pictures
 from tests.furnishing import furnish, rolled_back
 from tests.pictures import picture
 from tests.views.access_table import (

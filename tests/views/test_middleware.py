@@ -12,7 +12,7 @@ from django.test import Client
 from django.utils.html import escape
 
 from annotator.imaging.formats import MAX_BYTES
-from annotator.services import tokens
+from annotator.services.accounts import tokens
 from annotator.views.middleware import UnnamedFileUploadHandler
 
 PUBLIC = "https://photos.example.org"

@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 from annotator.management.base import TagkinCommand, positive
 from annotator.models.paths import printable
 from annotator.queries.photos import files_of
-from annotator.queries.results import Results
+from annotator.queries.search.results import Results
 
 PAGE = 2000
 

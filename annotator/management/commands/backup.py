@@ -16,15 +16,15 @@ class Command(TagkinCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from annotator.management.waiting import status_line
-        from annotator.services import backups
+        from annotator.services.backup import saving
         from annotator.services.editing import photos_phrase
 
         library = None if options["library"] is None else self.library(options)
         path = Path(options["destination"]).expanduser().absolute()
         if path.is_dir() or options["destination"].endswith("/"):
-            path /= backups.new_name()
+            path /= saving.new_name()
         with status_line() as show:
-            saved = backups.back_up(path, library, options["overwrite"], lambda _, step: show(step))
+            saved = saving.back_up(path, library, options["overwrite"], lambda _, step: show(step))
         self.say(
             f"Saved {photos_phrase(saved.photos)} to {printable(str(path))}. "
             "Originals in your own folders are not in it."

@@ -23,7 +23,7 @@ class Command(TagkinCommand):
         xmp.add_argument("--predictions", action="store_true", help="suggested keywords too")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from annotator.services import exporting
+        from annotator.services.export import exporting
 
         library, query = self.library(options), " ".join(options["query"])
         if not options["xmp"]:

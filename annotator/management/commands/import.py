@@ -32,10 +32,10 @@ class Command(TagkinCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from annotator.evaluation.tables import TableError, read_table
         from annotator.management import waiting
-        from annotator.queries.progress import progress_of
-        from annotator.services import importing, sources
+        from annotator.queries.work.backlog import backlog_of
+        from annotator.services.ingest import importing, sources
+        from annotator.tables import TableError, read_table
 
         try:
             rows = read_table(options["keywords"]).rows if options["keywords"] else []
@@ -51,7 +51,7 @@ class Command(TagkinCommand):
                     library, options["paths"], options["exclude"], lambda _, step: show(step)
                 )
             problems += importing.add_table(library, rows)
-            queued = progress_of(library).photos_left
+            queued = backlog_of(library).photos_left
             if queued >= LARGE_IMPORT:
                 estimate = sources.estimate_for(library, queued)
                 self.say(
@@ -70,9 +70,9 @@ class Command(TagkinCommand):
 
     def report(self, library: Library, paths: list[str], added: int) -> None:
         from annotator.models import File, Photo
-        from annotator.queries.progress import encoder_notice, problem_files
+        from annotator.queries.work.backlog import encoder_notice, problem_files
         from annotator.services.editing import photos_phrase
-        from annotator.services.walking import is_inside
+        from annotator.services.ingest.walking import is_inside
 
         named = {os.path.join(Path(path).parent.resolve(), Path(path).name) for path in paths}  # noqa: PTH118
         folders = [os.path.realpath(path) for path in paths if Path(path).is_dir()]

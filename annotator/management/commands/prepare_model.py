@@ -10,8 +10,8 @@ class Command(TagkinCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from annotator.management.waiting import status_line
-        from annotator.queries.encoder import is_wanted
-        from annotator.services.encoder import prepare
+        from annotator.queries.tagger.encoder import is_wanted
+        from annotator.services.tagger.encoder import prepare
 
         if not is_wanted():
             raise Refused("TAGKIN_ENCODER is off.")

@@ -15,16 +15,16 @@ class Command(TagkinCommand):
         parser.add_argument("user", metavar="USER")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from annotator.services import accounts
+        from annotator.services.accounts import users
 
-        user = accounts.user_named(options["user"])
+        user = users.user_named(options["user"])
         if sys.stdin.isatty():
             password = getpass(f"New password for {user.username}: ")
             if getpass("Once more: ") != password:
                 raise Refused("The two passwords differ.")
         else:
             password = sys.stdin.readline().rstrip("\r\n")
-        accounts.set_password(user, password)
+        users.set_password(user, password)
         self.say(f"{user.username} has a new password, and is signed out everywhere.")
         if count := user.api_tokens.count():
             self.say(f"API tokens that still work: {count}. They are on the account page.")

@@ -14,8 +14,8 @@ class Command(TagkinCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from annotator.management.waiting import status_line
-        from annotator.queries.progress import progress_of
-        from annotator.services import restoring
+        from annotator.queries.work.backlog import backlog_of
+        from annotator.services.backup import restoring
         from annotator.services.editing import photos_phrase
 
         with restoring.located(options["source"]) as path, status_line() as show:
@@ -24,6 +24,6 @@ class Command(TagkinCommand):
             )
         self.say(f"Restored the backup of {manifest.created}.")
         for library in libraries:
-            left = progress_of(library).photos_left
+            left = backlog_of(library).photos_left
             waiting = f", of which {left:,} will be analysed once Tagkin runs" if left else ""
             self.say(f"{library}: {photos_phrase(library.slots_used)}{waiting}.")

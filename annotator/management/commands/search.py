@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.management.commands._results import ResultsCommand
-from annotator.queries.meaning import CANDIDATES
-from annotator.queries.search import search
+from annotator.queries.search.meaning import CANDIDATES
+from annotator.queries.search.search import search
 
 
 class Command(ResultsCommand):

@@ -24,12 +24,14 @@ class Command(TagkinCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from annotator.management.supervising import Supervisor, run_until_stopped
         from annotator.management.watching import Watcher
-        from annotator.services import accounts, sources, waking
+        from annotator.services.accounts import users
+        from annotator.services.ingest import sources
+        from annotator.services.work import broker
 
         address = _free_address(options["host"], options["port"])
         folders = [sources.resolve(folder) for folder in options["folders"]]
         migrate()
-        waking.clear()
+        broker.clear()
         library = self.library(options)
         for folder in folders:
             sources.add(library, folder)
@@ -41,7 +43,7 @@ class Command(TagkinCommand):
         local = f"http://{f'[{host}]' if ':' in host else host}:{address[1]}"
         site = getattr(settings, "TAGKIN_URL", "") or local
         greeting = [f"Tagkin is at {site}/"]
-        if setup_path := accounts.setup_path():
+        if setup_path := users.setup_path():
             greeting.append(f"Create the administrator with this one-time link: {site}{setup_path}")
 
         watcher, updated = Watcher(), 0.0

@@ -9,7 +9,7 @@ from annotator.imaging.formats import MAX_BYTES, check_bytes
 from annotator.management.commands._results import ResultsCommand
 from annotator.models import File, Photo
 from annotator.models.paths import printable
-from annotator.queries import similar
+from annotator.queries.search import similar
 
 
 class Command(ResultsCommand):

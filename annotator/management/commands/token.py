@@ -13,6 +13,6 @@ class Command(TagkinCommand):
         parser.add_argument("--name", default="Command line", help="shown on the account page")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from annotator.services import accounts, tokens
+        from annotator.services.accounts import tokens, users
 
-        self.stdout.write(tokens.create(accounts.user_named(options["user"]), options["name"])[1])
+        self.stdout.write(tokens.create(users.user_named(options["user"]), options["name"])[1])

@@ -24,15 +24,15 @@ class Command(TagkinCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from annotator.management import waiting
-        from annotator.queries.progress import Progress
-        from annotator.services import training
+        from annotator.queries.work.backlog import Backlog
+        from annotator.services.tagger import training
 
         pairs = [setting.partition("=") for setting in options["set"]]
         chosen = {name.replace("-", "_"): value for name, _, value in pairs}
         library = self.library(options)
         job = training.request(library, options["method"], chosen, options["if_better"])
 
-        def is_done(progress: Progress) -> bool:
+        def is_done(progress: Backlog) -> bool:
             left = progress.blocks_to_retag or (
                 progress.keywords_to_teach and not progress.photos_left
             )

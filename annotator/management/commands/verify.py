@@ -5,7 +5,7 @@ from django.core.management import CommandError, CommandParser
 from annotator.management import waiting
 from annotator.management.base import TagkinCommand
 from annotator.models import Library
-from annotator.services import verifying
+from annotator.services.backup import verifying
 
 
 class Command(TagkinCommand):

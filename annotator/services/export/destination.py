@@ -9,7 +9,7 @@ from annotator.errors import Refused
 from annotator.metadata.sidecars import plain
 from annotator.models import File, Source
 from annotator.models.paths import printable
-from annotator.services.walking import EXPORT_MARKER, is_inside
+from annotator.services.ingest.walking import EXPORT_MARKER, is_inside
 
 UPLOADS = "Uploads"
 # The SHA-256 of every copy that was written, one a line.

@@ -6,8 +6,8 @@ from pathlib import Path
 from annotator.imaging.formats import PICTURE_SUFFIXES
 from annotator.metadata.sidecars import is_sidecar, match_sidecars, plain, stem
 from annotator.models import File
-from annotator.services.scanning import file_signature
-from annotator.services.walking import list_folder
+from annotator.services.ingest.scanning import file_signature
+from annotator.services.ingest.walking import list_folder
 
 
 class Neighbours:

@@ -22,8 +22,8 @@ from annotator.services.export import contents
 from annotator.services.export.destination import Destination
 from annotator.services.export.neighbours import Neighbours, is_dng, wants_short_sidecar
 from annotator.services.export.rereading import read_again
-from annotator.services.pictures import open_original
-from annotator.services.reading import MAX_SIDECAR_BYTES
+from annotator.services.ingest.reading import MAX_SIDECAR_BYTES
+from annotator.services.photos.pictures import open_original
 from annotator.storage import replacing
 
 # For one file: whether it had to be written, or "path: cause" if it could not be.

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from annotator.errors import Refused
 from annotator.queries import access
-from annotator.queries.search import search
-from annotator.services import libraries, members, tokens
+from annotator.queries.search.search import search
+from annotator.services.accounts import libraries, members, tokens
 from annotator.views.accounts.forms import PASSWORD_HELP
 from annotator.views.addresses import public_url
 from annotator.views.guards import done, refused

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from annotator.models import Role
-from annotator.services import accounts
+from annotator.services.accounts import users
 
 PASSWORD_HELP = "At least 8 characters, and not a common one."
 
@@ -21,7 +21,7 @@ class SignInForm(AuthenticationForm):
     def clean_username(self) -> str:
         """Every spelling of a name counts against the same limit, whether it exists or not."""
         typed: str = self.cleaned_data["username"]
-        user = accounts.find_user(typed)
+        user = users.find_user(typed)
         return user.username if user else typed.lower()[:150]
 
 
@@ -34,7 +34,7 @@ class NewAccountForm(BaseUserCreationForm):  # type: ignore[type-arg]
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
-        if accounts.find_user(name):
+        if users.find_user(name):
             raise forms.ValidationError("That name is taken.")
         return name
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 
 from annotator.errors import Refused
 from annotator.models import Photo, ShareLink
-from annotator.services import sharing
+from annotator.services.accounts import sharing
 from annotator.views.errors import failure
 from annotator.views.guards import View
 from annotator.views.originals import original_response

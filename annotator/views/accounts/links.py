@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotator.errors import Refused
 from annotator.models import Library, Role
-from annotator.services import sharing
+from annotator.services.accounts import sharing
 from annotator.views.accounts.forms import ShareForm
 from annotator.views.addresses import public_url
 from annotator.views.guards import LibraryRequest, done, library_view

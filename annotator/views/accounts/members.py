@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 
 from annotator.errors import Refused
 from annotator.models import Library, Role
-from annotator.services import accounts, members
+from annotator.services.accounts import members, users
 from annotator.views.accounts.forms import RoleForm
 from annotator.views.addresses import public_url
 from annotator.views.guards import LibraryRequest, done, library_view
@@ -27,11 +27,11 @@ def _chosen_role(request: LibraryRequest) -> Role:
 def member_list(request: LibraryRequest, library: Library) -> HttpResponse:
     link = ""
     if request.method == "POST":
-        _, path = accounts.invite(library, _chosen_role(request), request.POST.get("note", ""))
+        _, path = users.invite(library, _chosen_role(request), request.POST.get("note", ""))
         link = public_url(request, path)
     context = {
         "members": members.members_of(library),
-        "invitations": accounts.open_invitations(library),
+        "invitations": users.open_invitations(library),
         "roles": Role.choices,
         "link": link,
     }
@@ -51,5 +51,5 @@ def change_member(request: LibraryRequest, library: Library, user_id: int) -> Ht
 
 @library_view(Role.ADMINISTRATOR, methods=["POST"])
 def withdraw(request: LibraryRequest, library: Library, invitation_id: int) -> HttpResponse:
-    accounts.withdraw(get_object_or_404(library.invitations, pk=invitation_id))
+    users.withdraw(get_object_or_404(library.invitations, pk=invitation_id))
     return done(request, "Withdrew the invitation", reverse("members", args=[library.pk]))

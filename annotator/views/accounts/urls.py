@@ -2,8 +2,8 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from annotator.services.pictures import preview_bytes, thumbnail_bytes
-from annotator.views.accounts import account, entering, gallery, links, members
+from annotator.services.photos.pictures import preview_bytes, thumbnail_bytes
+from annotator.views.accounts import account, gallery, links, members, sign_in
 
 in_library = [
     path("members/", members.member_list, name="members"),
@@ -19,13 +19,13 @@ shared_photo = [
     path("download", gallery.download, name="shared_download"),
 ]
 urlpatterns = [
-    path("accounts/sign-in/", entering.SignIn.as_view(), name="sign_in"),
+    path("accounts/sign-in/", sign_in.SignIn.as_view(), name="sign_in"),
     path(
         "accounts/sign-out/",
         login_not_required(LogoutView.as_view(http_method_names=["post"])),
         name="sign_out",
     ),
-    path("join/<str:secret>/", entering.join, name="join"),
+    path("join/<str:secret>/", sign_in.join, name="join"),
     path("account/", account.account, name="account"),
     path("account/tokens/", account.new_token, name="new_token"),
     path("account/tokens/<int:token_id>/revoke/", account.delete_token, name="delete_token"),

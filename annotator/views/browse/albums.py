@@ -9,8 +9,8 @@ from django.urls import reverse
 from annotator.errors import Refused
 from annotator.models import Library, Role
 from annotator.queries.collections import albums_of
-from annotator.queries.search import search
-from annotator.services import albums
+from annotator.queries.search.search import search
+from annotator.services.photos import albums, saved_searches
 from annotator.views.browse.grids import grid_page
 from annotator.views.browse.lists import sorted_as_asked
 from annotator.views.guards import LibraryRequest, done, library_view
@@ -48,14 +48,14 @@ def delete(request: LibraryRequest, library: Library, album_id: int) -> HttpResp
 
 @library_view(Role.EDITOR, methods=["POST"])
 def save_search(request: LibraryRequest, library: Library) -> HttpResponse:
-    saved = albums.save_search(library, request.POST.get("name", ""), request.POST.get("q", ""))
+    saved = saved_searches.save(library, request.POST.get("name", ""), request.POST.get("q", ""))
     return done(request, f"Saved {saved.name}. You will find it under Albums.")
 
 
 @library_view(Role.EDITOR, methods=["POST"])
 def delete_search(request: LibraryRequest, library: Library, search_id: int) -> HttpResponse:
     saved = get_object_or_404(library.saved_searches, pk=search_id)
-    albums.delete_search(saved)
+    saved_searches.delete(saved)
     return done(request, f"Deleted the saved search {saved.name}")
 
 

@@ -8,7 +8,7 @@ from annotator.models import Library, Role
 from annotator.queries.duplicates import copies_in, open_groups, repeated_files
 from annotator.queries.photos import details_of
 from annotator.queries.selections import selected
-from annotator.services import duplicates
+from annotator.services.photos import duplicates
 from annotator.views.browse.listing import whole_number
 from annotator.views.guards import LibraryRequest, done, library_view
 

@@ -6,7 +6,7 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from annotator.models import Library, Role
-from annotator.queries.scrolling import BLOCK, Scrollable
+from annotator.queries.search.scrolling import TILES_PER_STRETCH, Scrollable
 from annotator.views.browse.listing import TRASH, Listing, whole_number
 from annotator.views.guards import LibraryRequest, library_view
 
@@ -29,9 +29,12 @@ def grid_page(
 
 
 def _outline(library: Library, results: Scrollable, position: int) -> dict[str, Any]:
-    """The shape of the whole list, and the blocks that a screen at this position may show."""
+    """The shape of the whole list, and the stretches that a screen at this position may show."""
     months = results.months() if results.by_date else []
-    numbers = {max(position + step, 0) // BLOCK for step in (-BLOCK // 2, BLOCK // 2)}
+    numbers = {
+        max(position + step, 0) // TILES_PER_STRETCH
+        for step in (-TILES_PER_STRETCH // 2, TILES_PER_STRETCH // 2)
+    }
     return {
         "revision": library.revision,
         "count": results.count,
@@ -39,9 +42,9 @@ def _outline(library: Library, results: Scrollable, position: int) -> dict[str, 
         "byDate": results.by_date,
         "matches": {} if results.is_likeness else results.match_counts(),
         "months": [(month.isoformat()[:7], count) for month, count in months],
-        "blockSize": BLOCK,
+        "stretchSize": TILES_PER_STRETCH,
         "position": position,
-        "blocks": [results.block(number) for number in sorted(numbers)],
+        "stretches": [results.stretch(number) for number in sorted(numbers)],
     }
 
 
@@ -56,9 +59,9 @@ def outline(request: LibraryRequest, library: Library) -> HttpResponse:
 
 
 @library_view(Role.VIEWER)
-def block(request: LibraryRequest, library: Library, number: int) -> HttpResponse:
+def stretch(request: LibraryRequest, library: Library, number: int) -> HttpResponse:
     results = Listing.of(request).results(request)
-    return JsonResponse({"count": results.count, **results.block(number)})
+    return JsonResponse({"count": results.count, **results.stretch(number)})
 
 
 @library_view(Role.VIEWER)

@@ -10,12 +10,13 @@ from django.urls import reverse
 
 from annotator.errors import Refused
 from annotator.models import Photo
-from annotator.queries import access, similar
+from annotator.queries import access
 from annotator.queries.collections import FolderTree, Levels
-from annotator.queries.results import Order, Results
-from annotator.queries.scrolling import Scrollable
-from annotator.queries.search import search
-from annotator.services import query_pictures
+from annotator.queries.search import similar
+from annotator.queries.search.results import Order, Results
+from annotator.queries.search.scrolling import Scrollable
+from annotator.queries.search.search import search
+from annotator.services.photos import query_pictures
 from annotator.views.guards import LibraryRequest
 
 FAVOURITES, TRASH = "is:favourite", "is:trashed"

@@ -6,8 +6,8 @@ from django.http import HttpResponse
 
 from annotator.models import Library, Role
 from annotator.queries.collections import FolderTree
-from annotator.services import photos
 from annotator.services.editing import photos_phrase
+from annotator.services.photos import trash
 from annotator.views.browse.grids import grid_page
 from annotator.views.browse.listing import FAVOURITES, TRASH, Listing
 from annotator.views.browse.shell import LAST_LIBRARY
@@ -55,10 +55,10 @@ def folders(request: LibraryRequest, library: Library) -> HttpResponse:
 
 
 @library_view(Role.EDITOR)
-def trash(request: LibraryRequest, library: Library) -> HttpResponse:
+def trashed(request: LibraryRequest, library: Library) -> HttpResponse:
     return grid_page(request, "trash", replace(sorted_as_asked(request), q=TRASH))
 
 
 @library_view(Role.ADMINISTRATOR, methods=["POST"])
 def empty_trash(request: LibraryRequest, library: Library) -> HttpResponse:
-    return done(request, f"Removed {photos_phrase(photos.empty_trash(library))} for good")
+    return done(request, f"Removed {photos_phrase(trash.empty(library))} for good")

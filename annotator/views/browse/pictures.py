@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 
 from annotator.models import Library, Photo, Role
 from annotator.queries import access
-from annotator.services import pictures
+from annotator.services.photos import pictures
 from annotator.views.guards import LibraryRequest, library_view
 from annotator.views.originals import original_response
 

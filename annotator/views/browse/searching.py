@@ -5,8 +5,8 @@ from django.shortcuts import render
 
 from annotator.errors import Refused
 from annotator.models import Library, Role
-from annotator.queries import keywords
-from annotator.queries.syntax import Or, parse, quote
+from annotator.queries.keywords import keyword_counts
+from annotator.queries.search.syntax import Or, parse, quote
 from annotator.views.browse.grids import grid_page
 from annotator.views.browse.listing import Listing
 from annotator.views.guards import LibraryRequest, library_view
@@ -18,7 +18,7 @@ STARTING_POINTS = 24
 def search(request: LibraryRequest, library: Library) -> HttpResponse:
     listing = Listing.of(request)
     if not listing.q:
-        common = sorted(keywords.all_keywords(library), key=lambda one: -one.total)
+        common = sorted(keyword_counts.all_keywords(library), key=lambda one: -one.total)
         context = {"common": [one for one in common[:STARTING_POINTS] if one.total]}
         return render(request, "browse/search_start.html", context)
     try:
@@ -38,6 +38,7 @@ def related(request: LibraryRequest, library: Library) -> HttpResponse:
     elif isinstance(parse(query), Or):
         query = f"({query})"
     choices = [
-        (one, listing.params(q=f"{query} keyword:{one.term}")) for one in keywords.related(results)
+        (one, listing.params(q=f"{query} keyword:{one.term}"))
+        for one in keyword_counts.related(results)
     ]
     return render(request, "browse/related.html", {"choices": choices})

@@ -7,9 +7,10 @@ from django.utils.http import content_disposition_header
 from annotator.errors import Refused
 from annotator.models import Change, Library, Role
 from annotator.queries.collections import albums_of
-from annotator.queries.completion import split_keywords
+from annotator.queries.search.completion import split_keywords
 from annotator.queries.selections import given_keywords, selected
-from annotator.services import albums, downloads, photos, tagging
+from annotator.services.keywords import tagging
+from annotator.services.photos import albums, downloads, photo_edits, trash
 from annotator.views.browse.listing import whole_number
 from annotator.views.guards import LibraryRequest, done, library_view
 
@@ -38,21 +39,21 @@ def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
         case "reject":
             return tagging.answer(library, user, whole_number(value), rejected=ids)
         case "title" | "caption":
-            return photos.set_details(library, user, ids, **{action: value})
+            return photo_edits.set_details(library, user, ids, **{action: value})
         case "rate":
             rating = whole_number(value) if value else None
-            return photos.set_details(library, user, ids, rating=rating)
+            return photo_edits.set_details(library, user, ids, rating=rating)
         case "favourite":
-            return photos.set_details(library, user, ids, favourite=bool(value))
+            return photo_edits.set_details(library, user, ids, favourite=bool(value))
         case "add-to-album":
             return albums.add(albums.create(library, value), user, ids)
         case "remove-from-album":
             album = get_object_or_404(library.albums, pk=whole_number(value))
             return albums.remove(album, user, ids)
         case "trash":
-            return photos.trash(library, user, ids)
+            return trash.discard(library, user, ids)
         case "restore":
-            return photos.restore(library, user, ids)
+            return trash.restore(library, user, ids)
     raise Refused("That is not something that can be done to photos.")
 
 

@@ -4,8 +4,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 
 from annotator.models import Library, Role
-from annotator.queries import access, completion
-from annotator.queries.progress import encoder_notice, progress_of
+from annotator.queries import access
+from annotator.queries.search import completion
+from annotator.queries.work.backlog import backlog_of, encoder_notice
 from annotator.services import undo as undoing
 from annotator.views.guards import LibraryRequest, done, library_view
 
@@ -23,7 +24,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @library_view(Role.VIEWER)
 def status(request: LibraryRequest, library: Library) -> HttpResponse:
-    context = {"progress": progress_of(library), "notice": encoder_notice()}
+    context = {"progress": backlog_of(library), "notice": encoder_notice()}
     return render(request, "parts/status.html", context)
 
 

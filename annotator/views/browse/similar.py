@@ -8,8 +8,8 @@ from django.shortcuts import redirect, render
 
 from annotator.errors import Refused
 from annotator.models import Library, Role
-from annotator.queries.similar import By
-from annotator.services import query_pictures
+from annotator.queries.search.similar import By
+from annotator.services.photos import query_pictures
 from annotator.views.browse.grids import grid_page
 from annotator.views.browse.listing import Listing
 from annotator.views.guards import LibraryRequest, library_view

@@ -7,9 +7,9 @@ from django.urls import reverse
 from annotator.errors import Refused
 from annotator.imaging.formats import MAX_BYTES
 from annotator.models import File, Library, Role
-from annotator.queries.completion import split_keywords
-from annotator.queries.progress import problem_files
-from annotator.services import uploads
+from annotator.queries.search.completion import split_keywords
+from annotator.queries.work.backlog import problem_files
+from annotator.services.ingest import uploads
 from annotator.templatetags.tagkin import thumbnail_url
 from annotator.views.browse.listing import whole_number
 from annotator.views.guards import LibraryRequest, library_view

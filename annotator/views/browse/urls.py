@@ -19,7 +19,7 @@ for_scripts = [
     path("photos/<int:photo_id>/thumbnail", pictures.thumbnail, name="thumbnail"),
     path("photos/<int:photo_id>/", viewer.photo, name="photo"),
     path("grid/", grids.outline, name="grid_outline"),
-    path("grid/<int:number>/", grids.block, name="grid_block"),
+    path("grid/<int:number>/", grids.stretch, name="grid_stretch"),
     path("grid/ids/", grids.ids, name="grid_ids"),
 ]
 
@@ -43,7 +43,7 @@ in_library = [
     path("favourites/", lists.favourites, name="favourites"),
     path("ratings/", lists.ratings, name="ratings"),
     path("folders/", lists.folders, name="folders"),
-    path("trash/", lists.trash, name="trash"),
+    path("trash/", lists.trashed, name="trash"),
     path("trash/empty/", lists.empty_trash, name="empty_trash"),
     path("albums/", albums.index, name="albums"),
     path("albums/new/", albums.create, name="create_album"),

@@ -8,10 +8,11 @@ from django.utils.cache import patch_vary_headers
 
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Role
-from annotator.queries import access, encoder
+from annotator.queries import access
 from annotator.queries.photos import Details, details_of
-from annotator.queries.similar import By, like_photo
-from annotator.queries.syntax import quote
+from annotator.queries.search.similar import By, like_photo
+from annotator.queries.search.syntax import quote
+from annotator.queries.tagger import encoder
 from annotator.views.browse.listing import Listing
 from annotator.views.guards import LibraryRequest, from_script, library_view
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from annotator.models import ModelVersion
-from annotator.queries.comparison import Comparison
+from annotator.queries.tagger.comparison import Comparison
 
 SCORES = [(100 - step * 25, f"{step * 25}%") for step in range(5)]
 SERIES = {"map": "Mean average precision", "f1": "F1"}

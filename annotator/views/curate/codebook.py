@@ -5,9 +5,9 @@ from django.shortcuts import get_object_or_404, render
 
 from annotator.errors import Refused
 from annotator.models import Library, Role
-from annotator.queries.codebook import cluster_ids, entries
-from annotator.views.curate.asking import page_of, version_at, word_named
+from annotator.queries.tagger.codebook import cluster_ids, entries
 from annotator.views.guards import LibraryRequest, library_view
+from annotator.views.params import page_of, version_at, word_named
 
 CLUSTERS, BLOBS_OF_EACH, BLOBS_OF_ONE = 10, 7, 48
 

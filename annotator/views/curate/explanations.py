@@ -8,11 +8,11 @@ from django.views.decorators.vary import vary_on_headers
 
 from annotator.models import Library, Role
 from annotator.queries.access import photos_of
-from annotator.queries.explanations import explain
-from annotator.services.outlines import outlines
-from annotator.services.pictures import Offline
-from annotator.views.curate.asking import word_at
+from annotator.queries.keywords.explanations import explain
+from annotator.services.photos.pictures import Offline
+from annotator.services.tagger.outlines import outlines
 from annotator.views.guards import LibraryRequest, from_script, library_view
+from annotator.views.params import word_at
 from annotator.vision.kinds import BLOBS, KINDS
 
 

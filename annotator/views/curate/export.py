@@ -9,8 +9,8 @@ from django.utils.text import slugify
 from annotator.errors import Refused
 from annotator.models import Job, Library, Role
 from annotator.queries.access import require_server_administrator
-from annotator.queries.search import search
-from annotator.services import exporting
+from annotator.queries.search.search import search
+from annotator.services.export import exporting
 from annotator.views.guards import LibraryRequest, done, library_view
 
 DOWNLOADS = {

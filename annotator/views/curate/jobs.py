@@ -5,12 +5,13 @@ from django.shortcuts import get_object_or_404, render
 
 from annotator.errors import Refused
 from annotator.models import File, Job, Library, Role
-from annotator.queries.progress import encoder_notice, live_workers, problem_files, progress_of
-from annotator.queries.queue import ended, failed_photos, jobs_of
-from annotator.services import jobs as queueing
-from annotator.services import libraries, steering
-from annotator.views.curate.asking import page_of
+from annotator.queries.work.backlog import backlog_of, encoder_notice, live_workers, problem_files
+from annotator.queries.work.jobs import ended, failed_photos, jobs_of
+from annotator.services.accounts import libraries
+from annotator.services.work import jobs as queueing
+from annotator.services.work import steering
 from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.params import page_of
 
 RECENT, PROBLEMS = 6, 50
 
@@ -28,7 +29,7 @@ def jobs(request: LibraryRequest, library: Library) -> HttpResponse:
     if shown not in problems:
         shown = next((name for name, count in counts.items() if count), "failed")
     context = {
-        "progress": progress_of(library),
+        "progress": backlog_of(library),
         "busy_workers": live_workers().filter(busy=True).count(),
         "open_jobs": visible.filter(state=Job.State.OPEN).order_by("id")[:PROBLEMS],
         "ended_jobs": ended(visible)[:RECENT],

@@ -8,14 +8,14 @@ from django.urls import reverse
 
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Role
-from annotator.queries.catalogue import Catalogue, catalogue_of
-from annotator.queries.covers import covers_of, samples_of
-from annotator.queries.keywords import Counted, all_keywords, counted
-from annotator.queries.learning import standing_of
-from annotator.queries.progress import encoder_notice
-from annotator.services import keywords as arranging
-from annotator.views.curate.asking import ids, page_of, word_at, word_named
+from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
+from annotator.queries.keywords.covers import covers_of, samples_of
+from annotator.queries.keywords.keyword_counts import Counted, all_keywords, counted
+from annotator.queries.keywords.quality import quality_of
+from annotator.queries.work.backlog import encoder_notice
+from annotator.services.keywords import arranging
 from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.params import ids, page_of, word_at, word_named
 from annotator.wording import fold
 
 PAGE, SAMPLE = 120, 12
@@ -90,7 +90,7 @@ def keyword(request: LibraryRequest, library: Library, keyword_id: int) -> HttpR
         "parent": vocabulary.path(word.parent_id) if word.parent_id else "",
         "children": [counted(catalogue, child) for child in children],
         "synonyms": vocabulary.synonyms.get(word.id, []),
-        "standing": standing_of(library, word),
+        "quality": quality_of(library, word),
         "queries": {mode: f"keyword:{keyword.term} is:{mode}" for mode in ("given", "suggested")},
         "given": [(photo, None) for photo in given],
         "suggested": suggested,

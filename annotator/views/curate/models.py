@@ -9,12 +9,12 @@ from django.urls import reverse
 from annotator.errors import Refused
 from annotator.learning import methods
 from annotator.models import Job, Library, ModelVersion, Role
-from annotator.queries.comparison import compare
-from annotator.queries.progress import encoder_notice, live_workers
-from annotator.services import training
+from annotator.queries.tagger.comparison import compare
+from annotator.queries.work.backlog import encoder_notice, live_workers
+from annotator.services.tagger import training
 from annotator.views.curate import charts, method_form
-from annotator.views.curate.asking import ids, page_of, version_at
 from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.params import ids, page_of, version_at
 from annotator.wording import fold
 
 PAGE = 100

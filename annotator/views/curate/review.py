@@ -7,12 +7,12 @@ from django.shortcuts import redirect, render
 
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Role
-from annotator.queries import review as reviews
-from annotator.queries.learning import standing_of
-from annotator.queries.progress import encoder_notice
-from annotator.services import reviewing
-from annotator.views.curate.asking import ids, word_at
+from annotator.queries.keywords import review as reviews
+from annotator.queries.keywords.quality import quality_of
+from annotator.queries.work.backlog import encoder_notice
+from annotator.services.tagger import reviewing
 from annotator.views.guards import LibraryRequest, done, from_script, library_view, with_toast
+from annotator.views.params import ids, word_at
 
 # Photos left unanswered stay away for this many more, and then may come round again.
 MOST_SKIPPED = 240
@@ -45,7 +45,7 @@ def _batch(
     return {
         "word": word,
         "review": reviews.review(library, word, skipped=skipped, likeliest=likeliest),
-        "standing": standing_of(library, word),
+        "quality": quality_of(library, word),
         "skipped": skipped,
         "likeliest": likeliest,
         "notice": encoder_notice(),

@@ -3,10 +3,10 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from annotator.learning.starter import starter_words
+from annotator.learning.zero_shot.starter import starter_words
 from annotator.models import Library, Role
-from annotator.queries.progress import encoder_notice
-from annotator.services import libraries
+from annotator.queries.work.backlog import encoder_notice
+from annotator.services.accounts import libraries
 from annotator.views.guards import LibraryRequest, done, library_view
 
 

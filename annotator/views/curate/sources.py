@@ -13,10 +13,10 @@ from annotator.imaging.formats import PICTURE_SUFFIXES
 from annotator.models import Job, Library, Role
 from annotator.models.paths import printable
 from annotator.queries.access import require_server_administrator
-from annotator.services import sources as syncing
-from annotator.services.walking import list_folder
-from annotator.views.curate.asking import page_of
+from annotator.services.ingest import sources as syncing
+from annotator.services.ingest.walking import list_folder
 from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.params import page_of
 
 SUBFOLDERS = 200
 SECONDS_TO_COUNT = 3

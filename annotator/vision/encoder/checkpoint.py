@@ -10,8 +10,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from sentencepiece import SentencePieceProcessor
 
+from annotator.progress import Progress
 from annotator.vision.encoder import files
-from annotator.vision.encoder.files import EncoderUnavailable, Precision, Progress
+from annotator.vision.encoder.files import EncoderUnavailable, Precision
 from annotator.vision.encoder.layers import WIDTH, Array
 from annotator.vision.encoder.running import fastest_precision, open_session, session_options
 from annotator.vision.encoder.towers import image_tower, saturation_probe, text_tower

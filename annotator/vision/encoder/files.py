@@ -1,8 +1,6 @@
-"""Where the prepared encoder lives, and how it gets there."""
+"""Where the prepared encoder lives."""
 
 import os
-import shutil
-from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -17,7 +15,6 @@ os.environ["HF_HUB_DISABLE_XET"] = "1"
 # "int8" is the fastest, but its sums saturate on x86 processors without VNNI, which get "uint8".
 # Both are prepared, since a cache may move between machines. "fp32" is the exact reference.
 Precision = Literal["int8", "uint8", "fp32"]
-Progress = Callable[[float, str], None]
 
 # Raise it when the prepared files change.
 LAYOUT = 2
@@ -46,36 +43,3 @@ def is_ready(exact: bool = False) -> bool:
     for precision in precisions(exact):
         names += [IMAGE_TOWER.format(precision), TEXT_TOWER.format(precision)]
     return all(os.access(folder / name, os.R_OK) for name in names)
-
-
-def prepare(source: Path | None, progress: Progress, exact: bool = False) -> None:
-    """Builds the encoder from the model's files in `source`, or downloads them if it is None.
-
-    It does nothing once the encoder is ready. Of several callers one builds while the others
-    wait, and the folder appears whole or not at all. `exact` builds the 32-bit reference instead.
-    """
-    if is_ready(exact):
-        return
-    from filelock import FileLock
-
-    from annotator.vision.encoder.checkpoint import convert, download
-
-    folder = graph_folder(exact)
-    unfinished = folder.with_suffix(".unfinished")
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if is_ready(exact):
-                return
-            if source is None:
-                source = download(lambda done, step: progress(0.9 * done, step))
-            progress(0.9, "Preparing the encoder")
-            unfinished.mkdir(exist_ok=True)
-            convert(source.expanduser(), unfinished, precisions(exact))
-            shutil.rmtree(folder, ignore_errors=True)
-            unfinished.rename(folder)
-    except OSError as error:
-        raise EncoderUnavailable(
-            f"The encoder could not be prepared in {folder.parent}: {error}"
-        ) from error
-    progress(1.0, "The encoder is ready")

@@ -6,15 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
+from annotator.arrays import Floats
 from annotator.memory import return_freed_memory
 from annotator.vision.encoder import files
 from annotator.vision.encoder.files import SIDE, TEXT_LENGTH, EncoderUnavailable, Precision
 from annotator.wording import tidy
-
-Floats = NDArray[np.float32]
 
 DIMENSIONS = 768
 # Their mean ranks photos better than either alone.

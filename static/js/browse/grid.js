@@ -1,5 +1,5 @@
-// A list of photos of any length. It is read in blocks, and only what is near the viewport is in
-// the document. Blocks that have not been read have an estimated height; when one arrives, the
+// A list of photos of any length. It is read in stretches, and only what is near the viewport is in
+// the document. Stretches that have not been read have an estimated height; when one arrives, the
 // page scrolls by the difference, so that what is on screen stays still.
 
 import { element } from "../elements.js";
@@ -11,7 +11,7 @@ import { headingFor, mark, tileFor } from "./tiles.js";
 const DRAWN_BEYOND = 600;
 const READ_BEYOND = 1800;
 const READS_AT_ONCE = 2;
-const BLOCKS_KEPT = 40;
+const STRETCHES_KEPT = 40;
 // Browsers cannot scroll through much more than twice this.
 const TALLEST = 8_000_000;
 const RETRY_MS = 4000;
@@ -44,30 +44,30 @@ export class Grid extends EventTarget {
   /** The first photo on screen: {anchor, position, offset}. Null while the page's head shows. */
   get place() {
     const { top } = this;
-    if (top <= 0 || !this.blocks.length) return null;
-    const block = this.blocks.findLast((one) => one.top <= top);
-    const item = block.items?.find((one) => one.tile && block.top + one.y + one.height + this.sizes.gap > top + 1);
-    if (item) return { anchor: item.tile.id, position: item.index, offset: top - block.top - item.rowTop };
-    const position = (block.number + (top - block.top) / (block.height || 1)) * this.outline.blockSize;
+    if (top <= 0 || !this.stretches.length) return null;
+    const stretch = this.stretches.findLast((one) => one.top <= top);
+    const item = stretch.items?.find((one) => one.tile && stretch.top + one.y + one.height + this.sizes.gap > top + 1);
+    if (item) return { anchor: item.tile.id, position: item.index, offset: top - stretch.top - item.rowTop };
+    const position = (stretch.number + (top - stretch.top) / (stretch.height || 1)) * this.outline.stretchSize;
     return { anchor: 0, position: Math.min(Math.floor(position), this.outline.count - 1), offset: 0 };
   }
 
   /** The items that have been read, in order, each with its `top` in the whole grid. */
-  *items(blocks = this.#read) {
-    for (const block of blocks) for (const item of block.items ?? []) yield { ...item, top: block.top + item.y };
+  *items(stretches = this.#read) {
+    for (const stretch of stretches) for (const item of stretch.items ?? []) yield { ...item, top: stretch.top + item.y };
   }
 
   get #read() {
-    return this.blocks.filter((block) => block.items);
+    return this.stretches.filter((stretch) => stretch.items);
   }
 
   /** At once, and exactly if that part has been read. */
   scrollTo({ position, offset = 0 }) {
-    const { blockSize } = this.outline;
+    const { stretchSize } = this.outline;
     const item = this.#find((one) => one.index === position);
-    const block = this.blocks[Math.floor(position / blockSize)];
-    if (!block) return;
-    const y = item ? item.top - item.y + item.rowTop : block.top + (block.height * (position % blockSize)) / blockSize;
+    const stretch = this.stretches[Math.floor(position / stretchSize)];
+    if (!stretch) return;
+    const y = item ? item.top - item.y + item.rowTop : stretch.top + (stretch.height * (position % stretchSize)) / stretchSize;
     scrollBy(0, y + offset - this.top);
     this.draw();
   }
@@ -105,31 +105,31 @@ export class Grid extends EventTarget {
 
   #adopt(outline) {
     this.outline = outline;
-    this.blocks = Array.from({ length: Math.ceil(outline.count / outline.blockSize) }, (_, number) => ({ number }));
-    for (const data of outline.blocks) if (this.blocks[data.number]) this.blocks[data.number].data = data;
+    this.stretches = Array.from({ length: Math.ceil(outline.count / outline.stretchSize) }, (_, number) => ({ number }));
+    for (const data of outline.stretches) if (this.stretches[data.number]) this.stretches[data.number].data = data;
     this.#layOut();
     this.dispatchEvent(new Event("outline"));
   }
 
   #layOut() {
     this.sizes = measures(this.holder.clientWidth);
-    const read = this.blocks.filter((block) => block.data);
-    for (const block of read) Object.assign(block, layOut(block.data, this.outline.byDate, this.sizes));
-    const total = (measure) => read.reduce((sum, block) => sum + measure(block), 0);
-    const perPhoto = total((block) => block.height) / (total((block) => block.data.tiles.length) || 1) || 40;
-    const { count, blockSize } = this.outline;
-    for (const block of this.blocks) {
-      const photos = Math.min(blockSize, count - block.number * blockSize);
-      if (!block.data) block.height = Math.ceil(photos * Math.min(perPhoto, TALLEST / count));
+    const read = this.stretches.filter((stretch) => stretch.data);
+    for (const stretch of read) Object.assign(stretch, layOut(stretch.data, this.outline.byDate, this.sizes));
+    const total = (measure) => read.reduce((sum, stretch) => sum + measure(stretch), 0);
+    const perPhoto = total((stretch) => stretch.height) / (total((stretch) => stretch.data.tiles.length) || 1) || 40;
+    const { count, stretchSize } = this.outline;
+    for (const stretch of this.stretches) {
+      const photos = Math.min(stretchSize, count - stretch.number * stretchSize);
+      if (!stretch.data) stretch.height = Math.ceil(photos * Math.min(perPhoto, TALLEST / count));
     }
     this.#stack();
   }
 
   #stack() {
     let top = 0;
-    for (const block of this.blocks) {
-      block.top = top;
-      top += block.height;
+    for (const stretch of this.stretches) {
+      stretch.top = top;
+      top += stretch.height;
     }
     this.holder.style.height = `${top}px`;
   }
@@ -145,33 +145,33 @@ export class Grid extends EventTarget {
 
   #near(margin) {
     const { top } = this;
-    return this.blocks.filter((block) => block.top + block.height >= top - margin && block.top <= top + innerHeight + margin);
+    return this.stretches.filter((stretch) => stretch.top + stretch.height >= top - margin && stretch.top <= top + innerHeight + margin);
   }
 
-  async #readBlock(block) {
-    this.#reading.add(block);
+  async #readStretch(stretch) {
+    this.#reading.add(stretch);
     try {
-      const data = await getJson(this.url(`${block.number}/`));
-      if (!this.blocks.includes(block)) return;
-      if (data.count === this.outline.count) this.#fill(block, data);
+      const data = await getJson(this.url(`${stretch.number}/`));
+      if (!this.stretches.includes(stretch)) return;
+      if (data.count === this.outline.count) this.#fill(stretch, data);
       else await this.refresh();
     } catch (error) {
       showError(error);
       await new Promise((resume) => setTimeout(resume, RETRY_MS));
     } finally {
-      this.#reading.delete(block);
+      this.#reading.delete(stretch);
       this.draw();
     }
   }
 
-  #fill(block, data) {
+  #fill(stretch, data) {
     const visible = this.#near(0);
     const steady = visible.find((one) => one.items) ?? visible[0];
     const atEnd = !visible.some((one) => one.items) && scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
     const before = steady?.top - this.top;
-    Object.assign(block, { data }, layOut(data, this.outline.byDate, this.sizes));
-    const byDistance = this.#read.sort((a, b) => Math.abs(a.number - block.number) - Math.abs(b.number - block.number));
-    for (const far of byDistance.slice(BLOCKS_KEPT)) Object.assign(far, { data: null, items: null });
+    Object.assign(stretch, { data }, layOut(data, this.outline.byDate, this.sizes));
+    const byDistance = this.#read.sort((a, b) => Math.abs(a.number - stretch.number) - Math.abs(b.number - stretch.number));
+    for (const far of byDistance.slice(STRETCHES_KEPT)) Object.assign(far, { data: null, items: null });
     this.#stack();
     const shift = atEnd ? this.holder.offsetHeight : steady?.top - this.top - before;
     if (Math.abs(shift) >= 1) scrollBy(0, shift);
@@ -180,10 +180,10 @@ export class Grid extends EventTarget {
   draw() {
     const { top } = this;
     const wanted = new Map();
-    for (const block of this.#near(DRAWN_BEYOND)) {
-      const [from, to] = [Math.max(block.top, top - DRAWN_BEYOND), Math.min(block.top + block.height, top + innerHeight + DRAWN_BEYOND)];
-      if (!block.items) wanted.set(`block ${block.number}`, { x: 0, top: block.top, width: this.sizes.width, height: block.height });
-      for (const item of this.items([block])) {
+    for (const stretch of this.#near(DRAWN_BEYOND)) {
+      const [from, to] = [Math.max(stretch.top, top - DRAWN_BEYOND), Math.min(stretch.top + stretch.height, top + innerHeight + DRAWN_BEYOND)];
+      if (!stretch.items) wanted.set(`stretch ${stretch.number}`, { x: 0, top: stretch.top, width: this.sizes.width, height: stretch.height });
+      for (const item of this.items([stretch])) {
         if (item.top + item.height >= from && item.top <= to) wanted.set(this.#keyOf(item), item);
       }
     }
@@ -200,8 +200,8 @@ export class Grid extends EventTarget {
       if (made === next) next = next.nextSibling;
       else this.holder.insertBefore(made, next);
     }
-    for (const block of [...this.#near(0), ...this.#near(READ_BEYOND)]) {
-      if (!block.items && !this.#reading.has(block) && this.#reading.size < READS_AT_ONCE) this.#readBlock(block);
+    for (const stretch of [...this.#near(0), ...this.#near(READ_BEYOND)]) {
+      if (!stretch.items && !this.#reading.has(stretch) && this.#reading.size < READS_AT_ONCE) this.#readStretch(stretch);
     }
     this.dispatchEvent(new Event("drawn"));
   }

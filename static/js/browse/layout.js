@@ -1,4 +1,4 @@
-// Where the tiles and headings of one block go. It touches no element.
+// Where the tiles and headings of one stretch go. It touches no element.
 
 const HEADING = 42;
 // How far a row of short groups may be squeezed or stretched to meet the right edge.
@@ -14,15 +14,15 @@ export function measures(width) {
   return { width, target: narrow ? 118 : Math.min(150 + width / 24, 240), gap: narrow ? 2 : 4, groupGap: narrow ? 8 : 14 };
 }
 
-function groupsOf(block, byDate) {
+function groupsOf(stretch, byDate) {
   const groups = [];
-  block.tiles.forEach((tile, place) => {
+  stretch.tiles.forEach((tile, place) => {
     const key = byDate ? tile.day : tile.match;
     if (groups.at(-1)?.key !== key) groups.push({ key, cells: [], headed: key !== "other", whole: byDate });
-    groups.at(-1).cells.push({ tile, index: block.start + place, shape: shapeOf(tile) });
+    groups.at(-1).cells.push({ tile, index: stretch.start + place, shape: shapeOf(tile) });
   });
-  if (block.continues) Object.assign(groups[0], { headed: false, whole: false });
-  if (block.goesOn) groups.at(-1).whole = false;
+  if (stretch.continues) Object.assign(groups[0], { headed: false, whole: false });
+  if (stretch.goesOn) groups.at(-1).whole = false;
   return groups;
 }
 
@@ -43,7 +43,7 @@ function balancedRows(cells, perRow) {
 }
 
 /** {height, items}. An item has x, y, width, height, and a tile or the `heading` of a group. */
-export function layOut(block, byDate, { width, target, gap, groupGap }) {
+export function layOut(stretch, byDate, { width, target, gap, groupGap }) {
   const items = [];
   let y = 0;
   const length = (group) => sum(group.cells.map((cell) => cell.shape)) * target;
@@ -73,7 +73,7 @@ export function layOut(block, byDate, { width, target, gap, groupGap }) {
   // Short days share a row, each under its own date.
   const shared = [];
   const flush = () => shared.length && addRow(shared.splice(0));
-  for (const group of groupsOf(block, byDate)) {
+  for (const group of groupsOf(stretch, byDate)) {
     if (group.whole && length(group) <= width) {
       if (sum([...shared, group].map((one) => length(one) + groupGap)) * SQUEEZE > width) flush();
       shared.push(group);

@@ -67,7 +67,7 @@ def test_jump_to_a_month_scroll_back_and_return(page, large):
     page.goto(large)
     page.get_by_label("Jump to a month").select_option(label="March 2005")
     expect(page.get_by_role("heading", name="31 Mar 2005")).to_be_in_viewport()
-    # Blocks that arrive above the screen must not move what is on it.
+    # Stretches that arrive above the screen must not move what is on it.
     for _ in range(10):
         before = settled(page)
         page.evaluate("scrollBy(0, -600)")

@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 
 from annotator.models import ApiToken, Library, Role
-from annotator.services import accounts
+from annotator.services.accounts import users
 
 OLD, NEW = "heron over the weir", "otter under the bridge"
 
@@ -16,7 +16,7 @@ def whoami(secret):
 
 
 def test_changing_the_password_signs_out_other_devices(client, owner):
-    accounts.set_password(owner, OLD)
+    users.set_password(owner, OLD)
     other = Client()
     for device in (client, other):
         device.force_login(owner)
@@ -86,10 +86,10 @@ def test_members_are_invited_changed_and_removed(client, library, owner, viewer,
     page = f"/l/{library.pk}/members/"
     made = client.post(page, {"role": Role.EDITOR, "note": "For Ada"}).text
     secret = re.search(r"http://photos.example.org/join/([\w-]+)/", made)[1]
-    assert accounts.find_invitation(secret).role == Role.EDITOR
+    assert users.find_invitation(secret).role == Role.EDITOR
     assert secret not in client.get(page).text
     client.post(f"/l/{library.pk}/invitations/{library.invitations.get().pk}/withdraw/")
-    assert accounts.find_invitation(secret) is None
+    assert users.find_invitation(secret) is None
 
     client.post(f"{page}{viewer.pk}/", {"role": Role.EDITOR})
     assert library.memberships.get(user=viewer).role == Role.EDITOR
@@ -104,7 +104,7 @@ def test_members_are_invited_changed_and_removed(client, library, owner, viewer,
 
 def test_a_removed_administrator_cannot_return_by_a_kept_link(client, library, owner, editor):
     library.memberships.update(role=Role.ADMINISTRATOR)
-    _, kept = accounts.invite(library, Role.ADMINISTRATOR)
+    _, kept = users.invite(library, Role.ADMINISTRATOR)
     client.force_login(owner)
     client.post(f"/l/{library.pk}/members/{editor.pk}/", {"remove": ""})
     client.force_login(editor)

@@ -9,7 +9,8 @@ from django.utils import timezone
 from PIL import Image
 
 from annotator.models import ShareLink
-from annotator.services import albums, photos, sharing
+from annotator.services.accounts import sharing
+from annotator.services.photos import albums, trash
 from annotator.views.accounts import gallery
 from tests.pictures import picture, put, xmp
 from tests.working import import_folder
@@ -40,7 +41,7 @@ def listed(response):
 
 
 def test_a_link_shows_the_albums_live_photos_only(client, library, owner, imported, link):
-    photos.trash(library, owner, [imported[2].pk])
+    trash.discard(library, owner, [imported[2].pk])
     page = client.get(f"/s/{link.secret}/")
     assert sorted(listed(page)) == sorted(photo.pk for photo in imported[:2])
     assert "Summer &lt;i&gt;" in page.text

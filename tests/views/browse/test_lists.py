@@ -3,8 +3,8 @@ import re
 import pytest
 from django.test import Client
 
-from annotator.services import albums
-from annotator.services import photos as editing
+from annotator.services.photos import albums, saved_searches
+from annotator.services.photos import photo_edits as editing
 from tests.pictures import fill, picture, put, xmp
 from tests.working import import_folder
 
@@ -13,8 +13,8 @@ EDITORS_PAGES = "trash duplicates identical upload"
 
 
 def names(response):
-    blocks = response.context["outline"]["blocks"]
-    return sorted(tile["name"] for block in blocks for tile in block["tiles"])
+    stretches = response.context["outline"]["stretches"]
+    return sorted(tile["name"] for stretch in stretches for tile in stretch["tiles"])
 
 
 @pytest.mark.parametrize("page", [*PAGES.split(), *EDITORS_PAGES.split()])
@@ -39,7 +39,7 @@ def test_queries_do_not_grow_with_the_lists(as_owner, owner, library, tmp_path):
         albums.add(album, owner, ids)
         for seed in range(each):
             albums.add(albums.create(library, f"Album {seed}"), owner, [ids[seed]])
-            albums.save_search(library, f"Search {seed}", "sea")
+            saved_searches.save(library, f"Search {seed}", "sea")
         assert "Keep only" in as_owner.text("duplicates") and "b.jpg" in as_owner.text("identical")
         counts = {page: as_owner.queries(page) for page in f"{PAGES} {EDITORS_PAGES}".split()}
         first = photos["se0.jpg"].pk
@@ -47,7 +47,7 @@ def test_queries_do_not_grow_with_the_lists(as_owner, owner, library, tmp_path):
             "album": as_owner.queries("album", album.pk),
             "results": as_owner.queries("search", q="sea"),
             "related": as_owner.queries("related", q="sea OR sunset"),
-            "block": as_owner.queries("grid_block", 0),
+            "stretch": as_owner.queries("grid_stretch", 0),
             "similar": as_owner.queries("similar", first),
             "photo": as_owner.queries("photo", first),
         }
@@ -159,4 +159,4 @@ def test_a_mangled_address_is_never_a_server_error(value, as_owner, photos):
     assert as_owner.get("similar", photo, box=value).status_code == 200
     assert as_owner.get("duplicates", page=value).status_code == 200
     assert as_owner.get("upload_outcomes", file=value).status_code < 500
-    assert as_owner.get("grid_block", 10**30).json()["tiles"] == []
+    assert as_owner.get("grid_stretch", 10**30).json()["tiles"] == []

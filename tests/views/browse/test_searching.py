@@ -5,7 +5,7 @@ import pytest
 
 
 def tiles(response):
-    return response.context["outline"]["blocks"][0]["tiles"]
+    return response.context["outline"]["stretches"][0]["tiles"]
 
 
 def test_given_matches_come_first_and_are_told_apart(as_owner, train):

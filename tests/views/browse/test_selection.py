@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.queries.photos import details_of
-from annotator.services import albums
+from annotator.services.photos import albums
 from tests.pictures import picture, put
 from tests.working import drain, import_folder
 

@@ -5,7 +5,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from annotator.services import training
+from annotator.services.tagger import training
 from tests.working import drain
 
 

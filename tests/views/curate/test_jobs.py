@@ -1,7 +1,7 @@
 from django.utils import timezone
 
 from annotator.models import File, Job, Photo
-from annotator.services import jobs
+from annotator.services.work import jobs
 from tests.pictures import put
 from tests.working import import_folder
 
@@ -71,7 +71,7 @@ def test_routine_jobs_do_not_bury_a_failure(as_owner, library):
 
 def test_a_failed_download_says_why(as_owner, settings, monkeypatch):
     settings.TAGKIN_ENCODER = ""
-    monkeypatch.setattr("annotator.queries.encoder.is_ready", lambda: False)
+    monkeypatch.setattr("annotator.queries.tagger.encoder.is_ready", lambda: False)
     Job.objects.create(kind=Kind.ENCODER, state=State.FAILED, message="The disk is full.")
     assert "could not be prepared: The disk is full." in as_owner.text("jobs")
 

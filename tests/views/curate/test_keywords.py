@@ -1,9 +1,9 @@
 import pytest
 
 from annotator.models import Keyword, Lesson
-from annotator.queries.search import search
-from annotator.services import keywords, tagging
+from annotator.queries.search.search import search
 from annotator.services.editing import editing
+from annotator.services.keywords import arranging, tagging
 
 
 def listed(visitor, **fields):
@@ -27,8 +27,8 @@ def test_an_empty_library_says_so(as_owner):
 def test_the_filter_reads_paths_and_synonyms_and_the_tree_keeps_parents(
     as_owner, library, owner, sea
 ):
-    keywords.nest(library, owner, sea, "Nature|water")
-    keywords.add_synonym(library, owner, sea, "ocean")
+    arranging.nest(library, owner, sea, "Nature|water")
+    arranging.add_synonym(library, owner, sea, "ocean")
     assert listed(as_owner, filter="OCE") == ["Nature|water|sea"]
     assert listed(as_owner, filter="oce", view="tree") == [
         "Nature",
@@ -80,7 +80,7 @@ def test_an_editor_arranges_and_undoes(visit, editor, library, sea, action, name
 
 
 def test_a_synonym_is_removed(as_owner, library, owner, sea):
-    keywords.add_synonym(library, owner, sea, "ocean")
+    arranging.add_synonym(library, owner, sea, "ocean")
     synonym = library.keywords.get(name="ocean").pk
     as_owner.post("arrange_keyword", sea, action="remove synonym", synonym=synonym)
     assert search(library, "ocean").count == 0
@@ -107,7 +107,7 @@ def test_a_mistake_gets_its_cause(as_owner, sea, fields, cause):
 
 
 def test_names_stay_text(as_owner, library, owner, sea):
-    keywords.rename(library, owner, sea, '<b id="x">sea</b> AND (“sky”')
+    arranging.rename(library, owner, sea, '<b id="x">sea</b> AND (“sky”')
     for page in (
         as_owner.text("keywords"),
         as_owner.text("keyword", sea),
@@ -127,6 +127,6 @@ def test_a_parents_suggestions_are_explained_by_the_nested_keyword(
     as_owner, library, owner, photos, sea, train
 ):
     train("patsi")
-    keywords.nest(library, owner, sea, "water")
+    arranging.nest(library, owner, sea, "water")
     page = as_owner.text("keyword", library.keywords.get(name="water").pk)
     assert as_owner.url("why", photos["se3.jpg"].pk, sea) in page

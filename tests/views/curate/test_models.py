@@ -2,7 +2,7 @@ import pytest
 
 from annotator.learning import methods
 from annotator.models import Job
-from annotator.services import keywords, tagging
+from annotator.services.keywords import arranging, tagging
 from tests.working import drain
 
 PAPER = {"features": "lab", "projection": "none", "intervals": 2}
@@ -87,7 +87,7 @@ def test_the_codebook_shows_blobs_and_words(as_owner, library, owner, sea, train
     assert "se0.jpg" in as_owner.text("codebook", 1, keyword="sea")
     assert "There is no keyword" in as_owner.text("codebook", 1, keyword="zebra")
     assert as_owner.get("cluster", 1, 10**6).status_code == 404
-    keywords.delete(library, owner, sea)
+    arranging.delete(library, owner, sea)
     assert "keyword=sea" not in as_owner.text("codebook", 1)
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from annotator.models import Statement
-from annotator.services import libraries
+from annotator.services.accounts import libraries
 from tests.pictures import fill
 from tests.working import import_folder
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from annotator.services import sources
+from annotator.services.ingest import sources
 from tests.pictures import fill
 from tests.working import drain
 

@@ -10,7 +10,8 @@ import pytest
 from safetensors.numpy import save
 
 from annotator.vision.encoder import checkpoint, files
-from annotator.vision.encoder.files import EncoderUnavailable, is_ready, prepare
+from annotator.vision.encoder.files import EncoderUnavailable, is_ready
+from annotator.vision.encoder.preparing import prepare
 from annotator.vision.encoder.running import Encoder
 
 
@@ -66,7 +67,7 @@ def test_a_refused_download_says_what_to_do(tmp_path):
         def do_HEAD(self):
             self.send_error(403)
 
-    script = "from annotator.vision.encoder.files import prepare; prepare(None, print)"
+    script = "from annotator.vision.encoder.preparing import prepare; prepare(None, print)"
     with HTTPServer(("127.0.0.1", 0), Refusing) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         settings = {

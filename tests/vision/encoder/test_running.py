@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from annotator.vision.encoder import files, running
+from annotator.vision.encoder import files, preparing, running
 from annotator.vision.encoder.running import Encoder, open_session, session_options
 from annotator.vision.encoder.towers import image_tower
 from tests.vision.encoder.reference import TEXTS, VECTORS, pictures
@@ -17,7 +17,7 @@ def cosines(a, b):
 
 @pytest.fixture(scope="module")
 def encoder():
-    files.prepare(None, lambda done, step: None)
+    preparing.prepare(None, lambda done, step: None)
     return Encoder()
 
 
@@ -81,8 +81,8 @@ def test_a_prepared_encoder_opens_no_socket_and_loads_no_builder(encoder):
     script = """
 import os, sys
 sys.addaudithook(lambda event, _: event.startswith("socket.") and os._exit(3))
-from annotator.vision.encoder import files
-files.prepare(None, print)
+from annotator.vision.encoder import files, preparing
+preparing.prepare(None, print)
 assert "numpy" not in sys.modules
 from annotator.vision.encoder.running import Encoder
 Encoder().embed_texts(["dog"])

@@ -1,0 +1,195 @@
+"""What searching and browsing need to know of a library, as arrays by slot.
+
+Each process keeps one, and follows the library's revision to read only what changed. Every
+list of photos starts from its `live` mask.
+"""
+
+import threading
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Coalesce
+from numpy.typing import NDArray
+
+from annotator.arrays import Mask, Slots
+from annotator.memory import return_freed_memory
+from annotator.models import AlbumEntry, File, Library, Photo, Prediction, Statement
+from annotator.models.predictions import ENTRY, SLOTS_PER_BLOCK
+from annotator.queries.bulk import batches, integers
+from annotator.queries.catalogue.postings import Postings
+from annotator.queries.catalogue.texts import Categories, FreeText
+from annotator.queries.catalogue.vocabulary import Vocabulary, vocabulary_of
+
+NUMBERS = {
+    "id": np.int64,
+    "state": np.int8,
+    "taken_seconds": np.int64,
+    "stars": np.int8,
+    "favourite": np.bool_,
+    "offline": np.bool_,
+    "damaged": np.bool_,
+}
+CATEGORIES = ("camera", "lens", "label", "place")
+COLUMNS = NUMBERS | dict.fromkeys(CATEGORIES, np.int32)
+Entries = NDArray[np.void]
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """One state of a library. It never changes, so threads share it freely."""
+
+    library: Library
+    vocabulary: Vocabulary
+    revision: int = -1
+    columns: dict[str, NDArray[Any]] = field(
+        default_factory=lambda: {name: np.empty(0, kind) for name, kind in COLUMNS.items()}
+    )
+    categories: dict[str, Categories] = field(default_factory=lambda: defaultdict(Categories))
+    texts: FreeText = field(default_factory=FreeText)
+    said: Postings = field(default_factory=Postings)
+    folders: Postings = field(default_factory=Postings)
+    albums: Postings = field(default_factory=Postings)
+    # Keyword id to the predictions that are shown, in order of slot.
+    predicted: dict[int, Entries] = field(default_factory=dict)
+    # Their slots again, packed: NumPy copies a field of an array before it searches in it.
+    predicted_slots: dict[int, Slots] = field(default_factory=dict)
+    # For what is worked out from this state and asked for again.
+    memo: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return len(self.columns["id"])
+
+    @cached_property
+    def live(self) -> Mask:
+        return self.in_state(Photo.State.LIVE)
+
+    def in_state(self, state: Photo.State) -> Mask:
+        return np.asarray(self.columns["state"] == state.value)
+
+    @cached_property
+    def tagged(self) -> Mask:
+        return self.mask(self.said.slots[self.said.values <= Statement.Verdict.CONFIRMED.value])
+
+    def mask(self, slots: NDArray[Any]) -> Mask:
+        mask = np.zeros(self.size, bool)
+        mask[slots] = True
+        return mask
+
+    def with_verdict(self, keyword_id: int, *verdicts: int) -> Slots:
+        span = self.said.span(keyword_id)
+        wanted = np.zeros(len(Statement.Verdict) + 1, bool)
+        wanted[list(verdicts)] = True
+        return self.said.slots[span][wanted[self.said.values[span]]]
+
+    def given(self, keyword_id: int) -> Slots:
+        return self.with_verdict(keyword_id, *Statement.POSITIVE)
+
+    def suggested(self, keyword_id: int) -> Entries:
+        """The keyword's shown predictions, less the photos on which a person has spoken."""
+        return self.unanswered(keyword_id, self.predicted.get(keyword_id, np.empty(0, ENTRY)))
+
+    def unanswered(self, keyword_id: int, entries: Entries) -> Entries:
+        answered = self.said.slots_of(keyword_id)
+        if not len(answered) or not len(entries):
+            return entries
+        return entries.compress(~self.mask(answered)[entries["slot"]])
+
+
+def _changed_predictions(old: Catalogue) -> dict[int, Entries]:
+    rows = Prediction.objects.filter(library=old.library, revision__gt=old.revision)
+    fresh: dict[int, dict[int, bytes]] = defaultdict(dict)
+    for keyword_id, block, shown in chain(*batches(rows.values_list("keyword", "block", "shown"))):
+        fresh[keyword_id][block] = shown
+    predicted = {}
+    for keyword_id, blocks in fresh.items():
+        before = old.predicted.get(keyword_id, np.empty(0, ENTRY))
+        order = sorted(blocks)
+        edges = old.predicted_slots.get(keyword_id, before["slot"]).searchsorted(
+            (np.add.outer(order, [0, 1]) * SLOTS_PER_BLOCK).astype(np.int32)
+        )
+        parts: list[Any] = []
+        done = 0
+        for block, (start, end) in zip(order, edges, strict=True):
+            parts += [before[done:start].data, blocks[block]]
+            done = end
+        predicted[keyword_id] = np.frombuffer(b"".join([*parts, before[done:].data]), ENTRY)
+    return predicted
+
+
+def _with_photos(old: Catalogue) -> Catalogue:
+    photos = Photo.objects.filter(library=old.library, revision__gt=old.revision)
+    photos = photos.annotate(stars=Coalesce("rating", 0))
+    texts, read = old.texts, []
+    for batch in batches(photos.values_list("slot", "searchable", *COLUMNS)):
+        slots, searchable, *values = zip(*batch, strict=True)
+        texts = texts.replacing(slots, searchable)
+        arrays = {
+            name: np.array(
+                old.categories[name].numbers(cells) if name in CATEGORIES else cells, kind
+            )
+            for (name, kind), cells in zip(COLUMNS.items(), values, strict=True)
+        }
+        read.append((np.array(slots), arrays))
+    if not read:
+        return old
+
+    size = max(old.size, *(numbers.max() + 1 for numbers, _ in read))
+    columns = {name: np.pad(array, (0, size - old.size)) for name, array in old.columns.items()}
+    columns["state"][old.size :] = Photo.State.REMOVED
+    changed = np.zeros(size, bool)
+    for numbers, arrays in read:
+        changed[numbers] = True
+        for name, array in arrays.items():
+            columns[name][numbers] = array
+
+    def updated(postings: Postings, table: QuerySet[Any], key: str, value: Any) -> Postings:
+        rows = table.filter(photo__library=old.library, photo__revision__gt=old.revision)
+        found = integers(rows.values_list(key, "photo__slot", value), 3)
+        # Photos that changed since they were read above come whole with the next refresh.
+        found = found[found[:, 1] < size]
+        return postings.replacing(changed, found[changed[found[:, 1]]])
+
+    return replace(
+        old,
+        columns=columns,
+        texts=texts,
+        said=updated(old.said, Statement.objects.all(), "keyword", "verdict"),
+        folders=updated(old.folders, File.objects.exclude(folder=None), "folder", Value(0)),
+        albums=updated(old.albums, AlbumEntry.objects.all(), "album", Value(0)),
+    )
+
+
+_current: dict[int, Catalogue] = {}
+_locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
+
+
+def catalogue_of(library: Library) -> Catalogue:
+    """The library's catalogue, at least as new as the `library` object."""
+    with _locks[library.pk]:
+        old = _current.get(library.pk)
+        if old is None or old.library.incarnation != library.incarnation:
+            old = Catalogue(library, vocabulary_of(library))
+        if old.revision < library.revision:
+            # In this order, each read covers every photo and keyword that the one before names.
+            predicted = _changed_predictions(old)
+            new = _with_photos(old)
+            latest = Library.objects.get(pk=library.pk)
+            _current[library.pk] = replace(
+                new,
+                library=latest,
+                vocabulary=vocabulary_of(latest),
+                revision=library.revision,
+                predicted=old.predicted | predicted,
+                predicted_slots=old.predicted_slots
+                | {pk: np.ascontiguousarray(found["slot"]) for pk, found in predicted.items()},
+                memo={},
+            )
+            if new.size - old.size > SLOTS_PER_BLOCK:
+                return_freed_memory()
+        return _current[library.pk]

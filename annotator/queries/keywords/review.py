@@ -1,0 +1,154 @@
+"""The photos to ask about next for one keyword."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.arrays import Mask, Slots
+from annotator.learning.combined import lessons
+from annotator.learning.patsi.gaussians import query_vectors
+from annotator.models import Lesson, Library, Photo, Statement
+from annotator.queries.catalogue.catalogue import Catalogue, Entries, catalogue_of
+from annotator.queries.catalogue.indexes import LOOK, MEANING, index_of
+from annotator.queries.catalogue.vocabulary import Word
+from annotator.queries.keywords.predictions import weaker_entries
+from annotator.queries.search.results import photos_at
+from annotator.queries.tagger import encoder, features
+
+BATCH = 24
+# Vectors are read for this many of the least sure predictions, and as many of the surest.
+POOL = 400
+# The answers of each kind that the search for further photos starts from.
+EXAMPLES = 40
+
+
+@dataclass(frozen=True)
+class Question:
+    photo: Photo
+    # None for a photo that has no prediction, and is only near those that do.
+    confidence: float | None
+    # Whether the site shows the keyword as suggested for it.
+    shown: bool
+
+
+@dataclass(frozen=True)
+class Review:
+    word: Word
+    questions: list[Question]
+    # Over the whole library.
+    given: int
+    rejected: int
+    suggested: int
+
+
+def review(
+    library: Library,
+    word: Word,
+    count: int = BATCH,
+    skipped: Collection[int] = (),
+    likeliest: bool = False,
+) -> Review:
+    """Those whose answers teach the most, or else the `likeliest`. `skipped` are photo ids.
+
+    There are fewer than `count` only when the library has no more photos to ask about.
+    """
+    catalogue = catalogue_of(library)
+    family = catalogue.vocabulary.family(word.id)
+    has_it = catalogue.mask(np.concatenate([catalogue.given(member) for member in family]))
+    rejected = catalogue.with_verdict(word.id, Statement.Verdict.REJECTED)
+    given, rejected = np.flatnonzero(has_it & catalogue.live), rejected[catalogue.live[rejected]]
+    unasked = catalogue.live & ~catalogue.mask(catalogue.said.slots_of(word.id))
+    unasked[given] = False
+    shown = catalogue.suggested(word.id)
+    suggested = int(np.count_nonzero(unasked[shown["slot"]]))
+    unasked[_slots_of(catalogue, skipped)] = False
+
+    entries = np.concatenate([shown, weaker_entries(catalogue, word.id)])
+    entries = entries.compress(unasked[entries["slot"]] & (entries["confidence"] > 0))
+    predicted = _likeliest(entries, count) if likeliest else _instructive(library, entries, count)
+    # Without lessons predictions stand still, so half the places go to photos that follow answers.
+    places = count if likeliest or encoder.is_ready() or not len(given) else count // 2
+    slots = predicted["slot"][:places]
+    if len(slots) < count:
+        unasked[slots] = False
+        near = _nearest(library, word, given, rejected, unasked, count - len(slots))
+        slots = np.concatenate([slots, near])
+    if len(slots) < count:
+        unasked[slots] = False
+        slots = np.concatenate([slots, np.flatnonzero(unasked)[::-1][: count - len(slots)]])
+
+    asked = catalogue.mask(slots)
+    confidences = dict(entries.compress(asked[entries["slot"]])[["slot", "confidence"]].tolist())
+    on_show = set(shown["slot"][asked[shown["slot"]]].tolist())
+    questions = [
+        Question(photo, confidences.get(photo.slot), photo.slot in on_show)
+        for photo in photos_at(catalogue, slots)
+    ]
+    return Review(word, questions, len(given), len(rejected), suggested)
+
+
+def _slots_of(catalogue: Catalogue, photo_ids: Collection[int]) -> list[int]:
+    photos = Photo.objects.filter(pk__in=photo_ids).values_list("slot", "library")
+    return [slot for slot, pk in photos if pk == catalogue.library.pk and slot < catalogue.size]
+
+
+def _least(values: NDArray[Any], count: int) -> NDArray[np.intp]:
+    some = values.argpartition(count)[:count] if len(values) > count else np.arange(len(values))
+    return some[values[some].argsort(kind="stable")]
+
+
+def _likeliest(entries: Entries, count: int) -> Entries:
+    return entries[_least(-entries["confidence"], count)]
+
+
+def _instructive(library: Library, entries: Entries, count: int) -> Entries:
+    confidence = np.ascontiguousarray(entries["confidence"])
+    pool = entries[np.union1d(_least(abs(confidence - 0.5), POOL), _least(-confidence, POOL))]
+    index = index_of(library, MEANING)
+    # A photo without an embedding is unlike every other, and goes by its confidence alone.
+    embeddings = np.zeros((len(pool), index.dimensions), np.float32)
+    embedded = index.has(pool["slot"])
+    embeddings[embedded] = index.vectors(pool["slot"][embedded])
+    return pool[lessons.review_order(pool["confidence"], embeddings, count)]
+
+
+def _nearest(
+    library: Library, word: Word, given: Slots, rejected: Slots, allowed: Mask, count: int
+) -> Slots:
+    """By the lesson, else by the given photos' meaning, else by the name, else by their look."""
+    index = index_of(library, MEANING)
+    examples = given[index.has(given)][-EXAMPLES:]
+    lesson = Lesson.objects.filter(keyword=word.id).values_list("data", flat=True).first()
+    if lesson:
+        direction = lessons.Lesson.from_bytes(bytes(lesson)).direction
+    elif len(examples):
+        direction = index.vectors(examples).mean(axis=0)
+    elif encoder.is_ready():
+        direction = encoder.text_vector(word.name)
+    else:
+        return _alike_in_look(library, given, rejected, allowed, count)
+    return index.search(direction, count, allowed)[0]
+
+
+def _alike_in_look(
+    library: Library, given: Slots, rejected: Slots, allowed: Mask, count: int
+) -> Slots:
+    """Photos that are nearer to a given one than to any rejected one, by the PATSI distance."""
+
+    def queries(slots: Slots) -> NDArray[np.float32]:
+        looks, present = features.stored(library, LOOK, slots[-EXAMPLES:].tolist())
+        return query_vectors(looks[present])
+
+    right, wrong = queries(given), queries(rejected)
+    if not len(right):
+        return np.empty(0, np.intp)
+    index = index_of(library, LOOK)
+    pool, _ = index.search(right.mean(axis=0), POOL + count, allowed)
+    vectors = index.vectors(pool)
+    distance = np.maximum(-vectors @ right.T, 0).min(axis=1)
+    if len(wrong):
+        distance /= np.maximum(-vectors @ wrong.T, 1e-3).min(axis=1)
+    return pool[_least(distance, count)]

@@ -1,0 +1,182 @@
+"""An ordered list of photos, of any length, read a page at a time."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.arrays import Mask
+from annotator.errors import Refused
+from annotator.models import Photo
+from annotator.queries.catalogue.catalogue import Catalogue
+
+# Scores up to 1 are confidences; these rank above them.
+TEXT_SCORE, GIVEN_SCORE, FILTER_SCORE = 1.5, 2.0, 3.0
+# A sort key is a 39-bit rank, then the slot. Ranks by date count seconds from the year 1.
+SLOT_BITS = 24
+YEAR_ONE = -62_135_596_800
+DAY = 86_400
+
+
+class Order(StrEnum):
+    RELEVANCE = "relevance"
+    NEWEST = "newest"
+    OLDEST = "oldest"
+
+
+@dataclass(frozen=True)
+class Hit:
+    photo: Photo
+    score: float
+    # given, text, suggested or similar; empty when only filters chose the photo.
+    match: str
+
+
+@dataclass(frozen=True)
+class Page:
+    hits: list[Hit]
+    next_cursor: str | None
+
+
+@dataclass(frozen=True)
+class Results:
+    catalogue: Catalogue
+    slots: NDArray[Any]
+    order: Order = Order.NEWEST
+    # By place in `slots`; None when nothing ranks them.
+    scores: NDArray[np.float32] | None = None
+    # False when the count is only a lower bound; searching with `complete` gets the rest.
+    exact: bool = True
+    is_likeness: bool = False
+    # Things to tell the user, such as why descriptions were not searched.
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, catalogue: Catalogue, mask: Mask, order: Order = Order.NEWEST) -> Self:
+        return cls(catalogue, np.flatnonzero(mask), order)
+
+    @classmethod
+    def timeline(cls, catalogue: Catalogue, order: Order) -> Self:
+        """All live photos. It is asked for again and again, so the catalogue keeps its arrays."""
+        key = ("timeline", order)
+        if key not in catalogue.memo:
+            made = cls.of(catalogue, catalogue.live, order)
+            # Not `made` itself: a cycle would keep outdated catalogues in memory.
+            catalogue.memo[key] = {
+                name: getattr(made, name) for name in ("slots", "_taken", "_keys", "_months")
+            }
+        results = cls(catalogue, catalogue.memo[key]["slots"], order)
+        vars(results).update(catalogue.memo[key])
+        return results
+
+    @property
+    def count(self) -> int:
+        return len(self.slots)
+
+    @cached_property
+    def _taken(self) -> NDArray[np.int64]:
+        taken: NDArray[np.int64] = self.catalogue.columns["taken_seconds"][self.slots]
+        return taken
+
+    @cached_property
+    def _keys(self) -> NDArray[np.int64]:
+        """Unique and ascending in the order of the list, so one of them is a stable cursor."""
+        if self.order == Order.RELEVANCE and self.scores is not None:
+            # Positive floats sort as their bits do. Certain matches tie, and go newest first.
+            rank = self.scores.view(np.int32).astype(np.int64)
+            certain = np.flatnonzero(self.scores >= TEXT_SCORE)
+            tier = np.where(self.scores[certain] >= GIVEN_SCORE, 2, 1).astype(np.int64) << 37
+            rank[certain] = tier + np.clip(self._taken[certain] - YEAR_ONE, 0, (1 << 37) - 1)
+        else:
+            rank = self._taken - YEAR_ONE
+        rank <<= SLOT_BITS
+        rank |= self.slots
+        return rank if self.order == Order.OLDEST else np.negative(rank, out=rank)
+
+    def _first(self, count: int, cursor: str | None) -> NDArray[np.intp]:
+        """Places in `slots` of the first photos after the cursor, without sorting them all."""
+        keys = self._keys
+        wanted = keys > _parse(cursor) if cursor else np.ones(len(keys), bool)
+        # The count-th key of a sample bounds the count-th of all.
+        sample = keys[::32][wanted[::32]]
+        if len(sample) > count:
+            wanted &= keys <= np.partition(sample, count)[count]
+        places = np.flatnonzero(wanted)
+        return places[np.argsort(keys[places])[:count]]
+
+    def page(self, cursor: str | None = None, limit: int = 100) -> Page:
+        places = self._first(limit + 1, cursor)
+        more, places = len(places) > limit, places[:limit]
+        photos = photos_at(self.catalogue, self.slots[places])
+        hits = [self._hit(photo, place) for photo, place in zip(photos, places, strict=True)]
+        return Page(hits, str(self._keys[places[-1]]) if more and limit else None)
+
+    def _hit(self, photo: Photo, place: int) -> Hit:
+        score = FILTER_SCORE if self.scores is None else float(self.scores[place])
+        if self.is_likeness:
+            return Hit(photo, score, "similar")
+        if score >= FILTER_SCORE:
+            return Hit(photo, 1.0, "")
+        kinds = {GIVEN_SCORE: "given", TEXT_SCORE: "text"}
+        return Hit(photo, min(score, 1.0), kinds.get(score, "suggested"))
+
+    def ids(self) -> list[int]:
+        """Of all the photos, in order."""
+        ids: list[int] = self.catalogue.columns["id"][self.slots[np.argsort(self._keys)]].tolist()
+        return ids
+
+    def neighbours(self, photo: Photo) -> tuple[int | None, int | None]:
+        """The ids of the photos before and after this one."""
+        here = self._keys[self.slots == photo.slot]
+        if not len(here):
+            return None, None
+        ids = self.catalogue.columns["id"]
+        earlier, later = self._keys[self._keys < here[0]], self._keys[self._keys > here[0]]
+        before = int(ids[abs(earlier.max()) % (1 << SLOT_BITS)]) if len(earlier) else None
+        after = int(ids[abs(later.min()) % (1 << SLOT_BITS)]) if len(later) else None
+        return before, after
+
+    def months(self) -> list[tuple[date, int]]:
+        """The first day of each month that has photos, and their number, in the list's order."""
+        return self._months
+
+    @cached_property
+    def _months(self) -> list[tuple[date, int]]:
+        if not self.count:
+            return []
+        days = self._taken // DAY
+        first = days.min()
+        per_day = np.bincount(days - first)
+        used = np.flatnonzero(per_day)
+        months, starts = np.unique(
+            (used + first).astype("M8[D]").astype("M8[M]"), return_index=True
+        )
+        found = list(
+            zip(months.tolist(), np.add.reduceat(per_day[used], starts).tolist(), strict=True)
+        )
+        return found if self.order == Order.OLDEST else found[::-1]
+
+    def in_month(self, month: date) -> "Results":
+        start = np.datetime64(month, "M")
+        low, high = np.array([start, start + 1]).astype("M8[s]").astype(np.int64)
+        inside = np.flatnonzero((self._taken >= low) & (self._taken < high))
+        scores = None if self.scores is None else self.scores[inside]
+        return Results(self.catalogue, self.slots[inside], self.order, scores, self.exact)
+
+
+def photos_at(catalogue: Catalogue, slots: NDArray[Any]) -> list[Photo]:
+    """The photos in these slots, in their order."""
+    ids = catalogue.columns["id"][slots].tolist()
+    photos = Photo.objects.defer("searchable", "edited").in_bulk(ids)
+    return [photos[pk] for pk in ids]
+
+
+def _parse(cursor: str) -> np.int64:
+    try:
+        return np.int64(int(cursor))
+    except (ValueError, OverflowError):
+        raise Refused("That cursor did not come from this list.") from None

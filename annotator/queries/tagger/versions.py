@@ -1,0 +1,43 @@
+"""Trained models, loaded."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator import storage
+from annotator.arrays import FeatureArrays, Floats
+from annotator.learning import methods
+from annotator.learning.base import Annotator
+from annotator.memory import return_freed_memory
+from annotator.models import ModelVersion
+
+
+@dataclass(frozen=True)
+class Trained:
+    annotator: Annotator
+    # The keyword of each column of its scores, and the slot of each of its examples, ascending.
+    keyword_ids: list[int]
+    example_slots: NDArray[np.int32]
+
+    def score(self, slots: NDArray[np.integer], features: FeatureArrays) -> Floats:
+        """Its own examples get their held-out scores: their tags would only be echoed back."""
+        scores = self.annotator.score(features)
+        held_out = self.example_slots[self.annotator.held_out_rows]
+        _, here, there = np.intersect1d(slots, held_out, return_indices=True)
+        scores[here] = self.annotator.held_out_scores[there]
+        return scores
+
+
+def load_version(version_id: int) -> Trained:
+    return _load(ModelVersion.objects.values_list("stored_as", flat=True).get(pk=version_id))
+
+
+@lru_cache(maxsize=2)
+def _load(stored_as: str) -> Trained:
+    version = ModelVersion.objects.filter(stored_as=stored_as).latest("id")
+    slots = np.frombuffer(version.example_slots, np.int32)
+    annotator = methods.load(storage.local_path(stored_as, f"{version.library_id}-model"))
+    return_freed_memory()
+    return Trained(annotator, version.keyword_ids, slots)

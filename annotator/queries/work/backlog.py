@@ -1,0 +1,96 @@
+"""How far a library's background work has come."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Count, Min, Q, QuerySet
+from django.utils import timezone
+
+from annotator.models import File, Job, Keyword, Library, Photo, Worker
+from annotator.queries.tagger import encoder
+
+# A worker reports every few seconds; one that has been silent this long is taken for dead.
+WORKER_PATIENCE = timedelta(seconds=20)
+
+
+@dataclass(frozen=True)
+class Backlog:
+    files_to_read: int
+    photos_to_analyse: int
+    blocks_to_retag: int
+    keywords_to_teach: int
+    # Open jobs, those of the whole server (such as the model's download) included.
+    jobs: list[Job]
+    photos_per_second: float
+    workers: int
+    paused: bool
+
+    @property
+    def photos_left(self) -> int:
+        return self.files_to_read + self.photos_to_analyse
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.photos_left or self.blocks_to_retag or self.keywords_to_teach or self.jobs)
+
+    @property
+    def seconds_left(self) -> float | None:
+        return self.photos_left / self.photos_per_second if self.photos_per_second else None
+
+
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen__gt=timezone.now() - WORKER_PATIENCE)
+
+
+def unfinished_stages() -> list[int]:
+    """Those from which this machine could take a photo further."""
+    return [Photo.Stage.PENDING, *([Photo.Stage.AWAITING_ENCODER] if encoder.is_ready() else [])]
+
+
+def unanalysed() -> Q:
+    # SQLite uses a partial index only when the query repeats its condition.
+    return Q(stage__gt=0, stage__in=unfinished_stages())
+
+
+def unread() -> Q:
+    return Q(state__gt=0, state=File.State.PENDING, missing=False)
+
+
+def backlog_of(library: Library) -> Backlog:
+    now = timezone.now()
+    recent = library.photos.filter(analysed__gt=now - timedelta(minutes=2))
+    pace = recent.aggregate(count=Count("analysed"), since=Min("analysed"))
+    seconds = (now - pace["since"]).total_seconds() if pace["count"] else 0
+    jobs = Job.objects.filter(Q(library=library) | Q(kind=Job.Kind.ENCODER), state=Job.State.OPEN)
+    stale = library.keywords.filter(staleness__gt=Keyword.Staleness.FRESH)
+    # In the order that work flows, so that nothing slips between two counts.
+    return Backlog(
+        jobs=list(jobs.order_by("id")),
+        files_to_read=library.files.filter(unread()).count(),
+        photos_to_analyse=library.photos.filter(unanalysed()).count(),
+        blocks_to_retag=library.stale_blocks.count(),
+        keywords_to_teach=stale.count() if encoder.is_ready() else 0,
+        photos_per_second=pace["count"] / seconds if seconds > 3 else 0,
+        workers=live_workers().count(),
+        paused=library.paused,
+    )
+
+
+def encoder_notice() -> str:
+    """Why the image-text model is not at work; empty when it is."""
+    if encoder.is_ready():
+        return ""
+    if not encoder.is_wanted():
+        return "The image-text model is switched off on this server."
+    job = Job.objects.filter(kind=Job.Kind.ENCODER).first()
+    if job and job.state == Job.State.FAILED:
+        return f"The image-text model could not be prepared: {job.message}"
+    done = f" ({job.progress:.0%})" if job and job.state == Job.State.OPEN else ""
+    return f"The image-text model is being prepared{done}. Photos catch up once it is ready."
+
+
+def problem_files(library: Library) -> QuerySet[File]:
+    """Files that failed or were skipped; each has its cause in `problem`."""
+    states = (File.State.FAILED, File.State.SKIPPED)
+    files = library.files.filter(state__gt=0, state__in=states, missing=False)
+    return files.select_related("folder").order_by("state", "id")

@@ -1,0 +1,56 @@
+"""Links that show one album to people without an account."""
+
+import secrets
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotator.errors import Refused
+from annotator.imaging.errors import Unreadable
+from annotator.imaging.renditions import preview
+from annotator.imaging.sandbox import isolated
+from annotator.models import Album, Photo, ShareLink
+from annotator.queries.search.results import Order, Results
+from annotator.queries.search.search import search
+from annotator.services.photos.pictures import Offline, original_bytes
+from annotator.wording import storable
+
+
+def share(album: Album, expires: datetime | None = None, show_location: bool = False) -> ShareLink:
+    if expires and expires <= timezone.now():
+        raise Refused("The expiry must be in the future.")
+    secret = secrets.token_urlsafe(24)
+    return album.links.create(secret=secret, expires=expires, show_location=show_location)
+
+
+def revoke(link: ShareLink) -> None:
+    link.delete()
+
+
+def working_links() -> QuerySet[ShareLink]:
+    return ShareLink.objects.filter(Q(expires=None) | Q(expires__gt=timezone.now())).order_by("id")
+
+
+def find(secret: str) -> ShareLink | None:
+    return working_links().filter(secret=storable(secret)).select_related("album__library").first()
+
+
+def listing(link: ShareLink) -> Results:
+    return search(link.album.library, album_id=link.album_id, order=Order.OLDEST)
+
+
+def photos_of(link: ShareLink) -> QuerySet[Photo]:
+    """All that the link gives access to."""
+    return link.album.library.photos.filter(
+        state=Photo.State.LIVE, album_entries__album=link.album_id
+    )
+
+
+def bare_copy(photo: Photo) -> bytes:
+    """A full-size JPEG made from the pixels alone, so that no metadata can be left in it."""
+    try:
+        copy: bytes = isolated(preview, original_bytes(photo), None)
+    except Unreadable as error:
+        raise Offline(str(error)) from error
+    return copy

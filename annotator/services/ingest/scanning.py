@@ -1,0 +1,148 @@
+"""Brings the rows of folders and files in line with the disk. It opens no file."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from annotator.errors import Refused
+from annotator.metadata.sidecars import is_sidecar, match_sidecars
+from annotator.models import File, Folder, Job, Library, Source
+from annotator.models.paths import printable
+from annotator.models.photos import Priority
+from annotator.progress import Progress, no_progress
+from annotator.queries.bulk import chunks
+from annotator.services.editing import Edit, editing
+from annotator.services.ingest import photo_files
+from annotator.services.ingest.walking import Listing, Stats, is_excluded, is_inside, walk
+
+ORPHAN = "This sidecar or data file belongs to no picture in its folder."
+
+
+@dataclass
+class Scan:
+    files: int = 0
+    changed: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def run_job(job: Job, progress: Progress) -> str:
+    source = Source.objects.filter(pk=job.arguments["source"], library=job.library).first()
+    if source is None:
+        raise Refused("The folder is no longer in the library.")
+    found = scan(source, progress)
+    job.result = {"changed": found.changed, "problems": found.problems[:100]}
+    counts = f"{source}: {found.files:,} files, {found.changed:,} new, changed or gone."
+    return " ".join([counts, *found.problems[:3]])
+
+
+def scan(source: Source, progress: Progress = no_progress) -> Scan:
+    library, found = source.library, Scan()
+    this = Source.objects.filter(pk=source.pk)
+    # First, so that a change seen while this scan runs can ask for another.
+    this.update(next_scan=next_scan_time())
+    rows = library.folders.values_list("path", "signature")
+    unseen = {path: signature for path, signature in rows if is_inside(path, source.path)}
+    expected = len(unseen)
+    for done, listing in enumerate(walk(source.path, source.excludes)):
+        if listing.problem:
+            found.problems.append(f"{printable(listing.path)}: {listing.problem}.")
+        found.files += len(listing.files)
+        progress(min(done / expected, 0.99) if expected else 0, f"{found.files:,} files found")
+        if unseen.pop(listing.path, "") != _folder_signature(listing):
+            found.changed += sync_folder(library, listing)
+    for path, signature in unseen.items():
+        # What was imported from a folder before it was excluded stays as it is.
+        if signature and not is_excluded(path[len(source.path) :].lstrip("/"), source.excludes):
+            found.changed += sync_folder(library, Listing(path, {}))
+    this.update(
+        last_scan=timezone.now(), online=bool(found.files) or not (expected or found.problems)
+    )
+    return found
+
+
+def next_scan_time() -> datetime | None:
+    minutes = settings.TAGKIN_RESCAN_MINUTES
+    return timezone.now() + timedelta(minutes=minutes) if minutes else None
+
+
+def _digest(value: object) -> str:
+    return hashlib.blake2b(ascii(value).encode(), digest_size=16).hexdigest()
+
+
+def file_signature(stats: Stats, name: str, sidecars: Sequence[str]) -> str:
+    return _digest([stats[name], *((other, stats[other]) for other in sidecars)])
+
+
+def _folder_signature(listing: Listing) -> str:
+    return _digest(sorted(listing.files.items())) if listing.files else ""
+
+
+def sync_folder(library: Library, listing: Listing, only: Collection[str] | None = None) -> int:
+    """Queue the new and changed files, and mark those that are gone. Returns how many."""
+    stats = listing.files
+    pictures = [name for name in stats if not is_sidecar(name)]
+    sidecars = match_sidecars(pictures, [name for name in stats if is_sidecar(name)])
+    attached = {name for names in sidecars.values() for name in names}
+    wanted = {
+        name: file_signature(stats, name, sidecars.get(name, ()))
+        for name in stats
+        if name not in attached and (only is None or name in only)
+    }
+    with editing(library, wake=False):
+        folder = library.folders.filter(path=listing.path).first() or library.folders.create(
+            path=listing.path
+        )
+    rows = folder.files.values_list("name", "signature", "missing")
+    known = {name: None if missing else signature for name, signature, missing in rows}
+    names = sorted({*wanted, *known} if only is None else wanted)
+    differing = [name for name in names if wanted.get(name) != known.get(name)]
+    for chunk in chunks(differing, 500):
+        with editing(library) as edit:
+            _sync_files(edit, folder, listing, {name: wanted.get(name) for name in chunk}, sidecars)
+    signature = _folder_signature(listing) if only is None else ""
+    Folder.objects.filter(pk=folder.pk).update(signature=signature)
+    return len(differing)
+
+
+def _sync_files(
+    edit: Edit,
+    folder: Folder,
+    listing: Listing,
+    signatures: dict[str, str | None],
+    sidecars: dict[str, list[str]],
+) -> None:
+    existing = {file.name: file for file in folder.files.filter(name__in=signatures).defer("says")}
+    new, gone, back = [], [], []
+    for name, signature in signatures.items():
+        file = existing.get(name)
+        if signature is None:
+            gone += [file] if file else []
+            continue
+        if file and file.missing:
+            back.append(file)
+        if file and file.signature == signature:
+            continue
+        size, modified = listing.files[name]
+        values = {
+            "signature": signature,
+            "size": size,
+            "modified": modified / 1e9,
+            "sidecars": "/".join(sidecars.get(name, ())),
+            "state": File.State.SKIPPED if is_sidecar(name) else File.State.PENDING,
+            "problem": ORPHAN if is_sidecar(name) else "",
+            "priority": Priority.REST,
+        }
+        if file:
+            File.objects.filter(pk=file.pk).update(**values)
+        else:
+            new.append(File(library=edit.library, folder=folder, name=name, **values))
+    File.objects.bulk_create(new)
+    forgotten = [file.pk for file in gone if not (file.photo_id or file.waiting_keywords)]
+    File.objects.filter(pk__in=forgotten).delete()
+    File.objects.filter(pk__in=[file.pk for file in gone]).update(missing=True)
+    File.objects.filter(pk__in=[file.pk for file in back]).update(missing=False)
+    photo_files.refresh_photos(edit, {file.photo_id for file in gone + back if file.photo_id})

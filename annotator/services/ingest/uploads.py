@@ -1,0 +1,95 @@
+"""Photos that arrive through the browser or the API."""
+
+import hashlib
+import re
+import time
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.files import File as Upload
+from django.core.files.storage import default_storage
+
+from annotator.errors import Refused
+from annotator.imaging.formats import MAX_BYTES, sniff
+from annotator.models import File, Library, Photo, Statement
+from annotator.models.photos import Priority
+from annotator.services.editing import editing
+from annotator.services.ingest import file_keywords
+from annotator.services.keywords import keyword_paths
+from annotator.services.keywords.tagging import MAX_KEYWORDS
+from annotator.wording import tidy
+
+
+@dataclass(frozen=True)
+class Received:
+    # Its `state`, `problem` and `photo` tell how the workers got on with it.
+    file: File
+    was_known: bool
+
+
+def receive(
+    library: Library,
+    user: User,
+    upload: "Upload[Any]",
+    keywords: list[str] | None = None,
+    modified: float = 0,
+) -> Received:
+    """Store one file safely and queue it. A refusal names the file and the cause.
+
+    `modified` is the file's time on the sender's disk, a guess at the date of a photo without one.
+    """
+    name = tidy(re.split(r"[/\\]", upload.name or "")[-1])[-255:] or "photo"
+    keywords = keywords or []
+    if len(keywords) > MAX_KEYWORDS:
+        raise Refused(f"Give at most {MAX_KEYWORDS} keywords at a time.")
+    for keyword in keywords:
+        keyword_paths.levels_of(keyword)
+    if not upload.size:
+        raise Refused(f"{name}: The file is empty.")
+    if upload.size > MAX_BYTES:
+        raise Refused(f"{name}: The file is larger than {MAX_BYTES // 10**6:,} MB.")
+    upload.seek(0)
+    if sniff(upload.read(4096)) is None:
+        raise Refused(f"{name}: The file is not a picture in a format that Tagkin reads.")
+    digest = hashlib.sha256()
+    for chunk in upload.chunks():
+        digest.update(chunk)
+    sha256 = digest.hexdigest()
+
+    same = library.files.filter(sha256=sha256)
+    earlier = same.filter(folder=None).first()
+    stored_as = earlier.stored_as if earlier else _storage_name(library, sha256, name)
+    if not (earlier and default_storage.exists(stored_as)):
+        upload.seek(0)
+        try:
+            default_storage.save(stored_as, upload)
+        except OSError as error:
+            raise NotStored(f"{name}: The server could not store it: {error.strerror}.") from error
+
+    with editing(library, user) as edit:
+        was_known = same.exists()
+        # A copy in one of the user's folders may go away, so an upload is kept beside it.
+        file = same.filter(folder=None).first() or library.files.create(
+            name=name,
+            stored_as=stored_as,
+            sha256=sha256,
+            size=upload.size,
+            modified=modified if 0 < modified < time.time() else time.time(),
+            priority=Priority.UPLOADED,
+        )
+        given = [keyword_paths.typed_keyword(edit, keyword) for keyword in keywords]
+        file_keywords.give(edit, {file: given}, Statement.Origin.PERSON)
+        if file.photo and file.photo.state != Photo.State.LIVE:
+            edit.touch([file.photo.pk], state=Photo.State.LIVE)
+    return Received(file, was_known)
+
+
+class NotStored(Refused):
+    """The fault is the server's, and the upload can be tried again."""
+
+
+def _storage_name(library: Library, sha256: str, name: str) -> str:
+    plain = PurePosixPath(re.sub(r"[^\w.-]+", "_", name).lstrip(".") or "photo")
+    return f"uploads/{library.pk}/{sha256[:2]}/{sha256[:20]}-{plain.stem[:48]}{plain.suffix[:8]}"

@@ -1,0 +1,97 @@
+"""From a keyword's name to its row, which is made if it is new."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annotator.errors import Refused
+from annotator.models import Keyword
+from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Word
+from annotator.services.editing import Edit
+from annotator.wording import fold, tidy
+
+MAX_NAME = 200
+MAX_LEVELS = 20
+State = Keyword.State
+
+
+def levels_of(path: str) -> list[str]:
+    levels = [name for part in path.split(LEVEL_SEPARATOR) if (name := tidy(part))]
+    if not levels:
+        raise Refused("A keyword needs a name.")
+    if len(levels) > MAX_LEVELS or max(map(len, levels)) > MAX_NAME:
+        raise Refused(f"A keyword can have {MAX_LEVELS} levels, of {MAX_NAME} characters each.")
+    return levels
+
+
+def typed_keyword(edit: Edit, text: str) -> int:
+    """What a person means by a name: the one keyword that has it, else that at the path."""
+    levels = levels_of(text)
+    named = edit.vocabulary.named(levels[0]) if len(levels) == 1 else []
+    owned = {word.id for word in named if not word.is_starter}
+    if len(owned) > 1 and all(word.parent_id for word in named):
+        paths = " and ".join(sorted(map(edit.vocabulary.path, owned)))
+        raise Refused(f'"{levels[0]}" could mean {paths}. Type the whole path.')
+    keyword_id = owned.pop() if len(owned) == 1 else keyword_at(edit, levels, revive=True)
+    assert keyword_id is not None
+    return keyword_id
+
+
+def keyword_at(edit: Edit, levels: Sequence[str], revive: bool) -> int | None:
+    """The keyword at a path. A deleted one is brought back only with `revive`, or as a parent."""
+    parent_id = None
+    for depth, name in enumerate(levels, 1):
+        found = edit.vocabulary.placed.get((parent_id, fold(name)))
+        word = edit.vocabulary.final(found) if found else create(edit, name, parent_id, State.OWN)
+        if word.state == State.DELETED and not revive and depth == len(levels):
+            return None
+        if word.state != State.OWN:
+            adopt(edit, word.id, name if word is found else word.name)
+        parent_id = word.id
+    return parent_id
+
+
+def adopt(edit: Edit, keyword_id: int, name: str) -> None:
+    """Make a starter word or a deleted keyword the owner's, spelled their way."""
+    for word in edit.vocabulary.lineage(keyword_id):
+        if word.state != State.OWN:
+            update(
+                edit, word.id, state=State.OWN, name=name if word.id == keyword_id else word.name
+            )
+
+
+def create(
+    edit: Edit, name: str, parent_id: int | None, state: int, target_id: int | None = None
+) -> Word:
+    edit.keywords_changed(reload=False)
+    vocabulary = edit.vocabulary
+    row = Keyword.objects.create(
+        library=edit.library, name=name, parent_id=parent_id, state=state, target_id=target_id
+    )
+    edit.remember("keywords", [row.pk, None])
+    # Enough to resolve paths. Reading the whole tree again for each new name would be quadratic.
+    word = Word(row.pk, name, parent_id, state, target_id)
+    vocabulary.words[word.id] = vocabulary.placed[parent_id, word.key] = word
+    return word
+
+
+def update(edit: Edit, keyword_id: int, **values: Any) -> None:
+    edit.keywords_changed(reload=False)
+    vocabulary = edit.vocabulary
+    word = vocabulary.words[keyword_id]
+    edit.remember("keywords", [keyword_id, {name: getattr(word, name) for name in values}])
+    renamed = fold(values.get("name", word.name)) != word.key
+    Keyword.objects.filter(pk=keyword_id).update(
+        **values, **({"embedding": None} if renamed else {})
+    )
+    vocabulary.placed.pop((word.parent_id, word.key), None)
+    for name, value in values.items():
+        setattr(word, name, value)
+    word.key = fold(word.name)
+    vocabulary.placed[word.parent_id, word.key] = word
+
+
+def live_word(edit: Edit, keyword_id: int) -> Word:
+    word = edit.vocabulary.live.get(keyword_id)
+    if word is None:
+        raise Refused("There is no such keyword.")
+    return word

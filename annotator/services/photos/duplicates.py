@@ -1,0 +1,144 @@
+"""Finds groups of near-copies, and settles a group by keeping one photo or all."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from django.contrib.auth.models import User
+from numpy.typing import NDArray
+
+from annotator.errors import Refused
+from annotator.imaging.sketches import Sketch, same_picture, sketch_of
+from annotator.index.copies import near_copies
+from annotator.models import AlbumEntry, Change, Job, Library, Photo, Statement
+from annotator.progress import Progress
+from annotator.queries.access import photos_of
+from annotator.queries.bulk import chunks, integers
+from annotator.services.editing import Edit, editing, photos_phrase
+from annotator.services.keywords import statements
+from annotator.services.photos import albums, photo_edits, pictures
+
+# Of the 64 bits of two photos' perceptual hashes.
+MOST_DIFFERING_BITS = 8
+# A time-lapse becomes several groups that a person can look through.
+LARGEST_GROUP = 24
+# How many of the latest groups among its candidates a photo is compared with.
+OPEN_GROUPS = 200
+INHERITED = ("title", "caption", "label", "rating", "favourite")
+
+
+def run_job(job: Job, progress: Progress) -> str:
+    library = Library.objects.get(pk=job.library_id or 0)
+    covered = library.slots_used
+    rows = photos_of(library).filter(slot__lt=covered).order_by("slot")
+    slots, ids, hashes = integers(rows.values_list("slot", "id", "likeness"), 3).T
+    progress(0, "Comparing photos")
+    changed = [near for near in _candidates(hashes) if slots[near[-1]] >= library.slots_compared]
+    groups: dict[int | None, list[int]] = {None: []}
+    for done, candidates in enumerate(changed):
+        for group in _confirmed(ids[candidates].tolist(), progress, done / len(changed)):
+            key = group[0].slot if len(group) > 1 else None
+            groups.setdefault(key, []).extend(one.pk for one in group if one.copy_group != key)
+    for some in chunks(groups.items(), 200):
+        with editing(library, wake=False) as edit:
+            for key, photo_ids in some:
+                edit.touch(photo_ids, copy_group=key)
+    Library.objects.filter(pk=library.pk).update(slots_compared=covered)
+    found = sum(len(photo_ids) for key, photo_ids in groups.items() if key is not None)
+    return f"Found {photos_phrase(found)} with near-copies."
+
+
+def _candidates(hashes: NDArray[np.int64]) -> Iterator[NDArray[Any]]:
+    """The ascending rows of each set of photos that near hashes connect."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    if len(hashes) < 2:
+        return
+    pairs = near_copies(hashes, MOST_DIFFERING_BITS)
+    links = coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(len(hashes),) * 2)
+    labels = connected_components(links, directed=False)[1]
+    rows = np.unique(pairs)
+    rows = rows[np.argsort(labels[rows], kind="stable")]
+    if len(rows):
+        yield from np.split(rows, np.flatnonzero(np.diff(labels[rows])) + 1)
+
+
+def _confirmed(photo_ids: list[int], progress: Progress, done: float) -> list[list[Photo]]:
+    """Groups in which each photo looks the same as the first, so that likeness cannot drift."""
+    groups: list[list[Photo]] = []
+    joinable: list[tuple[Sketch, list[Photo]]] = []
+    for chunk in chunks(photo_ids):
+        for photo in Photo.objects.filter(pk__in=chunk).order_by("slot"):
+            progress(done, "Comparing photos")
+            sketch = _sketch(photo)
+            for first, group in reversed(joinable) if sketch else ():
+                if sketch and len(group) < LARGEST_GROUP and same_picture(first, sketch):
+                    group.append(photo)
+                    break
+            else:
+                groups.append([photo])
+                if sketch:
+                    joinable = [*joinable[-OPEN_GROUPS:], (sketch, groups[-1])]
+    return groups
+
+
+def _sketch(photo: Photo) -> Sketch | None:
+    try:
+        return sketch_of(pictures.thumbnail_bytes(photo))
+    except (pictures.Offline, OSError):
+        return None
+
+
+def keep_one(library: Library, user: User, kept_id: int, photo_ids: Iterable[int]) -> Change:
+    """Trash the other photos. The kept one gains their keywords, albums and missing details."""
+    with editing(library, user) as edit:
+        group = _group(edit, photo_ids)
+        kept = next((photo for photo in group if photo.pk == kept_id), None)
+        if kept is None:
+            raise Refused("The photo to keep is not among these copies.")
+        others = [photo for photo in group if photo is not kept]
+        _inherit_keywords(edit, user, kept, others)
+        entries = AlbumEntry.objects.filter(photo__in=others)
+        for album_id in set(entries.values_list("album", flat=True)):
+            albums.set_membership(edit, album_id, [kept.pk], True)
+        gained = {
+            name: getattr(other, name)
+            for other in reversed(others)
+            for name in INHERITED
+            if getattr(other, name) and not getattr(kept, name) and name not in kept.edited
+        }
+        if gained:
+            photo_edits.assign(edit, {kept.pk: gained}, by_person=True)
+        photo_edits.assign(edit, {other.pk: {"state": Photo.State.TRASHED} for other in others})
+        return edit.record(f"Kept {kept.name} and moved {photos_phrase(len(others))} to the trash")
+
+
+def keep_all(library: Library, user: User, photo_ids: Iterable[int]) -> Change:
+    """The group is not offered again, unless another copy joins it."""
+    with editing(library, user) as edit:
+        group = _group(edit, photo_ids)
+        photo_edits.assign(edit, {photo.pk: {"kept_apart": True} for photo in group})
+        return edit.record(f"Kept all {photos_phrase(len(group))}")
+
+
+def _group(edit: Edit, photo_ids: Iterable[int]) -> list[Photo]:
+    """The photos that the person saw, if they are still copies of each other."""
+    own = edit.own(photo_ids)[: LARGEST_GROUP + 1]
+    group = list(Photo.objects.filter(pk__in=own, state=Photo.State.LIVE).order_by("slot"))
+    keys = {photo.copy_group for photo in group}
+    if len(group) < 2 or len(keys) > 1 or None in keys:
+        raise Refused("These copies have changed since the page was loaded. Have another look.")
+    return group
+
+
+def _inherit_keywords(edit: Edit, user: User, kept: Photo, others: list[Photo]) -> None:
+    """What was said of the kept photo stands. The rest is the person's word from now on, as
+    the kept photo's own file does not carry it."""
+    said = Statement.objects.filter(photo__in=others, verdict__in=Statement.POSITIVE)
+    said = said.exclude(keyword__in=kept.statements.values("keyword")).order_by("-verdict")
+    sayings = {
+        (kept.pk, keyword): statements.Saying(verdict, Statement.Origin.PERSON.value, user.pk)
+        for keyword, verdict in said.values_list("keyword", "verdict")
+    }
+    statements.write(edit, sayings, {})

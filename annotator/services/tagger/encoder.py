@@ -1,0 +1,31 @@
+"""Gets the image-text model ready on this machine."""
+
+from pathlib import Path
+
+from django.conf import settings
+
+from annotator.errors import Refused
+from annotator.models import Job
+from annotator.progress import Progress
+from annotator.services.work import jobs
+from annotator.services.work.claims import Presence
+from annotator.vision.encoder import files, preparing
+
+
+def prepare(progress: Progress) -> str:
+    source = Path(settings.TAGKIN_ENCODER) if settings.TAGKIN_ENCODER else None
+    try:
+        preparing.prepare(source, progress)
+    except files.EncoderUnavailable as error:
+        raise Refused(str(error)) from error
+    return "The image-text model is ready."
+
+
+def prepare_as_job() -> None:
+    """Each machine needs its own copy, so no other worker takes this job: it only reports."""
+    presence = Presence()
+    try:
+        job = Job.objects.create(kind=Job.Kind.ENCODER, worker=presence.worker(busy=True))
+        jobs.run(job, lambda job, progress: prepare(progress))
+    finally:
+        presence.leave()

@@ -1,0 +1,196 @@
+"""Predicts keywords for photos, and stores the predictions.
+
+The active version speaks for the keywords that it learned, and the starter vocabulary for its
+other words. A keyword's lesson then corrects either.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from annotator.arrays import FeatureArrays, Floats, Mask
+from annotator.learning.combined import lessons
+from annotator.learning.zero_shot.starter import starter_words
+from annotator.models import Keyword, Lesson, Library, Prediction
+from annotator.models.predictions import ENTRY, LEAST_STORED, SLOTS_PER_BLOCK
+from annotator.queries.catalogue.catalogue import Entries
+from annotator.queries.catalogue.vocabulary import Vocabulary
+from annotator.queries.tagger import encoder
+from annotator.queries.tagger.versions import load_version
+from annotator.services.editing import Edit
+from annotator.services.tagger.features import uses_encoder
+from annotator.services.upserts import upsert
+from annotator.wording import fold
+
+# A keyword's shown entries, and its weaker ones.
+Sides = tuple[Entries, Entries]
+NOTHING = np.empty(0, ENTRY)
+# A suggestion stays shown while a lesson leaves it this share of the model's confidence.
+KEPT_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Guesses:
+    slots: NDArray[np.int32]
+    embeddings: Floats | None
+    # By keyword id, and by starter word.
+    learned: dict[int, Entries]
+    starter: dict[str, Entries]
+
+
+class Tagger:
+    """What tags a library's photos just now."""
+
+    def __init__(self, library: Library, with_encoder: bool) -> None:
+        self._settings = (library.active_version_id, library.use_starter_words)
+        trained = load_version(library.active_version_id) if library.active_version_id else None
+        usable = trained and (with_encoder or not uses_encoder(trained.annotator.needs))
+        self.trained = trained if usable else None
+        self.with_starter = with_encoder and library.use_starter_words and encoder.is_ready()
+        self.kinds = {*(self.trained.annotator.needs if self.trained else ())}
+        if with_encoder:
+            self.kinds.add("embedding")
+
+    def is_current(self, library: Library) -> bool:
+        return self._settings == (library.active_version_id, library.use_starter_words)
+
+    def guess(self, slots: NDArray[np.int32], features: FeatureArrays) -> Guesses:
+        embeddings = features["embedding"].astype(np.float32) if "embedding" in features else None
+        learned, starter = {}, {}
+        if self.trained and len(slots):
+            annotator, scores = self.trained.annotator, self.trained.score(slots, features)
+            columns = _columns(slots, annotator.confidence(scores), annotator.choose(scores))
+            learned = dict(zip(self.trained.keyword_ids, columns, strict=True))
+        if self.with_starter and embeddings is not None and len(slots):
+            columns = _columns(slots, *encoder.starter().predict(embeddings))
+            starter = dict(zip(starter_words(), columns, strict=True))
+        return Guesses(slots, embeddings, learned, starter)
+
+
+def _columns(slots: NDArray[np.int32], confidence: Floats, chosen: Mask) -> list[Entries]:
+    """For each word, the photos worth storing."""
+    chosen = chosen & (confidence > 0)
+    words, rows = np.nonzero(((confidence >= LEAST_STORED) | chosen).T)
+    entries = np.empty(len(rows), ENTRY)
+    entries["slot"], entries["chosen"] = slots[rows], chosen[rows, words]
+    entries["base"] = entries["confidence"] = confidence[rows, words]
+    edges = words.searchsorted(np.arange(confidence.shape[1] + 1)).tolist()
+    return [entries[start:end] for start, end in pairwise(edges)]
+
+
+def starter_keyword(vocabulary: Vocabulary, name: str) -> int | None:
+    """The keyword that a starter word's predictions go to, if the owner has not overruled it."""
+    word = vocabulary.placed.get((None, fold(name)))
+    return word.id if word and word.id in vocabulary.live else None
+
+
+def corrected(
+    lesson: lessons.Lesson, slots: NDArray[Any], embeddings: Floats, base: Entries
+) -> Sides:
+    """The shown and the weaker entries of these photos, which include all of `base`."""
+    entries = np.zeros(len(slots), ENTRY)
+    entries["slot"] = slots
+    order = np.argsort(slots)
+    entries[order[slots.searchsorted(base["slot"], sorter=order)]] = base
+    entries["confidence"] = lesson.confidence(embeddings, entries["base"])
+    # A model may show weaker suggestions than a lesson does; those stay unless they fell.
+    kept = entries["chosen"] & (entries["confidence"] >= KEPT_SHARE * entries["base"])
+    shown = lesson.choose(entries["confidence"]) | kept
+    worth_keeping = (entries["confidence"] >= LEAST_STORED) | (entries["base"] > 0)
+    return entries[shown], entries[~shown & worth_keeping]
+
+
+def uncorrected(entries: Entries) -> Sides:
+    return entries[entries["chosen"]], entries[~entries["chosen"]]
+
+
+def by_keyword(library: Library, vocabulary: Vocabulary, guesses: Guesses) -> dict[int, Sides]:
+    """The guesses as the library's keywords, each corrected by its lesson."""
+    bases = {
+        keyword_id: entries
+        for name, entries in guesses.starter.items()
+        if len(entries) and (keyword_id := starter_keyword(vocabulary, name))
+    }
+    bases |= {pk: entries for pk, entries in guesses.learned.items() if pk in vocabulary.live}
+    fresh = {pk: uncorrected(entries) for pk, entries in bases.items() if len(entries)}
+    if guesses.embeddings is not None:
+        for pk, data in Lesson.objects.filter(keyword__library=library).values_list(
+            "keyword", "data"
+        ):
+            if pk in vocabulary.live:
+                lesson, base = _lesson(bytes(data)), bases.get(pk, NOTHING)
+                fresh[pk] = corrected(lesson, guesses.slots, guesses.embeddings, base)
+    return fresh
+
+
+_lesson = lru_cache(maxsize=2000)(lessons.Lesson.from_bytes)
+
+
+def store(edit: Edit, guesses: Guesses) -> None:
+    """Replace all predictions for the guessed photos."""
+    if not len(guesses.slots):
+        return
+    if guesses.starter:
+        _add_starter_keywords(edit)
+    fresh = by_keyword(edit.library, edit.vocabulary, guesses)
+    blocks = np.unique(guesses.slots // SLOTS_PER_BLOCK).tolist()
+    replaced = np.zeros((blocks[-1] + 1) * SLOTS_PER_BLOCK, bool)
+    replaced[guesses.slots] = True
+    write(edit, Prediction.objects.filter(library=edit.library, block__in=blocks), fresh, replaced)
+
+
+def write(
+    edit: Edit, rows: QuerySet[Prediction], fresh: dict[int, Sides], replaced: Mask | None
+) -> None:
+    """Put `fresh` (shown, weaker) entries in place of those in `rows` whose slots are replaced."""
+    found = rows.values_list("keyword", "block", "shown", "weaker")
+    old = {(pk, block): (bytes(shown), bytes(weaker)) for pk, block, shown, weaker in found}
+    parts: dict[tuple[int, int], tuple[list[bytes], list[bytes]]] = defaultdict(lambda: ([], []))
+    for key, pair in old.items():
+        for side, data in zip(parts[key], pair, strict=True):
+            if data and replaced is not None:
+                entries = np.frombuffer(data, ENTRY)
+                outdated = replaced[entries["slot"]]
+                side.append(entries[~outdated].tobytes() if outdated.any() else data)
+    for pk, sides in fresh.items():
+        for which, entries in enumerate(sides):
+            blocks = entries["slot"] // SLOTS_PER_BLOCK
+            for block in set(blocks.tolist()):
+                parts[pk, block][which].append(entries[blocks == block].tobytes())
+
+    changed = []
+    for (pk, block), (shown, weaker) in parts.items():
+        pair = (_by_slot(shown), _by_slot(weaker))
+        if pair != old.get((pk, block)):
+            changed.append((pk, block, *pair))
+    upsert(
+        Prediction,
+        ("keyword", "block", "shown", "weaker"),
+        changed,
+        unique=("keyword", "block"),
+        library=edit.library.pk,
+        version=edit.library.active_version_id,
+        revision=edit.revision,
+    )
+
+
+def _by_slot(parts: list[bytes]) -> bytes:
+    entries = np.frombuffer(b"".join(parts), ENTRY)
+    return entries.take(entries["slot"].argsort(kind="stable")).tobytes()
+
+
+def _add_starter_keywords(edit: Edit) -> None:
+    placed = edit.vocabulary.placed
+    absent = [name for name in starter_words() if (None, fold(name)) not in placed]
+    if absent:
+        state = Keyword.State.STARTER
+        Keyword.objects.bulk_create(
+            Keyword(library=edit.library, name=name, state=state) for name in absent
+        )
+        edit.keywords_changed()

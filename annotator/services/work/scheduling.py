@@ -1,0 +1,115 @@
+"""Asks for the jobs that have come due. Any number of processes may do so at once."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from annotator.models import Job, Library, Source
+from annotator.models.photos import Priority
+from annotator.queries.tagger import encoder
+from annotator.queries.work.backlog import unanalysed, unread
+from annotator.services.ingest import analysis, scanning, sources
+from annotator.services.photos import query_pictures
+from annotator.services.tagger import indexing, training
+from annotator.services.work import jobs
+from annotator.services.work.claims import free_dead_workers
+
+Kind = Job.Kind
+# Someone who is still tagging would only make the new model out of date.
+QUIET = timedelta(minutes=2)
+LEAST_CHANGES, SHARE_OF_CHANGES = 25, 0.1
+JOBS_KEPT = timedelta(days=30)
+
+
+def sweep() -> None:
+    free_dead_workers()
+    orphaned = Job.objects.filter(kind=Kind.ENCODER, state=Job.State.OPEN, worker=None)
+    for job in orphaned:
+        jobs.cancel(job)
+    for source in Source.objects.filter(next_scan__lte=timezone.now(), library__paused=False):
+        sources.request_scan(source)
+        due = Source.objects.filter(pk=source.pk, next_scan=source.next_scan)
+        due.update(next_scan=scanning.next_scan_time())
+    for library in Library.objects.filter(paused=False):
+        schedule(library)
+
+
+def schedule(library: Library) -> None:
+    underway = set(library.jobs.filter(state=Job.State.OPEN).values_list("kind", flat=True))
+    reading = Kind.SCAN in underway or library.files.filter(unread()).exists()
+    if not reading and Kind.TRAIN not in underway and _needs_training(library):
+        _request_once(
+            library, Kind.TRAIN, method=library.method, options=library.options, only_if_better=True
+        )
+    if Kind.INDEX not in underway and not _failed_lately(library, Kind.INDEX):
+        for kind in indexing.INDEXED:
+            if indexing.is_due(library, kind):
+                jobs.request(library, Kind.INDEX, kind_of_features=kind)
+    uncompared = library.slots_compared < library.slots_used and Kind.DUPLICATES not in underway
+    if uncompared and not reading and not library.photos.filter(unanalysed()).exists():
+        _request_once(library, Kind.DUPLICATES)
+
+
+def has_settled(library: Library) -> bool:
+    """Whether nothing is being imported, and no training is under way or about to be."""
+    return not (
+        library.files.filter(unread()).exists()
+        or library.photos.filter(unanalysed()).exists()
+        or library.jobs.filter(state=Job.State.OPEN, kind__in=(Kind.SCAN, Kind.TRAIN)).exists()
+        or (_needs_training(library) and not _failed_lately(library, Kind.TRAIN))
+    )
+
+
+def _request_once(library: Library, kind: Job.Kind, **arguments: object) -> None:
+    if not _failed_lately(library, kind):
+        jobs.request(library, kind, **arguments)
+
+
+def _failed_lately(library: Library | None, kind: Job.Kind) -> bool:
+    """What failed or was cancelled is not started again by itself for a while."""
+    last = Job.objects.filter(library=library, kind=kind).exclude(ended=None).first()
+    if last is None or last.ended is None or last.state == Job.State.DONE:
+        return False
+    return timezone.now() - last.ended < timedelta(minutes=30)
+
+
+def _needs_training(library: Library) -> bool:
+    latest = library.versions.values_list("method", "statement_count").first()
+    if latest is None:
+        enough = library.unlearned > 0
+    else:
+        was_stand_in = (
+            latest[0] == training.WITHOUT_ENCODER and library.method == training.DEFAULT_METHOD
+        )
+        enough = library.unlearned >= max(LEAST_CHANGES, SHARE_OF_CHANGES * latest[1]) or (
+            was_stand_in and encoder.is_ready()
+        )
+    if not enough or (library.last_tagged and timezone.now() - library.last_tagged < QUIET):
+        return False
+    return not library.photos.filter(unanalysed(), priority__lte=Priority.TAGGED).exists() and (
+        training.has_examples(library)
+    )
+
+
+def tidy_up() -> None:
+    """What needs doing only now and then."""
+    now = timezone.now()
+    for library in Library.objects.all():
+        analysis.queue_outdated(library)
+    query_pictures.discard_old()
+    Job.objects.filter(ended__lt=now - JOBS_KEPT).delete()
+    routine = Job.objects.filter(
+        kind__in=(Kind.SCAN, Kind.INDEX, Kind.DUPLICATES), state=Job.State.DONE
+    )
+    routine.filter(ended__lt=now - timedelta(hours=3)).delete()
+    backups = Job.objects.filter(kind=Kind.BACKUP, created__gt=now - timedelta(days=1))
+    recent = backups.filter(state__in=(Job.State.OPEN, Job.State.DONE)).exists()
+    has_photos = Library.objects.filter(slots_used__gt=0).exists()
+    if (
+        settings.TAGKIN_DAILY_BACKUPS
+        and has_photos
+        and not recent
+        and not _failed_lately(None, Kind.BACKUP)
+    ):
+        jobs.request(None, Kind.BACKUP)

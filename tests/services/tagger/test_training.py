@@ -1,0 +1,130 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from annotator.errors import Refused
+from annotator.learning.methods import METHODS
+from annotator.models import Features, Job, Statement
+from annotator.progress import no_progress
+from annotator.queries.search import similar
+from annotator.queries.search.search import search
+from annotator.services.ingest import analysis
+from annotator.services.keywords import tagging
+from annotator.services.tagger import examples, indexing, training
+from annotator.services.work import jobs
+from tests.pictures import fill, picture, put, xmp
+from tests.working import drain, import_folder
+
+
+def suggested(library, keyword):
+    return {hit.photo.name for hit in search(library, f"{keyword} is:predicted").page().hits}
+
+
+def train(library, *arguments, **options):
+    job = training.request(library, *arguments, **options)
+    drain(library)
+    job.refresh_from_db()
+    return job
+
+
+@pytest.fixture
+def scenes(library, tmp_path):
+    return import_folder(library, fill(tmp_path))
+
+
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "prior"])
+def test_each_method_tags_the_untagged_and_leaves_statements_alone(library, scenes, method):
+    said = list(Statement.objects.values())
+    assert train(library, method).state == "done"
+    assert suggested(library, "forest") >= {"fo6.jpg", "fo7.jpg"}
+    assert list(Statement.objects.values()) == said
+
+
+def test_the_first_import_of_tagged_photos_ends_with_a_model(library, tmp_path):
+    import_folder(library, fill(tmp_path), schedule=True)
+    assert library.active_version.method == training.WITHOUT_ENCODER
+    put(tmp_path / "later.jpg", picture("sunset", 99))
+    import_folder(library, tmp_path, schedule=True)
+    assert "later.jpg" in suggested(library, "sunset")
+    assert library.versions.count() == 1
+
+
+def test_only_what_people_said_is_trained_on(library, owner, scenes):
+    train(library, "patsi")
+    sea = library.keywords.get(name="sea").pk
+    tagging.answer(library, owner, sea, [scenes["se6.jpg"].pk], [scenes["fo6.jpg"].pk])
+    made = examples.training_set(library, ["look"], no_progress)
+    assert (len(made.slots), made.examples.tagged.sum()) == (20, 18)
+    assert np.unique(made.examples.labels, return_counts=True)[1].tolist() == [1, 40, 19]
+
+
+def test_the_old_version_serves_until_the_new_is_ready_and_can_come_back(library, scenes):
+    train(library, "patsi")
+    before, first = suggested(library, "sea"), library.active_version
+    job = training.request(library, "prior")
+    assert training.request(library, "prior") == job
+    assert suggested(library, "sea") == before
+    drain(library)
+    assert suggested(library, "sea") != before
+    training.activate(first)
+    drain(library)
+    assert (suggested(library, "sea"), library.method) == (before, "patsi")
+
+
+def test_a_worse_model_is_not_activated_unasked(library, scenes):
+    train(library, "patsi")
+    assert "scored below" in train(library, "prior", only_if_better=True).message
+    assert (library.active_version.method, library.method) == ("patsi", "patsi")
+
+
+def test_a_cancelled_training_changes_nothing(library, scenes):
+    jobs.cancel(training.request(library, "dimatex"))
+    drain(library)
+    assert not library.versions.exists()
+    jobs.retry(Job.objects.get(kind="train"))
+    drain(library)
+    assert library.active_version.clusters.exists()
+
+
+def test_says_what_is_needed(library, scenes):
+    with pytest.raises(Refused, match="bogus"):
+        training.request(library, "patsi", {"bogus": 1})
+    Statement.objects.all().delete()
+    with pytest.raises(Refused, match="no tagged photos"):
+        training.request(library)
+
+
+@pytest.mark.parametrize("method", ["patsi", "dimatex"])
+def test_one_keyword_on_flat_grey_pictures(library, tmp_path, method):
+    for shade in range(100, 104):
+        out = io.BytesIO()
+        options = {"xmp": xmp(["grey"])} if shade > 100 else {}
+        Image.new("L", (40, 30), shade).save(out, "JPEG", **options)
+        put(tmp_path / f"{shade}.jpg", out.getvalue())
+    photos = import_folder(library, tmp_path)
+    assert train(library, method).state == "done"
+    assert similar.like_photo(library, photos["100.jpg"], similar.By.LOOK).count == 3
+
+
+def test_similar_by_look_with_and_without_a_snapshot(library, scenes, tmp_path):
+    def nearest(query=""):
+        results = similar.like_photo(library, scenes["se0.jpg"], similar.By.LOOK, query, limit=5)
+        return [hit.photo.name for hit in results.page().hits]
+
+    exact = nearest()
+    assert all(name.startswith("se") for name in exact) and "se0.jpg" not in exact
+    assert indexing.build(library, "look") == 24
+    assert nearest() == exact
+    assert set(nearest("is:untagged")[:2]) == {"se6.jpg", "se7.jpg"}
+    put(tmp_path / "twin.jpg", picture("sea", 0, quality=85))
+    import_folder(library, tmp_path)
+    assert nearest()[0] == "twin.jpg"
+
+
+def test_features_of_an_older_release_are_made_again(library, scenes):
+    Features.objects.filter(kind="look").update(version=0)
+    analysis.queue_outdated(library)
+    drain(library)
+    assert similar.like_photo(library, scenes["se0.jpg"], similar.By.LOOK).count == 23
