@@ -3,6 +3,8 @@
 import os
 import shutil
 import tempfile
+import time
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +16,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 
 # These are made again when lost, so writing them need not wait for the disk.
 DISPOSABLE = ("thumbnails/", "previews/", "queries/")
+SCRATCH, ABANDONED_SECONDS = "scratch", 6 * 3600
 
 
 @contextmanager
@@ -76,6 +79,45 @@ def local_path(name: str, cache_key: str) -> Path:
         with default_storage.open(name) as source, replacing(path) as copy:
             shutil.copyfileobj(source, copy)
     return path
+
+
+@contextmanager
+def scratch_path() -> Iterator[Path]:
+    """Where to keep a large file for a while. The system's own folder may be in memory."""
+    folder: Path = settings.TAGKIN_HOME / SCRATCH
+    folder.mkdir(exist_ok=True)
+    path = folder / uuid.uuid4().hex
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def discard_old_scratch() -> None:
+    """What processes that were killed left behind."""
+    for path in (settings.TAGKIN_HOME / SCRATCH).glob("*"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
+                path.unlink()
+
+
+@contextmanager
+def spooled(stream: "IO[bytes] | File[Any]") -> Iterator[Path]:
+    """A stream as a file, for a decoder in another process."""
+    with scratch_path() as path:
+        with path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        yield path
+
+
+@contextmanager
+def on_disk(name: str) -> Iterator[Path]:
+    """A stored file, or a passing copy of one in a bucket."""
+    if isinstance(default_storage, FileSystemStorage):
+        yield Path(default_storage.path(name))
+    else:
+        with default_storage.open(name) as stored, spooled(stored) as path:
+            yield path
 
 
 def address(name: str) -> str:

@@ -94,7 +94,7 @@ def fill(count: int) -> None:
         made["blobs"] = real["blobs"][sources] * random.normal(
             1, 0.03, (size, *KINDS["blobs"].shape)
         )
-        likeness = random.integers(-(2**63), 2**63, size).tolist()
+        perceptual_hash = random.integers(-(2**63), 2**63, size).tolist()
         with editing(library, wake=False) as edit:
             photos = [
                 (
@@ -103,12 +103,12 @@ def fill(count: int) -> None:
                     FIRST_DAY + slot * DAYS * 86_400 // count,
                     *(CAMERAS[slot // 700 % 5], PLACES[slot // 300 % 5], slot % 13 % 6, hashed),
                 )
-                for slot, hashed in zip(slots, likeness, strict=True)
+                for slot, hashed in zip(slots, perceptual_hash, strict=True)
             ]
             columns = ("id", "slot", "name", "searchable", "fingerprint", "width", "height")
-            columns += ("taken_seconds", "camera", "place", "rating", "likeness")
+            columns += ("taken_seconds", "camera", "place", "rating", "perceptual_hash")
             same = {"library": library, "revision": edit.revision}
-            insert(Photo, columns, photos, stage=Photo.Stage.DONE, **same)
+            insert(Photo, columns, photos, **same)
             files = [
                 (pk, slot // PHOTOS_PER_FOLDER + 1, name.encode(), hashed, hashed)
                 for pk, slot, name, _, hashed, *_ in photos

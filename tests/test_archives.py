@@ -38,5 +38,5 @@ def test_a_file_is_mapped_aligned_and_checked(tmp_path):
     data = write_archive({"a": np.arange(3, dtype=np.int8), "longer": np.ones(999)})
     path.write_bytes(data)
     assert [array.ctypes.data % 64 for array in read_archive(path).values()] == [0, 0]
-    with pytest.raises(ValueError, match="checksum"):
+    with pytest.raises(ValueError, match="CRC"):
         read_archive(data[:2000] + b"x" + data[2001:])

@@ -10,6 +10,8 @@ from django.http import HttpRequest
 from annotator.admin import cells
 from annotator.admin.site import Table
 from annotator.models import Features, File, Library, Photo
+from annotator.models.photo_fields import FROM_METADATA
+from annotator.queries.work.pending import outstanding
 from annotator.vision.kinds import KINDS
 
 # Of a classic blob, after its area: the paper's form, colour and texture features.
@@ -35,15 +37,19 @@ class Libraries(Table):
 
 
 class Photos(Table):
-    list_display = ("name", "library", "slot", "state", "stage", "taken", "width", "height")
+    list_display = ("name", "library", "slot", "state", "taken", "width", "height")
     list_filter = ("library",)
     list_select_related = ("library",)
     ordering = ("-library_id", "-slot")
     fields = (
         *list_display,
-        *("problem", "fingerprint", "added", "analysed", "camera", "lens", "place", "title"),
-        *("caption", "rating", "favourite", "damaged", "offline", "copy_group", "page", "tables"),
+        *("fingerprint", "added", "analysed", *FROM_METADATA),
+        *("damaged", "offline", "copy_group", "waits_for", "page", "tables"),
     )
+
+    def waits_for(self, photo: Photo) -> str:
+        work = outstanding(photo)
+        return " ".join([", ".join(sorted(work.kinds)), work.problem]).strip()
 
     def page(self, photo: Photo) -> str:
         return cells.page("Open in the library", "photo", photo.library_id, photo.pk)
@@ -56,8 +62,8 @@ class Files(Table):
     list_display = ("place", "library", "state", "format", "size", "missing", "problem")
     list_select_related = ("library", "folder")
     ordering = ("-id",)
-    deferred = ("says",)
-    fields = (*list_display, "photo", "sha256", "fingerprint", "is_raw", "says")
+    deferred = ("metadata",)
+    fields = (*list_display, "photo", "sha256", "fingerprint", "is_raw", "metadata")
 
     def place(self, file: File) -> str:
         return str(file)

@@ -17,12 +17,12 @@ from annotator.api.shapes import (
     query_field,
     selected,
 )
-from annotator.models import Album as AlbumRow
 from annotator.models import Role, ShareLink
 from annotator.queries.search.search import search
 from annotator.services.accounts import sharing
 from annotator.services.photos import albums, saved_searches
 from annotator.views.addresses import public_url
+from annotator.views.params import album_at
 
 
 class Album(Named):
@@ -58,10 +58,6 @@ class SavedSearch(SearchToSave):
     id = s.IntegerField()
 
 
-def _album(call: Call, album_id: int) -> AlbumRow:
-    return get_object_or_404(call.library.albums, pk=album_id)
-
-
 @operation(Role.VIEWER, Paging, page_of(Album))
 def list_albums(call: Call) -> Any:
     """List the albums."""
@@ -77,13 +73,16 @@ def create_album(call: Call) -> Any:
 @operation(Role.VIEWER, gives=AlbumDetails)
 def get_album(call: Call, album_id: int) -> Any:
     """An album. `list_photos` with `album` gives its photos."""
-    return {**vars(_album(call, album_id)), "count": search(call.library, album_id=album_id).count}
+    return {
+        **vars(album_at(call.library, album_id)),
+        "count": search(call.library, album_id=album_id).count,
+    }
 
 
 @operation(Role.EDITOR, Named, Album)
 def rename_album(call: Call, album_id: int) -> Any:
     """Rename an album."""
-    album = _album(call, album_id)
+    album = album_at(call.library, album_id)
     albums.rename(album, call.given["name"])
     return album
 
@@ -91,37 +90,37 @@ def rename_album(call: Call, album_id: int) -> Any:
 @operation(Role.EDITOR, gives=Change)
 def delete_album(call: Call, album_id: int) -> Any:
     """Delete an album. Its photos stay in the library."""
-    return albums.delete(_album(call, album_id), call.user)
+    return albums.delete(album_at(call.library, album_id), call.user)
 
 
 @operation(Role.EDITOR, Selection, Change)
 def add_to_album(call: Call, album_id: int) -> Any:
     """Add photos to an album."""
-    return albums.add(_album(call, album_id), call.user, selected(call))
+    return albums.add(album_at(call.library, album_id), call.user, selected(call))
 
 
 @operation(Role.EDITOR, Selection, Change)
 def remove_from_album(call: Call, album_id: int) -> Any:
     """Remove photos from an album."""
-    return albums.remove(_album(call, album_id), call.user, selected(call))
+    return albums.remove(album_at(call.library, album_id), call.user, selected(call))
 
 
 @operation(Role.EDITOR, Paging, page_of(Link))
 def list_links(call: Call, album_id: int) -> Any:
     """List an album's links that still work."""
-    return paged(call, sharing.working_links().filter(album=_album(call, album_id)))
+    return paged(call, sharing.working_links().filter(album=album_at(call.library, album_id)))
 
 
 @operation(Role.EDITOR, Sharing, Link, 201)
 def share_album(call: Call, album_id: int) -> Any:
     """Make a link that shows the album to anyone who has it."""
-    return sharing.share(_album(call, album_id), **call.given)
+    return sharing.share(album_at(call.library, album_id), **call.given)
 
 
 @operation(Role.EDITOR)
 def revoke_link(call: Call, album_id: int, link_id: int) -> None:
     """Revoke a link."""
-    sharing.revoke(get_object_or_404(_album(call, album_id).links, pk=link_id))
+    sharing.revoke(get_object_or_404(album_at(call.library, album_id).links, pk=link_id))
 
 
 @operation(Role.VIEWER, Paging, page_of(SavedSearch))

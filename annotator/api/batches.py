@@ -5,14 +5,15 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
-from annotator.api.keywords import word_or_404
 from annotator.api.operations import Call, operation
 from annotator.api.photo_shapes import PhotoEdit
 from annotator.api.shapes import Change, Count, Selection, id_field, keywords_field, selected
 from annotator.models import Role
+from annotator.models.photo_fields import EDITABLE
 from annotator.services import undo as undoing
 from annotator.services.keywords import tagging
 from annotator.services.photos import photo_edits, trash
+from annotator.views.params import word_at
 
 
 class Tagging(Selection):
@@ -40,14 +41,14 @@ def tag_photos(call: Call) -> Any:
 @operation(Role.EDITOR, Untagging, Change)
 def untag_photos(call: Call) -> Any:
     """Take a keyword off photos, without teaching that it is wrong."""
-    word = word_or_404(call, call.given["keyword_id"])
+    word = word_at(call.library, call.given["keyword_id"])
     return tagging.untag(call.library, call.user, selected(call), word.id)
 
 
 @operation(Role.EDITOR, Answering, Change)
 def answer_photos(call: Call) -> Any:
     """Confirm or reject a keyword for photos."""
-    word = word_or_404(call, call.given["keyword_id"])
+    word = word_at(call.library, call.given["keyword_id"])
     answers = {call.given["verdict"]: selected(call)}
     return tagging.answer(call.library, call.user, word.id, **answers)
 
@@ -55,7 +56,7 @@ def answer_photos(call: Call) -> Any:
 @operation(Role.EDITOR, Editing, Change)
 def edit_photos(call: Call) -> Any:
     """Set the title, caption, label, rating or favourite of photos."""
-    values = {name: call.given[name] for name in photo_edits.EDITABLE if name in call.given}
+    values = {name: call.given[name] for name in EDITABLE if name in call.given}
     return photo_edits.set_details(call.library, call.user, selected(call), **values)
 
 

@@ -8,7 +8,6 @@ from rest_framework import serializers as s
 
 from annotator.api.jobs import Job
 from annotator.api.operations import Account, Call, Shape, operation
-from annotator.api.photos import photo_or_404
 from annotator.api.shapes import Selection, id_field, path_field, query_field, selected
 from annotator.models import Role
 from annotator.queries import access
@@ -16,6 +15,7 @@ from annotator.queries.bulk import chunks
 from annotator.services.export import exporting
 from annotator.services.photos import downloads
 from annotator.views.originals import original_response
+from annotator.views.params import photo_at
 
 
 class WhichFile(Shape):
@@ -41,7 +41,7 @@ def _attachment(parts: Iterator[bytes], media_type: str, name: str) -> Streaming
 @operation(Role.VIEWER, WhichFile, "*/*")
 def get_original(call: Call, photo_id: int) -> FileResponse:
     """A photo's original, byte for byte."""
-    return original_response(photo_or_404(call, photo_id), call.given.get("file"))
+    return original_response(photo_at(call.library, photo_id), call.given.get("file"))
 
 
 @operation(Role.VIEWER, Selection, "application/zip")

@@ -12,7 +12,8 @@ from annotator.api.shapes import Count, Paging, page_of, paged
 from annotator.models import Job as JobRow
 from annotator.models import Role
 from annotator.queries.work import backlog
-from annotator.queries.work.jobs import failed_photos, jobs_of
+from annotator.queries.work.jobs import jobs_of
+from annotator.queries.work.pending import failed_photos
 from annotator.services.work import jobs, steering
 
 

@@ -20,10 +20,11 @@ from annotator.api.shapes import (
 )
 from annotator.models import Role
 from annotator.queries.catalogue.catalogue import catalogue_of
-from annotator.queries.catalogue.vocabulary import Word, vocabulary_of
+from annotator.queries.catalogue.vocabulary import vocabulary_of
 from annotator.queries.keywords import keyword_counts as reading
 from annotator.services.keywords import arranging
 from annotator.services.keywords.keyword_paths import MAX_NAME
+from annotator.views.params import word_at, word_to_arrange
 
 
 class Keyword(Shape):
@@ -67,12 +68,6 @@ class Merging(Shape):
     into_id = id_field()
 
 
-def word_or_404(call: Call, keyword_id: int) -> Word:
-    if word := vocabulary_of(call.library).live.get(keyword_id):
-        return word
-    raise Http404("There is no such keyword.")
-
-
 @operation(Role.VIEWER, Paging, page_of(Keyword))
 def list_keywords(call: Call) -> Any:
     """List the keywords, with their counts."""
@@ -94,7 +89,7 @@ def related_keywords(call: Call) -> Any:
 @operation(Role.VIEWER, gives=KeywordDetails)
 def get_keyword(call: Call, keyword_id: int) -> Any:
     """A keyword, with its synonyms."""
-    word, catalogue = word_or_404(call, keyword_id), catalogue_of(call.library)
+    word, catalogue = word_at(call.library, keyword_id), catalogue_of(call.library)
     synonyms = catalogue.vocabulary.synonyms.get(word.id, [])
     return {**vars(reading.counted(catalogue, word)), "synonyms": synonyms}
 
@@ -108,41 +103,44 @@ def create_keyword(call: Call) -> Any:
 @operation(Role.EDITOR, Named, Change)
 def rename_keyword(call: Call, keyword_id: int) -> Any:
     """Rename a keyword."""
-    word = word_or_404(call, keyword_id)
+    word = word_to_arrange(call.library, keyword_id)
     return arranging.rename(call.library, call.user, word.id, call.given["name"])
 
 
 @operation(Role.EDITOR, Nesting, Change)
 def nest_keyword(call: Call, keyword_id: int) -> Any:
     """Put a keyword under another, or at the top when `under` is empty."""
-    word = word_or_404(call, keyword_id)
+    word = word_to_arrange(call.library, keyword_id)
     return arranging.nest(call.library, call.user, word.id, call.given["under"])
 
 
 @operation(Role.EDITOR, Merging, Change)
 def merge_keyword(call: Call, keyword_id: int) -> Any:
     """Give a keyword's photos, children and synonyms to another."""
-    word, into = word_or_404(call, keyword_id), word_or_404(call, call.given["into_id"])
+    word, into = (
+        word_to_arrange(call.library, keyword_id),
+        word_at(call.library, call.given["into_id"]),
+    )
     return arranging.merge(call.library, call.user, word.id, into.id)
 
 
 @operation(Role.EDITOR, gives=Change)
 def delete_keyword(call: Call, keyword_id: int) -> Any:
     """Take a keyword and those below it off every photo, and stop suggesting them."""
-    return arranging.delete(call.library, call.user, word_or_404(call, keyword_id).id)
+    return arranging.delete(call.library, call.user, word_to_arrange(call.library, keyword_id).id)
 
 
 @operation(Role.EDITOR, Named, Change)
 def add_synonym(call: Call, keyword_id: int) -> Any:
     """Add a synonym."""
-    word = word_or_404(call, keyword_id)
+    word = word_to_arrange(call.library, keyword_id)
     return arranging.add_synonym(call.library, call.user, word.id, call.given["name"])
 
 
 @operation(Role.EDITOR, gives=Change)
 def remove_synonym(call: Call, keyword_id: int, synonym_id: int) -> Any:
     """Remove a synonym."""
-    synonyms = vocabulary_of(call.library).synonyms.get(keyword_id, [])
+    synonyms = vocabulary_of(call.library).synonyms.get(word_at(call.library, keyword_id).id, [])
     if synonym_id not in [synonym.id for synonym in synonyms]:
         raise Http404("There is no such synonym.")
     return arranging.remove_synonym(call.library, call.user, synonym_id)

@@ -26,9 +26,9 @@ from rest_framework.views import APIView
 from annotator.api.errors import Error
 from annotator.models import Library, Role
 from annotator.queries import access
+from annotator.views.params import MAX_ID
 
 Shape = serializers.Serializer[Any]
-MAX_ID = 2**53
 
 
 class Account(Enum):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db import models
 from rest_framework import serializers as s
 
 from annotator.api.operations import Call, Shape
@@ -9,9 +10,10 @@ from annotator.api.shapes import page_of
 from annotator.models import File as FileRow
 from annotator.models import Photo as PhotoRow
 from annotator.models import Statement
+from annotator.models.photo_fields import EDITABLE, FIELDS, PhotoField
 from annotator.queries.photos import Details, Said, details_of
 from annotator.queries.search.results import Results
-from annotator.services.photos.photo_edits import MAX_TEXT
+from annotator.queries.work.pending import outstanding
 
 
 def _text() -> s.CharField:
@@ -41,21 +43,44 @@ class PhotoFile(Shape):
     missing = s.BooleanField()
 
 
-class Photo(Shape):
+def _as_given(field: PhotoField) -> "s.Field[Any, Any, Any, Any]":
+    """Empty text is given as null, and so is a field that a property of the photo words."""
+    column: Any = PhotoRow._meta.get_field(field.name)
+    if isinstance(column, models.TextField) or field.exported_as != field.name:
+        return _text()
+    made: s.Field[Any, Any, Any, Any] = s.ModelSerializer.serializer_field_mapping[type(column)](
+        allow_null=column.null
+    )
+    return made
+
+
+def _as_taken(field: PhotoField) -> "s.Field[Any, Any, Any, Any]":
+    if field.max_length:
+        return s.CharField(max_length=field.max_length, allow_blank=True, required=False)
+    if field.allowed:
+        least, most = field.allowed[0], field.allowed[-1]
+        return s.IntegerField(min_value=least, max_value=most, allow_null=True, required=False)
+    return s.BooleanField(required=False)
+
+
+class PhotoFields(Shape):
+    def get_fields(self) -> dict[str, Any]:
+        exported = {one.exported_as: _as_given(one) for one in FIELDS.values() if one.exported_as}
+        return exported | super().get_fields()
+
+
+class PhotoEdit(Shape):
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {name: _as_taken(FIELDS[name]) for name in EDITABLE}
+
+
+class Photo(PhotoFields):
     id = s.IntegerField()
     name = s.CharField()
     path = _text()
-    width = s.IntegerField()
-    height = s.IntegerField()
     taken = s.CharField(allow_null=True, help_text="The camera's wall clock, without a zone.")
     taken_guess = s.CharField(allow_null=True, help_text="In place of an unknown `taken`.")
-    offset = _text()
-    latitude = s.FloatField(allow_null=True)
-    longitude = s.FloatField(allow_null=True)
-    place, camera, lens, title, caption = (_text() for _ in range(5))
-    label = _text()  # type: ignore[assignment]
-    rating = s.IntegerField(allow_null=True)
-    favourite, damaged, offline, trashed, analysed = (s.BooleanField() for _ in range(5))
+    damaged, offline, trashed, analysed = (s.BooleanField() for _ in range(4))
     keywords = SaidKeyword(many=True)
     rejected = SaidKeyword(many=True)
     suggestions = SuggestedKeyword(many=True)
@@ -73,14 +98,6 @@ class Hits(page_of(Hit)):  # type: ignore[misc]
     notes = s.ListField(child=s.CharField())
 
 
-class PhotoEdit(Shape):
-    title = s.CharField(max_length=MAX_TEXT["title"], allow_blank=True, required=False)
-    caption = s.CharField(max_length=MAX_TEXT["caption"], allow_blank=True, required=False)
-    label = s.CharField(max_length=MAX_TEXT["label"], allow_blank=True, required=False)  # type: ignore[assignment]
-    rating = s.IntegerField(min_value=-1, max_value=5, allow_null=True, required=False)
-    favourite = s.BooleanField(required=False)
-
-
 class FileState(Shape):
     id = s.IntegerField()
     name = s.CharField()
@@ -91,10 +108,12 @@ class FileState(Shape):
 
 def file_state(file: FileRow) -> dict[str, Any]:
     state, problem = FileRow.State(file.state).name.lower(), file.problem
-    if state == "ready" and file.photo and file.photo.stage == PhotoRow.Stage.PENDING:
-        state = "analysing"
-    elif state == "ready" and file.photo and file.photo.stage == PhotoRow.Stage.FAILED:
-        state, problem = "failed", file.photo.problem
+    if state == "ready" and file.photo:
+        work = outstanding(file.photo)
+        if work.problem:
+            state, problem = "failed", work.problem
+        elif work.is_analysing:
+            state = "analysing"
     return {**vars(file), "name": str(file), "state": state, "problem": problem or None}
 
 

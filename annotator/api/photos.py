@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
@@ -18,16 +18,15 @@ from annotator.api.photo_shapes import (
     hits,
 )
 from annotator.api.shapes import Change, Paging, id_field, keywords_field, list_of, query_field
-from annotator.models import Photo as PhotoRow
 from annotator.models import Role
-from annotator.queries import access
-from annotator.queries.collections import FolderTree, Levels
+from annotator.queries.collections import FolderTree
 from annotator.queries.photos import details_of
 from annotator.queries.search.completion import split_keywords
 from annotator.queries.search.results import Order, Results
-from annotator.queries.search.search import search
 from annotator.services.ingest import uploads
 from annotator.services.photos import photo_edits, pictures
+from annotator.views.listing import Listing
+from annotator.views.params import folder_at, photo_at
 
 
 class Search(Shape):
@@ -67,30 +66,9 @@ class Received(FileState):
     was_known = s.BooleanField(help_text="The library had these bytes already.")
 
 
-def photo_or_404(call: Call, photo_id: int) -> PhotoRow:
-    return get_object_or_404(access.photos_of(call.library), pk=photo_id)
-
-
-def _folder(tree: FolderTree, key: str) -> Levels:
-    if (folder := tree.find(key)) is None:
-        raise Http404("There is no such folder.")
-    return folder
-
-
 def found(call: Call) -> Results:
-    library, given = call.library, call.given
-    album = get_object_or_404(library.albums, pk=given["album"]) if "album" in given else None
-    tree = FolderTree(library) if "folder" in given else None
-    return search(
-        library,
-        given["q"],
-        order=Order(given["order"]) if "order" in given else None,
-        album_id=album.pk if album else None,
-        folder_ids=tree.ids_within(_folder(tree, given["folder"])) if tree else None,
-        weaker=given["weaker"],
-        # Paging to the end must reach every match.
-        complete="cursor" in given,
-    )
+    # Paging to the end must reach every match.
+    return Listing.of(call.given, complete="cursor" in call.given).results(call.library, call.user)
 
 
 @operation(Role.VIEWER, PhotoSearch, Hits)
@@ -116,32 +94,32 @@ def list_months(call: Call) -> Any:
 def list_folders(call: Call) -> Any:
     """List the folders directly inside one, or at the top."""
     tree = FolderTree(call.library)
-    return {"results": tree.children(_folder(tree, call.given["folder"]))}
+    return {"results": tree.children(folder_at(tree, call.given["folder"]))}
 
 
 @operation(Role.VIEWER, gives=Photo)
 def get_photo(call: Call, photo_id: int) -> Any:
     """All that is known of a photo."""
-    return described(details_of(call.library, [photo_or_404(call, photo_id)])[0])
+    return described(details_of(call.library, [photo_at(call.library, photo_id)])[0])
 
 
 @operation(Role.EDITOR, PhotoEdit, Change)
 def edit_photo(call: Call, photo_id: int) -> Any:
     """Set a photo's title, caption, label, rating or favourite."""
-    photo = photo_or_404(call, photo_id)
+    photo = photo_at(call.library, photo_id)
     return photo_edits.set_details(call.library, call.user, [photo.pk], **call.given)
 
 
 @operation(Role.VIEWER, gives="image/jpeg")
 def get_thumbnail(call: Call, photo_id: int) -> HttpResponse:
     """A small JPEG without metadata."""
-    return HttpResponse(pictures.thumbnail_bytes(photo_or_404(call, photo_id)), "image/jpeg")
+    return HttpResponse(pictures.thumbnail_bytes(photo_at(call.library, photo_id)), "image/jpeg")
 
 
 @operation(Role.VIEWER, gives="image/jpeg")
 def get_preview(call: Call, photo_id: int) -> HttpResponse:
     """A screen-sized JPEG without metadata."""
-    return HttpResponse(pictures.preview_bytes(photo_or_404(call, photo_id)), "image/jpeg")
+    return HttpResponse(pictures.preview_bytes(photo_at(call.library, photo_id)), "image/jpeg")
 
 
 @operation(Role.EDITOR, Upload, Received, 202)

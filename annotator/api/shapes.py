@@ -7,15 +7,15 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework import serializers as s
 
-from annotator.api.operations import MAX_ID, Call, Shape
-from annotator.errors import Refused
+from annotator.api.operations import Call, Shape
 from annotator.models import Role
 from annotator.queries.search.search import search
 from annotator.queries.search.syntax import MAX_LENGTH
 from annotator.services.keywords.keyword_paths import MAX_LEVELS, MAX_NAME
 from annotator.services.keywords.tagging import MAX_KEYWORDS
+from annotator.views.params import MAX_ID, MAX_IDS, check_selected
 
-MAX_PAGE, MAX_IDS, MAX_MATCHES = 500, 10_000, 100_000
+MAX_PAGE = 500
 
 
 def id_field(**options: Any) -> s.IntegerField:
@@ -90,8 +90,7 @@ def selected(call: Call) -> list[int]:
     if "ids" in call.given:
         return list(call.given["ids"])
     results = search(call.library, call.given["query"], complete=True)
-    if results.count > MAX_MATCHES:
-        raise Refused(f"The query matches {results.count:,} photos; the limit is {MAX_MATCHES:,}.")
+    check_selected(results.count)
     return results.ids()
 
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from annotator.api.keywords import KeywordDetails, NewKeyword, get_keyword, word_or_404
+from annotator.api.keywords import KeywordDetails, NewKeyword, get_keyword
 from annotator.api.operations import Call, Shape, operation
-from annotator.api.photos import photo_or_404
 from annotator.api.shapes import Change, id_field, ids_field, limit_field
 from annotator.models import Role
 from annotator.queries.keywords import explanations, quality, review
 from annotator.services.photos.pictures import Offline
 from annotator.services.tagger import outlines, reviewing
+from annotator.views.params import MAX_IDS, photo_at, word_at
 
 
 class Teaching(NewKeyword):
@@ -31,7 +31,7 @@ class Standing(Shape):
 class Asking(Shape):
     limit = limit_field(review.BATCH, 100)
     likeliest = s.BooleanField(default=False, help_text="Instead of the most instructive.")
-    skip = s.ListField(child=id_field(), max_length=500, default=list)
+    skip = s.ListField(child=id_field(), max_length=MAX_IDS, default=list)
 
 
 class Question(Shape):
@@ -81,27 +81,29 @@ def teach_keyword(call: Call) -> Any:
 @operation(Role.VIEWER, gives=Standing)
 def get_standing(call: Call, keyword_id: int) -> Any:
     """How well a keyword is learned, and what would help."""
-    return quality.quality_of(call.library, word_or_404(call, keyword_id))
+    return quality.quality_of(call.library, word_at(call.library, keyword_id))
 
 
 @operation(Role.EDITOR, Asking, Review)
 def get_review(call: Call, keyword_id: int) -> Any:
     """The photos whose answers would teach the keyword most."""
-    word, given = word_or_404(call, keyword_id), call.given
+    word, given = word_at(call.library, keyword_id), call.given
     return review.review(call.library, word, given["limit"], given["skip"], given["likeliest"])
 
 
 @operation(Role.EDITOR, Answers, Change)
 def answer_review(call: Call, keyword_id: int) -> Any:
     """Confirm and reject a keyword for photos, and improve its suggestions at once."""
-    return reviewing.answer(call.library, call.user, word_or_404(call, keyword_id).id, **call.given)
+    return reviewing.answer(
+        call.library, call.user, word_at(call.library, keyword_id).id, **call.given
+    )
 
 
 @operation(Role.VIEWER, gives=Explanation)
 def explain(call: Call, photo_id: int, keyword_id: int) -> Any:
     """Why a keyword is suggested for a photo: the photos that voted, and the regions."""
-    photo = photo_or_404(call, photo_id)
-    why = explanations.explain(call.library, photo, word_or_404(call, keyword_id))
+    photo = photo_at(call.library, photo_id)
+    why = explanations.explain(call.library, photo, word_at(call.library, keyword_id))
     paths: dict[int, str] = {}
     if why.blob_kind and why.regions:
         with suppress(Offline):

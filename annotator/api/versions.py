@@ -15,6 +15,7 @@ from annotator.models import ModelVersion, Role
 from annotator.queries.catalogue.vocabulary import vocabulary_of
 from annotator.queries.tagger import codebook, comparison
 from annotator.services.tagger import training
+from annotator.views.params import word_at
 
 
 class Option(Shape):
@@ -130,8 +131,9 @@ def score_keywords(call: Call, version_id: int) -> Any:
 def list_clusters(call: Call, version_id: int) -> Any:
     """DIMATEX's codebook: the largest clusters first, or those with the most of a keyword."""
     version = get_object_or_404(call.library.versions, pk=version_id)
+    asked = call.given.get("keyword")
     # A version never changes, so a place in the list is a stable cursor.
-    ranked = enumerate(codebook.cluster_ids(version, call.given.get("keyword")))
+    ranked = enumerate(codebook.cluster_ids(version, asked and word_at(call.library, asked).id))
     page = paged(call, ranked, key=lambda pair: pair[0])
     path = vocabulary_of(call.library).path
     page["results"] = [

@@ -16,8 +16,9 @@ from annotator.arrays import Arrays, Floats
 from annotator.evaluation.corpus import refuse
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.formats import MAX_BYTES
-from annotator.imaging.renditions import THUMBNAIL_VERSION, open_thumbnail, thumbnail_of
+from annotator.imaging.renditions import open_thumbnail, thumbnail_of
 from annotator.imaging.sandbox import isolated
+from annotator.imaging.versions import THUMBNAIL_VERSION
 from annotator.progress import Progress
 from annotator.tables import Row
 from annotator.vision.describing import describe
@@ -44,7 +45,7 @@ def content_hash(path: Path) -> str:
 
 
 def decode_and_describe(path: Path, kinds: Sequence[str]) -> tuple[bytes, Arrays]:
-    thumbnail = thumbnail_of(path.read_bytes())
+    thumbnail = thumbnail_of(path)
     return thumbnail, describe(open_thumbnail(thumbnail), kinds)
 
 

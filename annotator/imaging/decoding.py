@@ -1,15 +1,21 @@
-"""From a file's bytes to upright sRGB pixels, decoding no more of them than is needed."""
+"""From a file to upright sRGB pixels, decoding no more of them than is needed."""
 
+import os
+import stat
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from PIL import Image
 
 from annotator.imaging import colour
 from annotator.imaging.errors import Unreadable, Unsupported
-from annotator.imaging.formats import check_bytes, is_video, sniff
+from annotator.imaging.formats import HEAD_BYTES, check_bytes, is_video, sniff
 from annotator.imaging.frames import Frame, jpeg_frame, plain_frame
 from annotator.imaging.geometry import Fit, Size, by_short_edge, turned
+
+# An original's path, or the bytes of a rendition.
+Source = Path | bytes
 
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -32,10 +38,10 @@ class Picture:
     damaged: bool
 
 
-def decode(data: bytes, short_edge: int | None) -> Picture:
+def decode(source: Source, short_edge: int | None) -> Picture:
     """The picture with about this short edge; never enlarged, and in full for None."""
     fit = partial(by_short_edge, edge=short_edge)
-    return develop(load(data, fit), fit)
+    return develop(load(source, fit), fit)
 
 
 def picture_format(head: bytes) -> str:
@@ -48,7 +54,21 @@ def picture_format(head: bytes) -> str:
     raise Unsupported("The file is not a picture in a supported format.")
 
 
-def load(data: bytes, fit: Fit) -> Frame:
+def read_picture(source: Source) -> bytes:
+    """Decoders take a picture whole. A video, or a file past the limit, is refused unread."""
+    if isinstance(source, bytes):
+        return source
+    status = source.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise Unsupported("This is not a regular file.")
+    with source.open("rb", buffering=0) as file:
+        picture_format(os.pread(file.fileno(), HEAD_BYTES, 0))
+        check_bytes(status.st_size)
+        return file.readall()
+
+
+def load(source: Source, fit: Fit) -> Frame:
+    data = read_picture(source)
     format = picture_format(data)
     check_bytes(len(data))
     try:

@@ -37,7 +37,7 @@ def fingerprint(frame: Frame) -> str:
     return digest.hexdigest()
 
 
-def likeness(image: Image.Image) -> int:
+def perceptual_hash(image: Image.Image) -> int:
     """A perceptual hash: which of the 8 x 8 lowest cosine frequencies are above their median."""
     pixels = image.convert("L").resize((SIDE, SIDE), Image.Resampling.BOX).tobytes()
     rows = [pixels[start : start + SIDE] for start in range(0, len(pixels), SIDE)]

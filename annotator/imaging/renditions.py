@@ -5,12 +5,10 @@ from io import BytesIO
 
 from PIL import Image
 
-from annotator.imaging.decoding import Picture, decode, develop, load, shrink
+from annotator.imaging.decoding import Picture, Source, decode, develop, load, shrink
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.geometry import Size, by_long_edge, by_short_edge, scaled
 
-# Raise it whenever a thumbnail's pixels change: every feature is computed from them.
-THUMBNAIL_VERSION = 1
 THUMBNAIL_EDGE = 320
 
 Box = tuple[float, float, float, float]
@@ -37,10 +35,10 @@ def open_thumbnail(data: bytes) -> Image.Image:
     return Image.open(BytesIO(data), formats=["JPEG"]).convert("RGB")
 
 
-def thumbnail_of(data: bytes, box: Box | None = None) -> bytes:
+def thumbnail_of(source: Source, box: Box | None = None) -> bytes:
     """A thumbnail of a file, or of the part of it given as left, top, right, bottom in 0..1."""
     if box is None:
-        return thumbnail(decode(data, THUMBNAIL_EDGE))
+        return thumbnail(decode(source, THUMBNAIL_EDGE))
     left, top, right, bottom = box
     if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
         raise Unreadable("The chosen area is empty or outside the picture.")
@@ -48,7 +46,7 @@ def thumbnail_of(data: bytes, box: Box | None = None) -> bytes:
     def fit(size: Size) -> Size:
         return scaled(size, THUMBNAIL_EDGE / min(size) / min(right - left, bottom - top))
 
-    picture = develop(load(data, fit), fit)
+    picture = develop(load(source, fit), fit)
     width, height = picture.image.size
     x, y = int(left * width), int(top * height)
     part = picture.image.crop(
@@ -57,7 +55,7 @@ def thumbnail_of(data: bytes, box: Box | None = None) -> bytes:
     return _thumbnail(part, part.size)
 
 
-def preview(data: bytes, long_edge: int | None = 2048) -> bytes:
+def preview(source: Source, long_edge: int | None = 2048) -> bytes:
     """The picture for the viewer, with this long edge or slightly less; in full for None."""
     fit = partial(by_long_edge, edge=long_edge)
 
@@ -65,7 +63,7 @@ def preview(data: bytes, long_edge: int | None = 2048) -> bytes:
         # A 4,032 pixel photo decoded at half size needs no resampling at all.
         return size if fit(size) == size else scaled(fit(size), 0.85)
 
-    return _jpeg(develop(load(data, enough), fit).image, quality=85 if long_edge else 92)
+    return _jpeg(develop(load(source, enough), fit).image, quality=85 if long_edge else 92)
 
 
 def _jpeg(image: Image.Image, quality: int, subsampling: int = 2) -> bytes:

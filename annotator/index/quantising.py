@@ -11,6 +11,7 @@ import faiss as typed_faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.archives import ALIGNMENT
 from annotator.arrays import Floats, Mask, Slots
 
 # FAISS's stubs leave out the low-level classes that scanning a memory map needs.
@@ -33,10 +34,14 @@ def encode(sample: Floats, slots: Slots, batches: Iterable[Floats]) -> dict[str,
     index.train(centred @ axes.T)
     for batch in batches:
         index.add((batch - mean) @ axes.T)
+    codes = _as_inverted_list(index, slots)
+    # FAISS puts an odd-sized header before codes that it needs aligned, so the end is aligned.
+    padding = -len(codes) % ALIGNMENT
     return {
         "axes": axes,
         "centroids": faiss.vector_to_array(index.pq.centroids),
-        "codes": _as_inverted_list(index, slots),
+        "codes": np.pad(codes, (padding, 0)),
+        "padding": np.array(padding),
     }
 
 
@@ -81,7 +86,8 @@ class Scanner:
             only_cell, width, 1, width // AXES_PER_PART, BITS_PER_PART, faiss.METRIC_INNER_PRODUCT
         )
         faiss.copy_array_to_vector(arrays["centroids"], self._index.pq.centroids)
-        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(arrays["codes"]), len(arrays["codes"]))
+        codes = arrays["codes"][int(arrays["padding"]) :]
+        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(codes), len(codes))
         self._index.replace_invlists(faiss.read_InvertedLists(reader), True)
         self._index.by_residual = False
         self._index.is_trained = True

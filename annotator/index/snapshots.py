@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from annotator.arrays import Floats, Mask
+from annotator.archives import ArchiveWriter, DamagedArchive, read_archive
+from annotator.arrays import Floats, Mask, Slots
 from annotator.index.arrays import Matches, as_slots, as_stored, best
-from annotator.index.container import UnusableSnapshot, Writer, read_arrays, writing
 from annotator.index.scoring import inner_products
 
-__all__ = ["Snapshot", "UnusableSnapshot", "write_snapshot"]
-
+FORMAT = 2
+# So that opening stays quick at any size, longer arrays are left for `tagkin verify` to check.
+CHECKED_BYTES = 200 << 20
 # Fewer embeddings than this are too few to train codes on, and quick to scan without.
 FEWEST_CODED = 1_000
 TRAINING_ROWS = 16_384
@@ -30,6 +31,10 @@ FEWEST_WINNERS = 100
 SAMPLING_STEP = 32
 
 
+class UnusableSnapshot(Exception):
+    """The snapshot is missing, damaged, or from another version. Write it again."""
+
+
 def write_snapshot(
     path: Path,
     slots: ArrayLike,
@@ -37,7 +42,7 @@ def write_snapshot(
     dimensions: int,
     approximate: bool,
 ) -> None:
-    """Write one vector for each of the ascending slots, atomically and in bounded memory.
+    """Write one vector for each of the ascending slots, in bounded memory.
 
     `batches` gives (n, dimensions) arrays in the slots' order, and is read once.
     An approximate snapshot keeps float16 vectors and short codes; an exact one, float32 vectors.
@@ -45,7 +50,8 @@ def write_snapshot(
     slots = as_slots(slots)
     if (np.diff(slots) <= 0).any():
         raise ValueError("Slots must ascend, with none repeated.")
-    with writing(path) as writer:
+    with path.open("w+b") as file, ArchiveWriter(file) as writer:
+        writer.add("format", np.array(FORMAT))
         writer.add("slots", slots)
         rows = np.full(slots.max(initial=-1) + 1, -1, np.int32)
         rows[slots] = np.arange(len(slots))
@@ -60,11 +66,11 @@ def write_snapshot(
             _add_codes(writer, slots)
 
 
-def _add_codes(writer: Writer, slots: NDArray[np.int64]) -> None:
+def _add_codes(writer: ArchiveWriter, slots: Slots) -> None:
     from annotator.index.quantising import encode
 
     def batches(step: int) -> Iterable[Floats]:
-        for batch in writer.batches("vectors", BATCH_ROWS):
+        for batch in writer.pieces("vectors", BATCH_ROWS):
             yield np.nan_to_num(batch[::step].astype(np.float32), copy=False, posinf=0, neginf=0)
 
     # The sample spans the whole library: its first photos may all be of one subject.
@@ -77,7 +83,12 @@ class Snapshot:
     """An open snapshot file. Raises UnusableSnapshot unless it is sound and of the given kind."""
 
     def __init__(self, path: Path, dimensions: int, approximate: bool) -> None:
-        arrays = read_arrays(path)
+        try:
+            arrays = read_archive(path, CHECKED_BYTES)
+        except (FileNotFoundError, DamagedArchive) as cause:
+            raise UnusableSnapshot(f"The index {path} cannot be used: {cause}") from cause
+        if arrays.get("format") != FORMAT:
+            raise UnusableSnapshot(f"The index {path} has format version {arrays.get('format')}.")
         self.slots: NDArray[np.int64] = arrays["slots"]
         # By slot; -1 for a slot with no vector here.
         self.rows = arrays["rows"]

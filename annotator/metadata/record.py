@@ -37,7 +37,7 @@ class Inspection:
     is_raw: bool
     damaged: bool
     fingerprint: str  # of the picture alone, so saving metadata does not change it
-    likeness: int  # signed, 64 bits; near-copies differ in few of them
+    perceptual_hash: int  # signed, 64 bits; near-copies differ in few of them
     colour: int  # the mean, 0xRRGGBB
     thumbnail: bytes
     metadata: Metadata

@@ -8,7 +8,7 @@ from annotator.models.libraries import Library
 from annotator.models.photos import Photo
 from annotator.models.predictions import Lesson, Prediction, StaleBlock
 from annotator.models.versions import Cluster, ClusterCodes, ModelVersion
-from annotator.models.work import Job, Worker
+from annotator.models.work import Job, PendingWork, Worker
 
 __all__ = [
     "Album",
@@ -29,6 +29,7 @@ __all__ = [
     "Library",
     "Membership",
     "ModelVersion",
+    "PendingWork",
     "Photo",
     "Prediction",
     "Role",

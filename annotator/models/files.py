@@ -3,8 +3,7 @@ import os
 from django.db import models
 
 from annotator.models.paths import PathField, printable
-from annotator.models.photos import Priority
-from annotator.models.work import Claimable
+from annotator.models.work import Claimable, Priority
 from annotator.storage import address
 
 
@@ -71,7 +70,7 @@ class File(Claimable):
     # A hash of the name without its extension, by which a RAW finds its JPEG.
     stem = models.CharField(max_length=32, blank=True)
     # What it and its sidecars said when last read, by the names of the photo's fields.
-    says = models.JSONField(default=dict, blank=True)
+    metadata = models.JSONField(default=dict, blank=True)
 
     class Meta:
         indexes = [

@@ -29,6 +29,8 @@ class Library(models.Model):
     paused = models.BooleanField(default=False)
     # How many slots the search for duplicates has covered.
     slots_compared = models.IntegerField(default=0)
+    # The READER_VERSION that last looked at the files which could not be read.
+    reader_version = models.SmallIntegerField(default=1)
 
     class Meta:
         ordering = ["id"]

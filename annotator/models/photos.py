@@ -2,7 +2,8 @@ from datetime import datetime, timedelta
 
 from django.db import models
 
-from annotator.models.work import Claimable
+from annotator.imaging import versions
+from annotator.models.photo_fields import FREE_TEXT
 from annotator.wording import tokens
 
 EPOCH = datetime(1970, 1, 1)
@@ -12,28 +13,17 @@ def wall_clock_seconds(moment: datetime) -> int:
     return (moment - EPOCH) // timedelta(seconds=1)
 
 
-class Priority(models.IntegerChoices):
-    """Who is waiting for a file or photo. Lower goes first."""
-
-    UPLOADED = 0
-    TAGGED = 1
-    REST = 2
-    # A file that is still being written, or whose old picture may turn up under another name.
-    LAST = 3
+def picture_version(fingerprint: str) -> str:
+    """Goes in the address of a thumbnail or preview, which browsers then keep for good."""
+    return f"{versions.THUMBNAIL_VERSION}-{fingerprint[:10]}"
 
 
-class Photo(Claimable):
+class Photo(models.Model):
     class State(models.IntegerChoices):
         LIVE = 0
         TRASHED = 1
         # Emptied from the trash. The row stays, so that a rescan does not bring the photo back.
         REMOVED = 2
-
-    class Stage(models.IntegerChoices):
-        DONE = 0
-        PENDING = 1
-        AWAITING_ENCODER = 2
-        FAILED = 3
 
     library = models.ForeignKey("Library", models.CASCADE, related_name="photos", db_index=False)
     # 0, 1, 2... within the library: the photo's place in every array and index.
@@ -42,15 +32,12 @@ class Photo(Claimable):
     state = models.SmallIntegerField(choices=State, default=State.LIVE)
     added = models.DateTimeField(auto_now_add=True)
 
-    stage = models.SmallIntegerField(choices=Stage, default=Stage.PENDING)
-    priority = models.SmallIntegerField(choices=Priority, default=Priority.REST)
-    problem = models.TextField(blank=True)
     analysed = models.DateTimeField(null=True, blank=True)
 
     # Of the file that is shown: a RAW's JPEG, when there is one.
     name = models.TextField()
     fingerprint = models.CharField(max_length=64)
-    likeness = models.BigIntegerField(default=0)
+    perceptual_hash = models.BigIntegerField(default=0)
     colour = models.IntegerField(default=0x808080)
     width = models.IntegerField()
     height = models.IntegerField()
@@ -75,7 +62,7 @@ class Photo(Claimable):
     label = models.TextField(blank=True)
     rating = models.SmallIntegerField(null=True, blank=True)
     favourite = models.BooleanField(default=False)
-    # Which of those five a person set here. Files do not overrule them.
+    # The editable fields that a person set here. Files do not overrule them.
     edited = models.JSONField(default=list, blank=True)
     searchable = models.TextField(blank=True)
 
@@ -83,11 +70,6 @@ class Photo(Claimable):
         constraints = [models.UniqueConstraint(fields=["library", "slot"], name="one_per_slot")]
         indexes = [
             models.Index(fields=["library", "revision"]),
-            models.Index(
-                fields=["library", "stage", "priority", "id"],
-                name="photo_queue",
-                condition=models.Q(stage__gt=0),
-            ),
             models.Index(fields=["library", "fingerprint"]),
             models.Index(fields=["library", "analysed"]),
             models.Index(
@@ -113,4 +95,4 @@ class Photo(Claimable):
         return f"{'-' if self.offset_minutes < 0 else '+'}{hours:02}:{minutes:02}"
 
     def searchable_text(self) -> str:
-        return "|".join(tokens(text) for text in (self.name, self.title, self.caption) if text)
+        return "|".join(tokens(text) for name in FREE_TEXT if (text := getattr(self, name)))

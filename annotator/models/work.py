@@ -13,11 +13,53 @@ class Worker(models.Model):
     seen = models.DateTimeField()
 
 
+class Priority(models.IntegerChoices):
+    """Who is waiting for a file or photo. Lower goes first."""
+
+    UPLOADED = 0
+    TAGGED = 1
+    REST = 2
+    # A file that is still being written, or whose old picture may turn up under another name.
+    LAST = 3
+
+
 class Claimable(models.Model):
     worker = models.ForeignKey(Worker, models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         abstract = True
+
+
+class PendingWork(Claimable):
+    """One kind of work that a photo waits for. The row is deleted once it is done."""
+
+    class Kind(models.TextChoices):
+        # With the embedding too where the encoder is ready; elsewhere that is left for later.
+        FEATURES = "features"
+        EMBEDDING = "embedding"
+
+    library = models.ForeignKey("Library", models.CASCADE, related_name="pending", db_index=False)
+    photo = models.ForeignKey("Photo", models.CASCADE, related_name="pending", db_index=False)
+    kind = models.CharField(max_length=20, choices=Kind)
+    priority = models.SmallIntegerField(choices=Priority, default=Priority.REST)
+    # Work that failed is not taken again until someone asks.
+    failed = models.BooleanField(default=False)
+    problem = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name_plural = "pending work"
+        constraints = [models.UniqueConstraint(fields=["photo", "kind"], name="once_pending")]
+        indexes = [
+            models.Index(
+                fields=["library", "kind", "priority", "photo"],
+                name="work_queue",
+                condition=models.Q(failed=False),
+            ),
+            models.Index(fields=["library"], name="failed_work", condition=models.Q(failed=True)),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.photo)
 
 
 class Job(Claimable):

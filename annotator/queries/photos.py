@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.models import File, Library, Photo, Statement
+from annotator.models.photo_fields import EXPORTED
 from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.queries.catalogue.vocabulary import Vocabulary, Word
 from annotator.queries.keywords.predictions import Suggestion, suggestions_for
@@ -34,30 +35,21 @@ class Details:
             "id": photo.pk,
             "path": self.files[0].path if self.files else None,
             "files": [file.path for file in self.files if not file.missing],
-            "width": photo.width,
-            "height": photo.height,
+            **{name: None if (it := getattr(photo, name)) == "" else it for name in EXPORTED},
             "taken": None if photo.taken_is_guess else photo.taken.isoformat(),
             "taken_guess": photo.taken.isoformat() if photo.taken_is_guess else None,
-            "offset": photo.offset,
-            "latitude": photo.latitude,
-            "longitude": photo.longitude,
-            "caption": photo.caption or None,
-            "rating": photo.rating,
             "keywords": sorted(path(said.word.id) for said in self.keywords),
             "predicted": {path(s.word.id): round(s.confidence, 4) for s in self.suggestions},
             "rejected": sorted(path(said.word.id) for said in self.rejected),
-            **{name: getattr(photo, name) or None for name in OPTIONAL_TEXT},
-            **{name: getattr(photo, name) for name in ("favourite", "damaged", "offline")},
+            "damaged": photo.damaged,
+            "offline": photo.offline,
         }
-
-
-OPTIONAL_TEXT = ("title", "label", "place", "camera", "lens")
 
 
 def files_of(photo_ids: list[int]) -> dict[int, list[File]]:
     """By photo id, the one that is shown first."""
     found: dict[int, list[File]] = defaultdict(list)
-    files = File.objects.filter(photo__in=photo_ids).select_related("folder").defer("says")
+    files = File.objects.filter(photo__in=photo_ids).select_related("folder").defer("metadata")
     for file in sorted(files, key=lambda file: file.preference):
         assert file.photo_id is not None
         found[file.photo_id].append(file)

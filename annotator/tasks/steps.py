@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
@@ -10,10 +10,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.module_loading import import_string
 
 from annotator.memory import return_freed_memory
-from annotator.models import File, Job, Keyword, Library, Photo, StaleBlock, Worker
-from annotator.models.photos import Priority
+from annotator.models import File, Job, Keyword, Library, PendingWork, StaleBlock, Worker
+from annotator.models.work import Priority
+from annotator.progress import Progress
 from annotator.queries.tagger import encoder
-from annotator.queries.work.backlog import unfinished_stages, unread
+from annotator.queries.work import pending
+from annotator.queries.work.backlog import unread
 from annotator.services.ingest import analysis, reading
 from annotator.services.tagger import retagging, teaching
 from annotator.services.work import jobs, scheduling
@@ -30,6 +32,11 @@ HANDLERS = {
     Kind.DUPLICATES: "annotator.services.photos.duplicates.run_job",
     Kind.EXPORT: "annotator.services.export.exporting.run_job",
     Kind.BACKUP: "annotator.services.backup.saving.run_job",
+}
+# Each deletes the rows that it has finished.
+PHOTO_HANDLERS: dict[PendingWork.Kind, Callable[[Library, list[PendingWork]], None]] = {
+    PendingWork.Kind.FEATURES: analysis.analyse,
+    PendingWork.Kind.EMBEDDING: analysis.analyse,
 }
 FILES_AT_ONCE, PHOTOS_AT_ONCE, UPLOADS_AT_ONCE = 48, 24, 6
 Step = Callable[[Worker, list[Library]], bool]
@@ -61,13 +68,19 @@ def _is_still_reading(library: Library) -> bool:
     return scans.exists() or library.files.filter(unread(), priority__lt=Priority.LAST).exists()
 
 
-def _analyse(priority: Priority, worker: Worker, libraries: list[Library]) -> bool:
-    for stage in unfinished_stages():
-        waiting = Photo.objects.filter(stage__gt=0, stage=stage, priority=priority).order_by("id")
+def _work_on_photos(
+    kinds: Collection[PendingWork.Kind],
+    priority: Priority,
+    worker: Worker,
+    libraries: list[Library],
+) -> bool:
+    size = UPLOADS_AT_ONCE if priority == Priority.UPLOADED else PHOTOS_AT_ONCE
+    for kind in pending.possible(kinds):
+        waiting = PendingWork.objects.filter(failed=False, kind=kind, priority=priority)
         for library in _with_work(waiting, libraries):
-            size = UPLOADS_AT_ONCE if priority == Priority.UPLOADED else PHOTOS_AT_ONCE
-            if photos := claim(waiting.filter(library=library), worker, size):
-                _guarded(partial(analysis.analyse, library), photos, {"stage": Photo.Stage.FAILED})
+            rows = waiting.filter(library=library).select_related("photo").order_by("photo")
+            if work := claim(rows, worker, size):
+                _guarded(partial(PHOTO_HANDLERS[kind], library), work, {"failed": True})
                 return True
     return False
 
@@ -104,9 +117,21 @@ def _run_job(worker: Worker, libraries: list[Library]) -> bool:
     )
     ready = open_jobs.filter(Q(library__in=libraries) | Q(library=None)).exclude(Exists(older))
     for job in claim(ready.order_by("id"), worker, 1):
-        jobs.run(job, lambda job, progress: import_string(HANDLERS[Kind(job.kind)])(job, progress))
+        jobs.run(job, _handle, meanwhile=partial(_take_urgent, worker))
         return True
     return False
+
+
+def _handle(job: Job, progress: Progress) -> str:
+    handler: jobs.Handler = import_string(HANDLERS[Kind(job.kind)])
+    return handler(job, progress)
+
+
+def _take_urgent(worker: Worker) -> None:
+    """Between the steps of a job, or long jobs in every worker would hold up uploads."""
+    libraries = list(Library.objects.filter(paused=False))
+    for step in UPLOADS:
+        step(worker, libraries)
 
 
 def _retag(worker: Worker, libraries: list[Library]) -> bool:
@@ -151,16 +176,19 @@ def _teach(staleness: Keyword.Staleness, worker: Worker, libraries: list[Library
     return False
 
 
-STEPS: tuple[Step, ...] = (
+UPLOADS: tuple[Step, ...] = (
     partial(_read, Priority.UPLOADED),
-    partial(_analyse, Priority.UPLOADED),
+    partial(_work_on_photos, pending.ANALYSIS, Priority.UPLOADED),
+)
+STEPS: tuple[Step, ...] = (
+    *UPLOADS,
     partial(_teach, Keyword.Staleness.FROM_PERSON),
     _run_job,
     _retag,
     partial(_read, Priority.TAGGED),
     partial(_read, Priority.REST),
-    partial(_analyse, Priority.TAGGED),
-    partial(_analyse, Priority.REST),
+    partial(_work_on_photos, pending.ANALYSIS, Priority.TAGGED),
+    partial(_work_on_photos, pending.ANALYSIS, Priority.REST),
     partial(_teach, Keyword.Staleness.FROM_FILES),
     partial(_read, Priority.LAST),
 )

@@ -12,8 +12,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from annotator.models import Photo, Role
+from annotator.models.photos import picture_version
 from annotator.queries import access
-from annotator.queries.search.scrolling import VERSION_LENGTH
 
 register = template.Library()
 
@@ -76,7 +76,7 @@ def preview_url(photo: Photo) -> str:
 
 def _picture_url(name: str, photo: Photo) -> str:
     address = reverse(name, args=[photo.library_id, photo.pk])
-    return f"{address}?v={photo.fingerprint[:VERSION_LENGTH]}"
+    return f"{address}?v={picture_version(photo.fingerprint)}"
 
 
 @register.filter

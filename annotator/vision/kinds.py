@@ -5,16 +5,23 @@ from typing import Any
 
 import numpy as np
 
+from annotator.imaging import versions
+
 BLOBS = 10
 
 
 @dataclass(frozen=True)
 class Kind:
     # Raise it whenever the values change, so that stored ones are computed again.
-    version: int
+    recipe: int
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
     uses_encoder: bool = False
+
+    @property
+    def version(self) -> int:
+        """What stored features are stamped with. It follows the thumbnails that they come from."""
+        return self.recipe + 100 * (versions.THUMBNAIL_VERSION - 1)
 
 
 SINGLE, HALF = np.dtype("<f4"), np.dtype("<f2")

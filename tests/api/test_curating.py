@@ -132,3 +132,10 @@ def test_duplicates(api, owner, library, tmp_path):
 def test_the_methods_are_listed_with_their_options(api):
     methods = {one["name"]: one["options"] for one in api("GET /api/v1/methods/")["results"]}
     assert methods["patsi"] and "combined" in methods
+
+
+def test_a_merged_keyword_is_read_as_the_one_it_became_but_not_deleted_as_it(api, photos):
+    ids = {one["name"]: one["id"] for one in api("GET keywords/")["results"]}
+    api(f"POST keywords/{ids['sea']}/merge/", into_id=ids["forest"])
+    assert api(f"GET keywords/{ids['sea']}/")["name"] == "forest"
+    assert "merged into" in api(f"DELETE keywords/{ids['sea']}/", 400)["error"]["message"]

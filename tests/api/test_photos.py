@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
-from annotator.api import shapes
+from annotator.views import params
 from tests.pictures import picture
 from tests.working import drain
 
@@ -177,6 +177,6 @@ def test_malformed_json_is_refused(api, body):
 
 
 def test_a_query_that_matches_too_many_changes_nothing(api, photos, monkeypatch):
-    monkeypatch.setattr(shapes, "MAX_MATCHES", 11)
+    monkeypatch.setattr(params, "MAX_SELECTED", 11)
     assert "limit is 11" in api("POST batch/trash/", 400, query="")["error"]["message"]
     assert len(api.names()) == 12

@@ -16,7 +16,9 @@ def test_killing_workers_and_everything_during_import_and_training(installation,
     witness.contribute()
     witness.worker_holding("photo")
     kill(*family(server))
-    assert witness.sql("SELECT id FROM annotator_photo WHERE stage = 1"), "the import had ended"
+    assert witness.sql("SELECT id FROM annotator_pendingwork WHERE kind = 'features'"), (
+        "the import had ended"
+    )
 
     server = serve()
     witness.finish_import()

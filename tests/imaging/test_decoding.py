@@ -196,7 +196,8 @@ def test_a_jpeg_loads_no_other_decoder(tmp_path):
         "import sys; from annotator.metadata import record, sidecars; "
         "from annotator.imaging import formats, sandbox; "
         "assert not {'PIL', 'exiv2', 'numpy'} & set(sys.modules); "
-        "from annotator.metadata.inspection import inspect; inspect(sys.argv[1]); "
+        "from annotator.metadata.inspection import inspect; "
+        "import pathlib; inspect(pathlib.Path(sys.argv[1])); "
         "assert not {'pillow_heif', 'pillow_jxl', 'rawpy', 'scipy', 'django'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "a.jpg"]).returncode == 0

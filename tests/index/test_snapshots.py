@@ -1,9 +1,7 @@
-import os
-
 import numpy as np
 import pytest
 
-from annotator.index import container
+from annotator.index import snapshots
 from annotator.index.searching import VectorIndex
 from annotator.index.snapshots import UnusableSnapshot, write_snapshot
 
@@ -38,7 +36,8 @@ def test_an_open_index_outlives_its_file(tmp_path):
     path = write(tmp_path / "index")
     index = VectorIndex(10, path, True)
     before = index.search(VECTORS[0], 10, EVERYTHING)
-    write(path, -VECTORS).unlink()
+    path.unlink()
+    write(path, -VECTORS)
     np.testing.assert_array_equal(index.search(VECTORS[0], 10, EVERYTHING), before)
 
 
@@ -52,13 +51,9 @@ def test_an_open_index_outlives_its_file(tmp_path):
         ([0, 1], [VECTORS[:1], VECTORS[:2, :5]], "shape"),
     ],
 )
-def test_a_failed_write_leaves_the_old_snapshot_alone(tmp_path, slots, batches, message):
-    path = write(tmp_path / "index", approximate=False)
-    before = path.read_bytes()
+def test_vectors_that_do_not_fit_their_slots_are_refused(tmp_path, slots, batches, message):
     with pytest.raises(ValueError, match=message):
-        write_snapshot(path, slots, batches, 10, False)
-    assert list(tmp_path.iterdir()) == [path]
-    assert path.read_bytes() == before
+        write_snapshot(tmp_path / "index", slots, batches, 10, False)
 
 
 def test_damage_anywhere_is_noticed(tmp_path):
@@ -76,7 +71,7 @@ def test_damage_anywhere_is_noticed(tmp_path):
 
 def test_another_version_is_named(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(container, "VERSION", 99)
+        patch.setattr(snapshots, "FORMAT", 99)
         path = write(tmp_path / "index")
     with pytest.raises(UnusableSnapshot, match="version 99"):
         VectorIndex(10, path, True)
@@ -90,12 +85,3 @@ def test_a_missing_or_other_kind_of_snapshot_is_unusable(tmp_path, name, dimensi
     write(tmp_path / "index")
     with pytest.raises(UnusableSnapshot):
         VectorIndex(dimensions, tmp_path / name, approximate)
-
-
-def test_writing_clears_what_a_killed_writer_left_but_not_work_in_progress(tmp_path):
-    abandoned, growing = (tmp_path / f"{name}{container.UNFINISHED}" for name in "ab")
-    abandoned.touch()
-    growing.touch()
-    os.utime(abandoned, (0, 0))
-    path = write(tmp_path / "index", approximate=False)
-    assert set(tmp_path.iterdir()) == {path, growing}

@@ -20,7 +20,7 @@ def test_a_file_is_read_by_content_whatever_its_name(tmp_path):
     path = tmp_path / ("caf\udce9.JPG" if sys.platform == "linux" else "café.JPG")
     path.write_bytes(data := save(quarters(), "PNG"))
     sidecars = [("a.xmp", xmp(bag("dc:subject", "cat")))]
-    found = isolated(inspect, str(path), sidecars)
+    found = isolated(inspect, path, sidecars)
     assert found == inspect(data, sidecars)
     assert (found.sha256, found.size) == (hashlib.sha256(data).hexdigest(), len(data))
     assert (found.format, found.width, found.height, found.colour) == ("png", 96, 64, 0x666666)
@@ -49,10 +49,10 @@ def test_huge_files_videos_and_pipes_are_refused_unread(tmp_path):
         path.write_bytes(head)
         os.truncate(path, MAX_BYTES + 1)
         with pytest.raises(Unreadable, match=cause):
-            inspect(str(path))
+            inspect(path)
     os.mkfifo(tmp_path / "pipe.jpg")
     with pytest.raises(Unsupported, match="regular file"):
-        inspect(str(tmp_path / "pipe.jpg"))
+        inspect(tmp_path / "pipe.jpg")
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "WEBP", "GIF", "HEIF", "AVIF"])
@@ -61,7 +61,10 @@ def test_saving_metadata_keeps_the_fingerprint(format):
     before = inspect(data)
     after = inspect(exiftool("-XMP:Subject=cat", "-Artist=Jo", "-Comment=note", data=data))
     assert after.metadata.keywords == (("cat",),)
-    assert (after.fingerprint, after.likeness) == (before.fingerprint, before.likeness)
+    assert (after.fingerprint, after.perceptual_hash) == (
+        before.fingerprint,
+        before.perceptual_hash,
+    )
     assert after.sha256 != before.sha256
 
 
@@ -96,9 +99,9 @@ def test_a_turn_a_colour_space_or_further_pages_change_the_fingerprint():
 
 def test_near_copies_are_alike_and_others_are_not():
     def distance(image, **options):
-        return ((original ^ inspect(save(image, **options)).likeness) % 2**64).bit_count()
+        return ((original ^ inspect(save(image, **options)).perceptual_hash) % 2**64).bit_count()
 
-    original = inspect(save(scene())).likeness
+    original = inspect(save(scene())).perceptual_hash
     assert -(2**63) <= original < 2**63
     assert distance(scene().resize((120, 80)), quality=40) <= 4
     assert distance(ImageEnhance.Brightness(scene()).enhance(0.8)) <= 4

@@ -63,7 +63,7 @@ def test_every_picture_reads_as_expected(expected):
     pictures = {name: record for name, record in expected.items() if record["kind"] == "image"}
     assert len(pictures) > 150
     for name, record in pictures.items():
-        found = inspect(str(dataset("formats") / name))
+        found = inspect(dataset("formats") / name, name=name.rpartition("/")[2])
         fields = vars(found.metadata) | {
             "size": [found.width, found.height],
             "position": [found.metadata.latitude, found.metadata.longitude],

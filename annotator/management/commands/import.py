@@ -35,6 +35,7 @@ class Command(TagkinCommand):
         from annotator.management import waiting
         from annotator.queries.work.backlog import backlog_of
         from annotator.services.ingest import importing, sources
+        from annotator.services.work import scheduling
         from annotator.tables import TableError, read_table
 
         try:
@@ -43,6 +44,7 @@ class Command(TagkinCommand):
             raise Refused(str(error)) from error
         importing.check(options["paths"], rows)
         library = self.library(options)
+        scheduling.catch_up(library)
         photos_before, last_job = library.slots_used, library.jobs.first()
 
         with waiting.workers() as workers:
@@ -69,7 +71,8 @@ class Command(TagkinCommand):
         self.report(library, options["paths"], library.slots_used - photos_before)
 
     def report(self, library: Library, paths: list[str], added: int) -> None:
-        from annotator.models import File, Photo
+        from annotator.models import File
+        from annotator.queries.work import pending
         from annotator.queries.work.backlog import encoder_notice, problem_files
         from annotator.services.editing import photos_phrase
         from annotator.services.ingest.walking import is_inside
@@ -81,8 +84,8 @@ class Command(TagkinCommand):
             if file.path in named or any(is_inside(file.path, folder) for folder in folders):
                 counts[File.State(file.state)] += 1
                 self.say(f"{file.get_state_display()}: {file}: {file.problem}")
-        for photo in library.photos.filter(stage__gt=0, stage=Photo.Stage.FAILED):
-            self.say(f"Not analysed: {photo}: {photo.problem}")
+        for work in pending.failed(library):
+            self.say(f"Not analysed: {work.photo}: {work.problem}")
         if notice := encoder_notice():
             self.say(notice)
         failed, skipped = counts.values()

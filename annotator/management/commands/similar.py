@@ -5,11 +5,11 @@ from django.core.management import CommandParser
 
 from annotator.errors import Refused
 from annotator.imaging.errors import Unreadable
-from annotator.imaging.formats import MAX_BYTES, check_bytes
 from annotator.management.commands._results import ResultsCommand
-from annotator.models import File, Photo
+from annotator.models import File
 from annotator.models.paths import printable
 from annotator.queries.search import similar
+from annotator.queries.work.pending import outstanding
 
 
 class Command(ResultsCommand):
@@ -35,12 +35,10 @@ class Command(ResultsCommand):
                 status.st_size,
                 status.st_mtime_ns / 1e9,
             )
-            if photo and unchanged and photo.stage == Photo.Stage.DONE:
+            if photo and unchanged and outstanding(photo).is_analysed:
                 described = None
             else:
-                check_bytes(status.st_size)
-                with path.open("rb") as file:
-                    described = similar.describe_picture(file.read(MAX_BYTES), [by.kind])[by.kind]
+                described = similar.describe_picture(path, [by.kind])[by.kind]
         except (OSError, Unreadable, Refused) as error:
             cause = f"{error.strerror}." if isinstance(error, OSError) else error
             raise Refused(f"{printable(str(path))}: {cause}") from error

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from annotator.arrays import Mask, Slots
 from annotator.memory import return_freed_memory
 from annotator.models import AlbumEntry, File, Library, Photo, Prediction, Statement
+from annotator.models.photo_fields import CATEGORIES
 from annotator.models.predictions import ENTRY, SLOTS_PER_BLOCK
 from annotator.queries.bulk import batches, integers
 from annotator.queries.catalogue.postings import Postings
@@ -34,7 +35,6 @@ NUMBERS = {
     "offline": np.bool_,
     "damaged": np.bool_,
 }
-CATEGORIES = ("camera", "lens", "label", "place")
 COLUMNS = NUMBERS | dict.fromkeys(CATEGORIES, np.int32)
 Entries = NDArray[np.void]
 

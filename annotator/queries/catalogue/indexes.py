@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
 from annotator import storage
-from annotator.index.container import UnusableSnapshot
 from annotator.index.searching import VectorIndex
+from annotator.index.snapshots import UnusableSnapshot
 from annotator.learning.patsi.gaussians import library_vectors
 from annotator.models import IndexSnapshot, Library
 from annotator.queries.tagger import features
@@ -72,4 +73,5 @@ def _load(library: Library, kind: str, snapshot: IndexSnapshot | None, identity:
             # The database has every vector, and without its row the snapshot is built again.
             log.warning("The %s index of %s cannot be read: %s", kind, library, error)
             library.snapshots.filter(stored_as=snapshot.stored_as).delete()
+            default_storage.delete(snapshot.stored_as)
     return _Open(VectorIndex(dimensions(kind), None, kind == MEANING), identity, -1)

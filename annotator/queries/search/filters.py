@@ -8,7 +8,8 @@ import numpy as np
 from annotator.arrays import Mask
 from annotator.models import Photo
 from annotator.models.paths import printable
-from annotator.queries.catalogue.catalogue import CATEGORIES, Catalogue
+from annotator.models.photo_fields import CATEGORIES
+from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.catalogue.postings import Postings
 from annotator.queries.search.syntax import BadQuery
 from annotator.wording import fold

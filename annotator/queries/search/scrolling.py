@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.models import Photo
+from annotator.models.photos import picture_version
 from annotator.queries.search.results import (
     DAY,
     FILTER_SCORE,
@@ -20,7 +21,6 @@ TILES_PER_STRETCH = 100
 # A stretch's edge moves this far to meet the end of a group. So a group that two stretches share
 # has enough photos in each to fill whole rows.
 SLACK = 12
-VERSION_LENGTH = 10
 MATCHES = ("suggested", "text", "given", "other")
 COLUMNS = ("id", "fingerprint", "width", "height", "colour", "name", "favourite", "rating")
 
@@ -91,7 +91,7 @@ class Scrollable(Results):
         tiles = []
         for pk, day, match in zip(ids, days[inside].tolist(), matches[inside], strict=True):
             tile = dict(rows[pk], day=day, match=MATCHES[match])
-            tile["version"] = tile.pop("fingerprint")[:VERSION_LENGTH]
+            tile["version"] = picture_version(tile.pop("fingerprint"))
             tiles.append(tile)
         return {
             "number": number,

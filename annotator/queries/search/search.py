@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from annotator.arrays import Mask
 from annotator.models import Library, Photo, Statement
-from annotator.queries.catalogue.catalogue import CATEGORIES, Catalogue, catalogue_of
+from annotator.models.photo_fields import CATEGORIES
+from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.predictions import weaker_entries
 from annotator.queries.search import filters, meaning

@@ -1,6 +1,7 @@
 """Photos like a given one: by meaning (the encoder) or by look (the PATSI distance)."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ class By(StrEnum):
 
 
 def describe_picture(
-    data: bytes, kinds: list[str], box: Box | None = None
+    source: Path | bytes, kinds: list[str], box: Box | None = None
 ) -> dict[str, NDArray[Any]]:
     """The features of a picture that is not stored, or of a rectangle in it."""
     from annotator.imaging.renditions import open_thumbnail, thumbnail_of
@@ -45,7 +46,7 @@ def describe_picture(
     if uses_encoder and not encoder.is_ready():
         raise Refused("This needs the image-text model, which is not ready.")
     try:
-        image = open_thumbnail(isolated(thumbnail_of, data, box))
+        image = open_thumbnail(isolated(thumbnail_of, source, box))
     except Unreadable as error:
         raise Refused(str(error)) from error
     return describe(image, kinds, encoder.encoder() if uses_encoder else None)

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 
 from annotator.errors import Refused
+from annotator.models.photo_fields import CATEGORIES
 from annotator.wording import tidy
 
 MAX_LENGTH = 1000
 MAX_TERMS = 32
 FIELDS = (
     *("keyword", "text", "caption", "name", "folder", "album", "is", "rating"),
-    *("date", "before", "after", "camera", "lens", "label", "place"),
+    *("date", "before", "after", *CATEGORIES),
 )
 # Straight quotes, inside which one is doubled, or the curly ones that phones type.
 QUOTED = r'"(?:[^"]|"")*"|[“„«][^"“”»]*["“”»]'

@@ -6,8 +6,9 @@ from datetime import timedelta
 from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
-from annotator.models import File, Job, Keyword, Library, Photo, Worker
+from annotator.models import File, Job, Keyword, Library, Worker
 from annotator.queries.tagger import encoder
+from annotator.queries.work import pending
 
 # A worker reports every few seconds; one that has been silent this long is taken for dead.
 WORKER_PATIENCE = timedelta(seconds=20)
@@ -42,16 +43,6 @@ def live_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(seen__gt=timezone.now() - WORKER_PATIENCE)
 
 
-def unfinished_stages() -> list[int]:
-    """Those from which this machine could take a photo further."""
-    return [Photo.Stage.PENDING, *([Photo.Stage.AWAITING_ENCODER] if encoder.is_ready() else [])]
-
-
-def unanalysed() -> Q:
-    # SQLite uses a partial index only when the query repeats its condition.
-    return Q(stage__gt=0, stage__in=unfinished_stages())
-
-
 def unread() -> Q:
     return Q(state__gt=0, state=File.State.PENDING, missing=False)
 
@@ -67,7 +58,7 @@ def backlog_of(library: Library) -> Backlog:
     return Backlog(
         jobs=list(jobs.order_by("id")),
         files_to_read=library.files.filter(unread()).count(),
-        photos_to_analyse=library.photos.filter(unanalysed()).count(),
+        photos_to_analyse=pending.waiting(library).count(),
         blocks_to_retag=library.stale_blocks.count(),
         keywords_to_teach=stale.count() if encoder.is_ready() else 0,
         photos_per_second=pace["count"] / seconds if seconds > 3 else 0,

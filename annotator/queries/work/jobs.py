@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import Case, Q, QuerySet, When
 from django.utils import timezone
 
-from annotator.models import Job, Library, Photo
+from annotator.models import Job, Library
 from annotator.queries.access import Visitor
 
 
@@ -20,9 +20,3 @@ def ended(jobs: QuerySet[Job]) -> QuerySet[Job]:
     fresh_failure = Q(state=Job.State.FAILED, ended__gt=timezone.now() - timedelta(days=1))
     rank = Case(When(fresh_failure, then=0), default=1)
     return jobs.exclude(state=Job.State.OPEN).order_by(rank, "-ended")
-
-
-def failed_photos(library: Library) -> QuerySet[Photo]:
-    """Photos that were read but could not be analysed; each has its cause in `problem`."""
-    photos = library.photos.filter(stage__gt=0, stage=Photo.Stage.FAILED)
-    return photos.exclude(state=Photo.State.REMOVED).order_by("id")

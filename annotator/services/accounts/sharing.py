@@ -2,18 +2,17 @@
 
 import secrets
 from datetime import datetime
+from functools import partial
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.errors import Refused
-from annotator.imaging.errors import Unreadable
 from annotator.imaging.renditions import preview
-from annotator.imaging.sandbox import isolated
 from annotator.models import Album, Photo, ShareLink
 from annotator.queries.search.results import Order, Results
 from annotator.queries.search.search import search
-from annotator.services.photos.pictures import Offline, original_bytes
+from annotator.services.photos.pictures import rendered
 from annotator.wording import storable
 
 
@@ -49,8 +48,4 @@ def photos_of(link: ShareLink) -> QuerySet[Photo]:
 
 def bare_copy(photo: Photo) -> bytes:
     """A full-size JPEG made from the pixels alone, so that no metadata can be left in it."""
-    try:
-        copy: bytes = isolated(preview, original_bytes(photo), None)
-    except Unreadable as error:
-        raise Offline(str(error)) from error
-    return copy
+    return rendered(photo, partial(preview, long_edge=None))

@@ -5,12 +5,16 @@ from collections.abc import Iterable
 from django.core.files.storage import default_storage
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.models import Features, Keyword, Library, Photo, Statement
+from annotator.models import Features, Keyword, Library, PendingWork, Photo, Statement
 from annotator.queries.bulk import chunks
+from annotator.queries.work.pending import having_had
 from annotator.services.editing import editing
 from annotator.services.ingest.analysis import CLASSIC_KINDS
 from annotator.services.tagger.retagging import mark_stale
+from annotator.services.work import pending
 from annotator.vision.kinds import KINDS
+
+Kind = PendingWork.Kind
 
 
 def lacking_features(library: Library) -> QuerySet[Photo]:
@@ -20,11 +24,12 @@ def lacking_features(library: Library) -> QuerySet[Photo]:
         rows = Features.objects.filter(library=library, kind=kind, slot=OuterRef("slot"))
         return ~Q(Exists(rows.filter(version=KINDS[kind].version)))
 
-    lacking = Q(stage=Photo.Stage.DONE) & lacks("embedding")
+    awaited = PendingWork.objects.filter(photo=OuterRef("pk"), kind=Kind.EMBEDDING)
+    lacking = ~Q(Exists(awaited)) & lacks("embedding")
     for kind in CLASSIC_KINDS:
         lacking |= lacks(kind)
-    analysed = library.photos.filter(stage__in=(Photo.Stage.DONE, Photo.Stage.AWAITING_ENCODER))
-    return analysed.exclude(state=Photo.State.REMOVED).filter(lacking)
+    analysed = having_had(library.photos.exclude(state=Photo.State.REMOVED), [Kind.FEATURES])
+    return analysed.filter(lacking)
 
 
 def queue_missing(library: Library) -> None:
@@ -41,8 +46,8 @@ def queue_missing(library: Library) -> None:
 
 def analyse_again(library: Library, photo_ids: Iterable[int]) -> None:
     for chunk in chunks(list(photo_ids)):
-        with editing(library, wake=False):
-            Photo.objects.filter(pk__in=chunk).update(stage=Photo.Stage.PENDING, problem="")
+        with editing(library, wake=False) as edit:
+            pending.queue(edit, Kind.FEATURES, chunk)
 
 
 def drop_versions(library: Library, version_ids: list[int]) -> None:

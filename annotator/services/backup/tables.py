@@ -43,6 +43,7 @@ COMPUTED = {
     "Prediction": "library",
     "Lesson": "keyword__library",
     "StaleBlock": "library",
+    "PendingWork": "library",
 }
 # Workers ask for these again by themselves.
 LEFT_OUT = {"IndexSnapshot": "library", "Job": "library"}

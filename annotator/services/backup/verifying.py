@@ -13,8 +13,8 @@ from django.db import connection
 
 from annotator import storage
 from annotator.imaging.renditions import open_thumbnail
-from annotator.index.container import UnusableSnapshot
 from annotator.index.searching import VectorIndex
+from annotator.index.snapshots import UnusableSnapshot
 from annotator.learning import methods
 from annotator.models import Features, File, IndexSnapshot, Job, Library, Photo, Prediction
 from annotator.models.predictions import ENTRY, SLOTS_PER_BLOCK
@@ -22,6 +22,7 @@ from annotator.progress import Progress
 from annotator.queries.bulk import chunks
 from annotator.queries.catalogue import indexes
 from annotator.queries.tagger import features
+from annotator.queries.work import pending
 from annotator.services.backup import repairing
 from annotator.services.backup.saving import kept_thumbnail
 from annotator.services.editing import editing
@@ -54,7 +55,7 @@ def original_faults(library: Library, quick: bool, progress: Progress) -> Iterat
     ids = list(files.exclude(missing=True, photo__offline=False).values_list("id", flat=True))
     for done, chunk in enumerate(chunks(ids, 200)):
         progress(200 * done / len(ids), f"Checking originals: {200 * done:,} of {len(ids):,}")
-        for file in File.objects.filter(pk__in=chunk).select_related("folder").defer("says"):
+        for file in File.objects.filter(pk__in=chunk).select_related("folder").defer("metadata"):
             if problem := _original_problem(file, quick):
                 yield Fault(f"{file}: {problem}")
 
@@ -99,7 +100,10 @@ def derived_faults(library: Library, quick: bool, progress: Progress) -> Iterato
 
 def _thumbnail_faults(library: Library, quick: bool, progress: Progress) -> Iterator[Fault]:
     # Analysis makes a missing one.
-    photos = library.photos.exclude(state=Photo.State.REMOVED).exclude(stage=Photo.Stage.PENDING)
+    photos = library.photos.exclude(state=Photo.State.REMOVED)
+    photos = photos.exclude(
+        pk__in=pending.waiting(library, [pending.Kind.FEATURES]).values("photo")
+    )
     for start in range(0, library.slots_used, 2000):
         progress(start / library.slots_used, f"Checking thumbnails: {start:,}")
         some = photos.filter(slot__range=(start, start + 1999))
@@ -122,7 +126,7 @@ def _rebuild_thumbnail(library: Library, photo_id: int, stored_as: str) -> None:
     photo = Photo.objects.get(pk=photo_id)
     with suppress(pictures.Offline):
         pictures.thumbnail_bytes(photo)
-        if photo.stage == Photo.Stage.FAILED:
+        if pending.outstanding(photo).problem:
             repairing.analyse_again(library, [photo_id])
 
 

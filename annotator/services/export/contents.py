@@ -6,33 +6,32 @@ from annotator.metadata import keywords
 from annotator.metadata.record import Metadata
 from annotator.metadata.writing import Exported
 from annotator.models import File, Keyword, Statement
+from annotator.models.photo_fields import IN_XMP
 from annotator.queries.photos import Details
-
-FIELDS = ("title", "caption", "label", "rating")
 
 
 def exported_for(details: Details, predictions: bool) -> Exported:
     photo, levels = details.photo, details.vocabulary.levels
-    values = {name: getattr(photo, name) for name in FIELDS}
+    values = {name: getattr(photo, name) for name in IN_XMP}
     return Exported(
         keywords=sorted(levels(said.word.id) for said in details.keywords),
         predicted=sorted(levels(one.word.id) for one in details.suggestions if predictions),
-        cleared=[name for name in FIELDS if name in photo.edited and values[name] in ("", None)],
+        cleared=[name for name in IN_XMP if name in photo.edited and values[name] in ("", None)],
         **values,
     )
 
 
-def says_something(exported: Exported, file: File) -> bool:
+def has_content(exported: Exported, file: File) -> bool:
     """An empty sidecar is clutter, unless it overrules the keywords inside the file."""
-    names = (*FIELDS, "keywords", "predicted", "cleared")
-    return any(getattr(exported, name) for name in names) or bool(file.says.get("keywords"))
+    names = (*IN_XMP, "keywords", "predicted", "cleared")
+    return any(getattr(exported, name) for name in names) or bool(file.metadata.get("keywords"))
 
 
 def with_unscanned(exported: Exported, details: Details, file: File, now: Metadata) -> Exported:
     """Keep what another program has saved since the last scan, just as a rescan would."""
     if now.unread_sidecars:
         return exported
-    vocabulary, before = details.vocabulary, [tuple(path) for path in file.says["keywords"]]
+    vocabulary, before = details.vocabulary, [tuple(path) for path in file.metadata["keywords"]]
 
     def ids(paths: list[tuple[str, ...]]) -> set[int]:
         return {word.id for path in paths if (word := vocabulary.at(path))}
@@ -53,7 +52,7 @@ def with_unscanned(exported: Exported, details: Details, file: File, now: Metada
             kept.append(vocabulary.levels(word.id))
     changed = {
         name: getattr(now, name)
-        for name in FIELDS
-        if getattr(now, name) != file.says[name] and name not in details.photo.edited
+        for name in IN_XMP
+        if getattr(now, name) != file.metadata[name] and name not in details.photo.edited
     }
     return replace(exported, keywords=sorted(kept), **changed)

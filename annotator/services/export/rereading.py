@@ -2,13 +2,16 @@
 
 from pathlib import Path
 
-from annotator.imaging.formats import MAX_BYTES
+from annotator.imaging.decoding import read_picture
 from annotator.metadata.reading import read_metadata
 from annotator.metadata.record import Metadata
+from annotator.metadata.writing import Exported, embed
 
 
 def read_again(path: Path, sidecars: list[str]) -> Metadata:
-    with path.open("rb") as picture:
-        data = picture.read(MAX_BYTES)
     contents = [(name, path.with_name(name).read_bytes()) for name in sidecars]
-    return read_metadata(data, contents, path.name)
+    return read_metadata(read_picture(path), contents, path.name)
+
+
+def write_embedded(original: Path, exported: Exported, copy: Path) -> None:
+    copy.write_bytes(embed(read_picture(original), exported))

@@ -7,13 +7,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from annotator.models.paths import printable
+from annotator.models.photo_fields import EXPORTED
 from annotator.queries.photos import Details
 
-COLUMNS = (
-    *("id", "path", "keywords", "predicted", "rejected", "title", "caption", "rating", "label"),
-    *("favourite", "taken", "offset", "latitude", "longitude", "place", "camera", "lens"),
-    *("width", "height"),
-)
+COLUMNS = ("id", "path", "keywords", "predicted", "rejected", *EXPORTED)
 FORMULA = re.compile(r"""[\s"]*[=+\-@＝＋－＠]""")
 # Where the list separator is a semicolon, Excel starts a cell after these in spite of the quotes.
 FALSE_BREAK = re.compile(r"""([;\t\r\n])(?="*[=+\-@＝＋－＠])""")

@@ -3,28 +3,30 @@
 import errno
 import hashlib
 import os
+import shutil
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
+from io import BytesIO
 from pathlib import Path
+from typing import IO
 
 from annotator.errors import Refused
 from annotator.imaging.errors import Unreadable, Unsupported
-from annotator.imaging.formats import MAX_BYTES
 from annotator.imaging.sandbox import isolated
 from annotator.metadata.sidecars import stem
-from annotator.metadata.writing import Exported, embed, merge_sidecar
+from annotator.metadata.writing import Exported, merge_sidecar
 from annotator.models import File
 from annotator.models.paths import printable
 from annotator.queries.photos import Details
 from annotator.services.export import contents
 from annotator.services.export.destination import Destination
 from annotator.services.export.neighbours import Neighbours, is_dng, wants_short_sidecar
-from annotator.services.export.rereading import read_again
+from annotator.services.export.rereading import read_again, write_embedded
 from annotator.services.ingest.reading import MAX_SIDECAR_BYTES
-from annotator.services.photos.pictures import open_original
-from annotator.storage import replacing
+from annotator.services.photos.pictures import original_path
+from annotator.storage import replacing, scratch_path
 
 # For one file: whether it had to be written, or "path: cause" if it could not be.
 Result = bool | str
@@ -75,7 +77,7 @@ class Writer:
     ) -> Iterator[tuple[Path, Callable[[Path], bool]]]:
         place, is_elsewhere = self.destination.place(file), self.destination.root is not None
         beside = self._neighbours(file.folder.path) if file.folder else None
-        is_wanted = contents.says_something(exported, file)
+        is_wanted = contents.has_content(exported, file)
         if not is_elsewhere and not (beside and file.name in beside.stats):
             if is_wanted and beside:
                 raise Refused("The original is offline.")
@@ -104,31 +106,39 @@ class Writer:
             )
 
     def _copy(self, file: File, exported: Exported | None, path: Path) -> bool:
-        try:
-            with open_original(file) as original:
-                data = original.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise Refused(f"The original cannot be read: {error.strerror or error}.") from error
-        if len(data) > MAX_BYTES:
-            raise Refused("The original is too large.")
-        if exported:
-            with suppress(Unsupported):
-                data = isolated(embed, data, exported)
-        sha256 = hashlib.sha256(data).hexdigest()
+        with ExitStack() as stack:
+            try:
+                source = stack.enter_context(original_path(file))
+                source.open("rb").close()
+            except OSError as error:
+                raise Refused(f"The original cannot be read: {error.strerror or error}.") from error
+            if exported:
+                copy = stack.enter_context(scratch_path())
+                with suppress(Unsupported):
+                    isolated(write_embedded, source, exported, copy)
+                    source = copy
+            return self._place_copy(source, file, path)
+
+    def _place_copy(self, source: Path, file: File, path: Path) -> bool:
+        sha256 = _sha256(source)
         if _is_there(path):
-            with path.open("rb") as there:
-                found = hashlib.file_digest(there, "sha256").hexdigest()
-            if found == sha256:
+            if (found := _sha256(path)) == sha256:
                 return False
             is_original = File.objects.filter(folder__path=str(path.parent), name=path.name)
             if not self.destination.is_own_copy(found) or is_original.exists():
                 raise Refused("Another file, or a copy that was edited, has this name.")
         self.destination.note_copy(sha256)
-        _save(path, data, file)
+        with source.open("rb") as content:
+            _save(path, content, file)
         # For a photo with no date inside, this is the only one.
         with suppress(OSError):
             os.utime(path, (file.modified, file.modified))
         return True
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _can_embed(file: File) -> bool:
@@ -145,7 +155,7 @@ def _write_sidecar(file: File, exported: Exported, source: Path | None, path: Pa
     merged = merge_sidecar(existing, exported)
     if is_there and merged == existing:
         return False
-    _save(path, merged, file)
+    _save(path, BytesIO(merged), file)
     return True
 
 
@@ -155,14 +165,14 @@ def _is_there(path: Path) -> bool:
     return path.exists()
 
 
-def _save(path: Path, data: bytes, file: File) -> None:
+def _save(path: Path, content: IO[bytes], file: File) -> None:
     """A file keeps its permissions and owner; a new one is as open as the original."""
     is_there = path.exists()
     if is_there and not path.stat().st_mode & stat.S_IWUSR:
         raise Refused("The file is write-protected.")
     like = path if is_there else Path(file.path)
     with replacing(path, durable=is_there) as draft:
-        draft.write(data)
+        shutil.copyfileobj(content, draft)
         # Some file systems have neither, and only root can give a file away.
         with suppress(OSError):
             status = like.stat()

@@ -5,20 +5,23 @@ from contextlib import suppress
 from django.conf import settings
 from django.utils import timezone
 
-from annotator.models import Features, Library, Photo, Statement
-from annotator.models.photos import Priority
+from annotator.models import Features, Library, PendingWork, Photo, Statement
 from annotator.queries.tagger import encoder
+from annotator.queries.work.pending import having_had
 from annotator.services.editing import editing
 from annotator.services.photos.pictures import Offline, preview_bytes
 from annotator.services.tagger import features, predicting
+from annotator.services.work import pending
 from annotator.vision.kinds import KINDS
 
+Kind = PendingWork.Kind
 # Every photo has these: DIMATEX's blobs and PATSI's Gaussian model.
 CLASSIC_KINDS = ("blobs", "look")
 
 
-def analyse(library: Library, photos: list[Photo]) -> None:
-    """Take claimed photos as far as this machine can."""
+def analyse(library: Library, work: list[PendingWork]) -> None:
+    """Take the photos of this claimed work as far as this machine can."""
+    photos = [one.photo for one in work]
     with_encoder = encoder.is_ready()
     tagger = predicting.Tagger(library, with_encoder)
     slots = [photo.slot for photo in photos]
@@ -32,9 +35,7 @@ def analyse(library: Library, photos: list[Photo]) -> None:
 
     with editing(library, wake=False) as edit:
         features.save(edit, computed)
-        mine = Photo.objects.filter(
-            pk__in=[photo.pk for photo in photos], worker=photos[0].worker_id
-        )
+        mine = PendingWork.objects.filter(pk__in=[one.pk for one in work], worker=work[0].worker_id)
         if not tagger.is_current(edit.library):
             # The features are kept, so the next round only predicts.
             mine.update(worker=None)
@@ -42,10 +43,15 @@ def analyse(library: Library, photos: list[Photo]) -> None:
         predicting.store(edit, guesses)
         for one in computed:
             if one.problem:
-                failed = {"stage": Photo.Stage.FAILED, "problem": one.problem}
-                mine.filter(pk=one.photo.pk).update(worker=None, **failed)
-        stage = Photo.Stage.DONE if with_encoder else Photo.Stage.AWAITING_ENCODER
-        mine.update(worker=None, stage=stage, analysed=timezone.now())
+                mine.filter(photo=one.photo).update(worker=None, failed=True, problem=one.problem)
+        done = dict(mine.values_list("photo", "priority"))
+        mine.delete()
+        Photo.objects.filter(pk__in=done).update(analysed=timezone.now())
+        if with_encoder:
+            PendingWork.objects.filter(photo__in=done, kind=Kind.EMBEDDING).delete()
+        else:
+            for photo_id, priority in done.items():
+                pending.queue(edit, Kind.EMBEDDING, [photo_id], priority)
 
 
 def queue_outdated(library: Library) -> None:
@@ -56,12 +62,12 @@ def queue_outdated(library: Library) -> None:
         oldest = rows.order_by("revision").values_list("version", flat=True).first()
         if oldest in (None, KINDS[kind].version):
             continue
+        work = Kind.EMBEDDING if KINDS[kind].uses_encoder else Kind.FEATURES
         with editing(library) as edit:
             outdated = rows.exclude(version=KINDS[kind].version).values("photo")
-            finished = (Photo.Stage.DONE, Photo.Stage.AWAITING_ENCODER)
-            photos = Photo.objects.filter(pk__in=outdated, stage__in=finished)
-            if photos.update(stage=Photo.Stage.PENDING):
+            photos = having_had(Photo.objects.filter(pk__in=outdated), {Kind.FEATURES, work})
+            if photo_ids := list(photos.values_list("id", flat=True)):
+                pending.queue(edit, work, photo_ids)
                 said = Statement.objects.filter(keyword__library=library)
-                photos = library.photos.filter(pk__in=said.values("photo"))
-                photos.update(priority=Priority.TAGGED)
+                pending.hurry(said.values_list("photo", flat=True).distinct())
                 edit.library.unlearned += said.count()

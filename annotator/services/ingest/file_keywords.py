@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from annotator.models import File, Statement
-from annotator.models.photos import Priority
+from annotator.models.work import Priority
 from annotator.services.editing import Edit
 from annotator.services.keywords import keyword_paths, statements
 from annotator.services.keywords.statements import Pair
@@ -46,12 +46,14 @@ class KeywordChanges:
         file.waiting_keywords = []
 
         before = self._known(said_before)
-        now = {keyword_paths.keyword_at(edit, path, revive=False) for path in file.says["keywords"]}
+        now = {
+            keyword_paths.keyword_at(edit, path, revive=False) for path in file.metadata["keywords"]
+        }
         self.given[Origin.FILE] += [(photo_id, pk) for pk in now - before if pk]
         if dropped := before - now:
             others = File.objects.filter(photo=photo_id, missing=False).exclude(pk=file.pk)
-            for says in others.values_list("says", flat=True):
-                dropped -= self._known(says.get("keywords", ()))
+            for metadata in others.values_list("metadata", flat=True):
+                dropped -= self._known(metadata.get("keywords", ()))
             self.withdrawn += [(photo_id, pk) for pk in dropped]
 
     def _known(self, paths: Paths) -> set[int]:

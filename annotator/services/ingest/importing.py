@@ -84,7 +84,7 @@ def add_table(library: Library, rows: Sequence[Row]) -> list[str]:
             }
             given = {
                 file: [keyword_id for name in keywords[file.pk] if (keyword_id := ids[name])]
-                for file in File.objects.filter(pk__in=chunk).defer("says")
+                for file in File.objects.filter(pk__in=chunk).defer("metadata")
             }
             file_keywords.give(edit, given, Statement.Origin.TABLE)
     return problems

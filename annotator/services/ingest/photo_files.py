@@ -8,25 +8,20 @@ from typing import Any
 from django.db import transaction
 
 from annotator.metadata.record import Inspection
-from annotator.models import AlbumEntry, Features, File, Photo, Statement
-from annotator.models.photos import Priority
+from annotator.models import AlbumEntry, Features, File, PendingWork, Photo, Statement
+from annotator.models.photo_fields import FIELDS, FROM_PICTURE, GROUPS, group_of
+from annotator.models.work import Priority
 from annotator.queries.bulk import chunks
 from annotator.services.editing import Edit
 from annotator.services.photos.pictures import discard_renditions
+from annotator.services.work import pending
 
-PICTURED = ("name", "width", "height", "likeness", "colour", "damaged")
-# Fields that belong together, each taken from the first file that has the first of them.
-GROUPS = (
-    ("latitude", "longitude", "place"),
-    *((name,) for name in ("camera", "lens", "title", "caption", "label", "rating", "favourite")),
-)
-DATED = ("taken_seconds", "taken_is_guess", "offset_minutes")
-DESCRIBED = (*DATED, *(name for group in GROUPS for name in group))
+DATED = group_of("taken_seconds")
 # Of 64 bits of the perceptual hash; unrelated pictures differ in about half.
 EDIT_DISTANCE = 14
 
 
-def photo_for(edit: Edit, file: File, found: Inspection, says: dict[str, Any]) -> int | None:
+def photo_for(edit: Edit, file: File, found: Inspection, metadata: dict[str, Any]) -> int | None:
     """The id of the photo of a file just read; None if that can be told only after the others."""
     if file.photo_id and file.fingerprint == found.fingerprint:
         return file.photo_id
@@ -37,8 +32,8 @@ def photo_for(edit: Edit, file: File, found: Inspection, says: dict[str, Any]) -
             edit.touch([photo.pk], state=Photo.State.LIVE)
         return photo.pk
     if file.photo:
-        return _after_change(edit, file, file.photo, found, says)
-    return _partner(edit, file, found, says) or _new_photo(edit, file, found, says).pk
+        return _after_change(edit, file, file.photo, found, metadata)
+    return _partner(edit, file, found, metadata) or _new_photo(edit, file, found, metadata).pk
 
 
 def _vanished(edit: Edit, found: Inspection) -> Photo | None:
@@ -50,7 +45,7 @@ def _vanished(edit: Edit, found: Inspection) -> Photo | None:
     files = library.files.filter(fingerprint=found.fingerprint).exclude(photo=None)
     photos = library.photos.filter(fingerprint=found.fingerprint)
     gone = {*photos.values_list("id", flat=True), *files.values_list("photo", flat=True)}
-    for file in files.filter(missing=False).select_related("folder").defer("says"):
+    for file in files.filter(missing=False).select_related("folder").defer("metadata"):
         # The scan may not have come to its folder yet.
         if file.folder is None or os.path.lexists(file.path):
             gone.discard(file.photo_id)
@@ -58,20 +53,22 @@ def _vanished(edit: Edit, found: Inspection) -> Photo | None:
 
 
 def _after_change(
-    edit: Edit, file: File, photo: Photo, found: Inspection, says: dict[str, Any]
+    edit: Edit, file: File, photo: Photo, found: Inspection, metadata: dict[str, Any]
 ) -> int | None:
     """The file has other pixels now: it was edited, or another picture has taken its name."""
-    old = file.says
-    dated = not (old["taken_is_guess"] or says["taken_is_guess"])
-    alike = ((old["likeness"] ^ found.likeness) & (1 << 64) - 1).bit_count() <= EDIT_DISTANCE
-    related = alike or (dated and old["taken_seconds"] == says["taken_seconds"])
+    old = file.metadata
+    dated = not (old["taken_is_guess"] or metadata["taken_is_guess"])
+    alike = (
+        (old["perceptual_hash"] ^ found.perceptual_hash) & (1 << 64) - 1
+    ).bit_count() <= EDIT_DISTANCE
+    related = alike or (dated and old["taken_seconds"] == metadata["taken_seconds"])
     if file.priority != Priority.LAST:
         # In a renumbering, the old picture is about to turn up under another name.
         return None
     copies = photo.files.filter(fingerprint=file.fingerprint, missing=False).exclude(pk=file.pk)
     if not copies.exists() and (related or not dated or old["damaged"]):
         return photo.pk
-    new = _new_photo(edit, file, found, says)
+    new = _new_photo(edit, file, found, metadata)
     if related:
         _inherit(photo, new)
     return new.pk
@@ -87,12 +84,12 @@ def _inherit(photo: Photo, edited: Photo) -> None:
     Photo.objects.filter(pk=edited.pk).update(**kept)
 
 
-def _partner(edit: Edit, file: File, found: Inspection, says: dict[str, Any]) -> int | None:
+def _partner(edit: Edit, file: File, found: Inspection, metadata: dict[str, Any]) -> int | None:
     """The photo of this RAW's JPEG, or this JPEG's RAW."""
     namesakes = edit.library.files.filter(stem=file.stem, is_raw=not found.is_raw)
     for other in namesakes.exclude(photo=None).order_by("id"):
-        dated = not (other.says["taken_is_guess"] or says["taken_is_guess"])
-        same_time = abs(other.says["taken_seconds"] - says["taken_seconds"]) <= 2
+        dated = not (other.metadata["taken_is_guess"] or metadata["taken_is_guess"])
+        same_time = abs(other.metadata["taken_seconds"] - metadata["taken_seconds"]) <= 2
         same_folder = file.folder_id is not None and other.folder_id == file.folder_id
         # A counter that wrapped gives the same name to a shot from another day.
         if same_time if dated else same_folder:
@@ -100,17 +97,17 @@ def _partner(edit: Edit, file: File, found: Inspection, says: dict[str, Any]) ->
     return None
 
 
-def _new_photo(edit: Edit, file: File, found: Inspection, says: dict[str, Any]) -> Photo:
+def _new_photo(edit: Edit, file: File, found: Inspection, metadata: dict[str, Any]) -> Photo:
     photo = Photo(
         library=edit.library,
         slot=edit.library.slots_used,
         revision=edit.revision,
         fingerprint=found.fingerprint,
-        priority=min(file.priority, Priority.REST),
-        **{name: says[name] for name in (*PICTURED, *DESCRIBED)},
+        **{name: metadata[name] for name in FIELDS},
     )
     photo.searchable = photo.searchable_text()
     photo.save()
+    pending.queue(edit, PendingWork.Kind.FEATURES, [photo.pk], min(file.priority, Priority.REST))
     edit.library.slots_used += 1
     return photo
 
@@ -140,8 +137,8 @@ def _without_moved(files: list[File]) -> list[File]:
     """Forget the old name of a file that has since appeared under another."""
 
     def content(file: File) -> dict[str, Any]:
-        ignored = ("name", "taken_seconds") if file.says["taken_is_guess"] else ("name",)
-        return {**file.says, **dict.fromkeys(ignored), "fingerprint": file.fingerprint}
+        ignored = ("name", "taken_seconds") if file.metadata["taken_is_guess"] else ("name",)
+        return {**file.metadata, **dict.fromkeys(ignored), "fingerprint": file.fingerprint}
 
     present = [file for file in files if not file.missing]
     moved = [
@@ -157,15 +154,18 @@ def _without_moved(files: list[File]) -> list[File]:
 
 def _from_files(photo: Photo, files: list[File]) -> dict[str, Any]:
     shown = min(files, key=lambda file: file.preference)
-    values = {"fingerprint": shown.fingerprint, **{name: shown.says[name] for name in PICTURED}}
+    values = {
+        "fingerprint": shown.fingerprint,
+        **{name: shown.metadata[name] for name in FROM_PICTURE},
+    }
     ranked = sorted(files, key=lambda file: (file.missing, not file.sidecars, file.preference))
-    said = [file.says for file in ranked]
-    dated = next((says for says in said if not says["taken_is_guess"]), None)
+    said = [file.metadata for file in ranked]
+    dated = next((metadata for metadata in said if not metadata["taken_is_guess"]), None)
     # Saving a file changes its time, but not when the photo was taken.
     if dated or not photo.taken_is_guess:
         values |= {name: (dated or said[0])[name] for name in DATED}
-    for group in GROUPS:
-        source = next((says for says in said if _has(says[group[0]])), said[0])
+    for group in (group for group in GROUPS if group != DATED):
+        source = next((metadata for metadata in said if _has(metadata[group[0]])), said[0])
         values |= {name: source[name] for name in group}
     # Once a file agrees with an edit, as after an export, later changes to the file count again.
     edited = [name for name in photo.edited if values[name] != getattr(photo, name)]
@@ -183,5 +183,7 @@ def _forget_pixels(edit: Edit, photo: Photo) -> dict[str, Any]:
     library, outdated = edit.library, photo.fingerprint
     transaction.on_commit(lambda: discard_renditions(library, outdated))
     library.slots_compared = min(library.slots_compared, photo.slot)
-    uncompared = {"copy_group": None, "kept_apart": False}
-    return {"stage": Photo.Stage.PENDING, "worker_id": None, "problem": "", **uncompared}
+    # Whatever is under way for the old pixels is dropped with its row.
+    photo.pending.all().delete()
+    pending.queue(edit, PendingWork.Kind.FEATURES, [photo.pk])
+    return {"copy_group": None, "kept_apart": False}

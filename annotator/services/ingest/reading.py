@@ -18,7 +18,9 @@ from annotator.metadata.places import place_name
 from annotator.metadata.record import Inspection
 from annotator.models import File, Library
 from annotator.models.paths import printable
-from annotator.models.photos import Priority, wall_clock_seconds
+from annotator.models.photo_fields import FIELDS, FROM_METADATA
+from annotator.models.photos import wall_clock_seconds
+from annotator.models.work import Priority
 from annotator.services.editing import Edit, editing
 from annotator.services.ingest import photo_files
 from annotator.services.ingest.file_keywords import KeywordChanges
@@ -73,10 +75,11 @@ def _read(file: File) -> Inspection | Failure:
     outcome: Inspection | Failure
     try:
         if file.folder is None:
-            return _inspect(file, storage.read(file.stored_as), [])
+            with storage.on_disk(file.stored_as) as path:
+                return _inspect(file, path, [])
         path = Path(file.path)
         before = path.stat()
-        outcome = _inspect(file, file.path, _sidecars(file))
+        outcome = _inspect(file, path, _sidecars(file))
         after = path.stat()
     except (FileNotFoundError, PermissionError) as error:
         return Failure(File.State.FAILED, f"{error.strerror or 'The stored file is gone'}.")
@@ -94,11 +97,9 @@ def _is_picture(file: File) -> bool:
     return file.folder is None or Path(file.name).suffix.lower() in PICTURE_SUFFIXES
 
 
-def _inspect(
-    file: File, source: str | bytes, sidecars: list[tuple[str, bytes]]
-) -> Inspection | Failure:
+def _inspect(file: File, path: Path, sidecars: list[tuple[str, bytes]]) -> Inspection | Failure:
     try:
-        found: Inspection = isolated(inspect, source, sidecars, file.name)
+        found: Inspection = isolated(inspect, path, sidecars, file.name)
     except Unreadable as error:
         skip = isinstance(error, Unsupported) and not _is_picture(file)
         return Failure(File.State.SKIPPED if skip else File.State.FAILED, storable(str(error)))
@@ -132,12 +133,12 @@ def _record(
             log.info("%s: %s", file, outcome.problem)
         return set()
 
-    former_photo_id, former = file.photo_id, file.says
-    says = _says(outcome, file)
+    former_photo_id, former = file.photo_id, file.metadata
+    values = _field_values(outcome, file)
     file.stem = hashlib.md5(
         ascii(fold(Path(file.name).stem)).encode(), usedforsecurity=False
     ).hexdigest()
-    photo_id = photo_files.photo_for(edit, file, outcome, says)
+    photo_id = photo_files.photo_for(edit, file, outcome, values)
     if photo_id is None:
         row.update(priority=Priority.LAST)
         return set()
@@ -145,10 +146,10 @@ def _record(
         former = {}
     elif outcome.metadata.unread_sidecars:
         # Half a sidecar must not take away what the whole one said.
-        says |= {name: former[name] for name in photo_files.DESCRIBED if name in former}
-        says["keywords"] = former.get("keywords", [])
+        values |= {name: former[name] for name in FROM_METADATA if name in former}
+        values["keywords"] = former.get("keywords", [])
 
-    file.photo_id, file.says, file.state, file.problem = photo_id, says, File.State.READY, ""
+    file.photo_id, file.metadata, file.state, file.problem = photo_id, values, File.State.READY, ""
     for name in ("sha256", "size", "fingerprint", "format", "is_raw"):
         setattr(file, name, getattr(outcome, name))
     keywords.add(file, former.get("keywords", ()))
@@ -156,30 +157,24 @@ def _record(
     return {photo_id, former_photo_id or photo_id}
 
 
-def _says(found: Inspection, file: File) -> dict[str, Any]:
+def _field_values(found: Inspection, file: File) -> dict[str, Any]:
+    """What the file says of each photo field. Most come from the attribute of the same name."""
     metadata = found.metadata
-    guess = metadata.guessed or _local_time(file.modified)
-    says: dict[str, Any] = {
-        "name": storable(printable(file.name)),
-        **{
-            name: getattr(found, name)
-            for name in ("width", "height", "likeness", "colour", "damaged")
-        },
-        "taken_seconds": wall_clock_seconds(metadata.taken or guess),
+    latitude, longitude = metadata.latitude, metadata.longitude
+    taken = metadata.taken or metadata.guessed or _local_time(file.modified)
+    known = {
+        **vars(found),
+        **vars(metadata),
+        "name": printable(file.name),
+        "taken_seconds": wall_clock_seconds(taken),
         "taken_is_guess": metadata.taken is None,
         "offset_minutes": metadata.offset,
-        "latitude": metadata.latitude,
-        "longitude": metadata.longitude,
-        "place": "",
-        "rating": metadata.rating,
-        "favourite": metadata.favourite,
+        "place": "" if latitude is None or longitude is None else place_name(latitude, longitude),
+    }
+    return {
+        **{name: storable(it) if isinstance(it := known[name], str) else it for name in FIELDS},
         "keywords": [levels for path in metadata.keywords if (levels := _levels(path))],
     }
-    for name in ("camera", "lens", "title", "caption", "label"):
-        says[name] = storable(getattr(metadata, name))
-    if metadata.latitude is not None and metadata.longitude is not None:
-        says["place"] = place_name(metadata.latitude, metadata.longitude)
-    return says
 
 
 def _levels(path: tuple[str, ...]) -> list[str]:

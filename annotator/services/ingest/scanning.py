@@ -9,12 +9,14 @@ from django.conf import settings
 from django.utils import timezone
 
 from annotator.errors import Refused
+from annotator.imaging import versions
 from annotator.metadata.sidecars import is_sidecar, match_sidecars
 from annotator.models import File, Folder, Job, Library, Source
 from annotator.models.paths import printable
-from annotator.models.photos import Priority
+from annotator.models.work import Priority
 from annotator.progress import Progress, no_progress
 from annotator.queries.bulk import chunks
+from annotator.queries.work.backlog import problem_files
 from annotator.services.editing import Edit, editing
 from annotator.services.ingest import photo_files
 from annotator.services.ingest.walking import Listing, Stats, is_excluded, is_inside, walk
@@ -62,6 +64,19 @@ def scan(source: Source, progress: Progress = no_progress) -> Scan:
         last_scan=timezone.now(), online=bool(found.files) or not (expected or found.problems)
     )
     return found
+
+
+def queue_unread(library: Library) -> None:
+    """Once for each release that reads more, give skipped and failed files another look."""
+    if library.reader_version >= versions.READER_VERSION:
+        return
+    with editing(library) as edit:
+        unread = problem_files(library)
+        # A scan matches sidecars afresh in a folder that has no signature.
+        Folder.objects.filter(pk__in=unread.values("folder")).update(signature="")
+        library.sources.update(next_scan=timezone.now())
+        unread.exclude(problem=ORPHAN).update(state=File.State.PENDING, problem="")
+        edit.library.reader_version = versions.READER_VERSION
 
 
 def next_scan_time() -> datetime | None:
@@ -115,7 +130,9 @@ def _sync_files(
     signatures: dict[str, str | None],
     sidecars: dict[str, list[str]],
 ) -> None:
-    existing = {file.name: file for file in folder.files.filter(name__in=signatures).defer("says")}
+    existing = {
+        file.name: file for file in folder.files.filter(name__in=signatures).defer("metadata")
+    }
     new, gone, back = [], [], []
     for name, signature in signatures.items():
         file = existing.get(name)

@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from annotator.errors import Refused
 from annotator.imaging.formats import MAX_BYTES, sniff
 from annotator.models import File, Library, Photo, Statement
-from annotator.models.photos import Priority
+from annotator.models.work import Priority
 from annotator.services.editing import editing
 from annotator.services.ingest import file_keywords
 from annotator.services.keywords import keyword_paths

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
-from annotator.models import Keyword, Photo, Statement
-from annotator.models.photos import Priority
+from annotator.models import Keyword, Statement
 from annotator.queries.bulk import chunks
 from annotator.services.editing import Edit
 from annotator.services.upserts import upsert
+from annotator.services.work import pending
 
 # A photo's id and a keyword's.
 Pair = tuple[int, int]
@@ -70,9 +70,7 @@ def write(edit: Edit, sayings: Mapping[Pair, Saying | None], before: Mapping[Pai
 def _note_change(edit: Edit, pairs: list[Pair]) -> None:
     photos, keywords = map(set, zip(*pairs, strict=True))
     edit.touch(photos)
-    for chunk in chunks(photos):
-        waiting = Photo.objects.filter(pk__in=chunk, priority=Priority.REST).exclude(stage=0)
-        waiting.update(priority=Priority.TAGGED)
+    pending.hurry(photos)
     edit.library.unlearned += len(pairs)
     staleness = Keyword.Staleness.FROM_FILES
     if edit.user:

@@ -11,6 +11,7 @@ from annotator.errors import Refused
 from annotator.imaging.sketches import Sketch, same_picture, sketch_of
 from annotator.index.copies import near_copies
 from annotator.models import AlbumEntry, Change, Job, Library, Photo, Statement
+from annotator.models.photo_fields import INHERITED
 from annotator.progress import Progress
 from annotator.queries.access import photos_of
 from annotator.queries.bulk import chunks, integers
@@ -24,14 +25,13 @@ MOST_DIFFERING_BITS = 8
 LARGEST_GROUP = 24
 # How many of the latest groups among its candidates a photo is compared with.
 OPEN_GROUPS = 200
-INHERITED = ("title", "caption", "label", "rating", "favourite")
 
 
 def run_job(job: Job, progress: Progress) -> str:
     library = Library.objects.get(pk=job.library_id or 0)
     covered = library.slots_used
     rows = photos_of(library).filter(slot__lt=covered).order_by("slot")
-    slots, ids, hashes = integers(rows.values_list("slot", "id", "likeness"), 3).T
+    slots, ids, hashes = integers(rows.values_list("slot", "id", "perceptual_hash"), 3).T
     progress(0, "Comparing photos")
     changed = [near for near in _candidates(hashes) if slots[near[-1]] >= library.slots_compared]
     groups: dict[int | None, list[int]] = {None: []}

@@ -1,22 +1,23 @@
 """A photo's bytes: the original, and the thumbnail and preview that are made from it."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
 from typing import IO
 
 from django.core.files.storage import default_storage
 
 from annotator import storage
 from annotator.errors import Refused
+from annotator.imaging import versions
 from annotator.imaging.errors import Unreadable
-from annotator.imaging.formats import MAX_BYTES
-from annotator.imaging.renditions import THUMBNAIL_VERSION, preview, thumbnail_of
+from annotator.imaging.renditions import preview, thumbnail_of
 from annotator.imaging.sandbox import isolated
 from annotator.models import File, Library, Photo
 from annotator.queries.access import photos_of
 from annotator.queries.photos import files_of
 
-RECIPES: dict[str, Callable[[bytes], bytes]] = {"thumbnails": thumbnail_of, "previews": preview}
+RECIPES: dict[str, Callable[[Path], bytes]] = {"thumbnails": thumbnail_of, "previews": preview}
 
 
 class Offline(Refused):
@@ -24,7 +25,15 @@ class Offline(Refused):
 
 
 def rendition_name(recipe: str, library_id: int, fingerprint: str) -> str:
-    return f"{recipe}/{THUMBNAIL_VERSION}/{library_id}/{fingerprint[:2]}/{fingerprint}.jpg"
+    return _names(recipe, library_id, fingerprint)[0]
+
+
+def _names(recipe: str, library_id: int, fingerprint: str) -> list[str]:
+    """Today's, and then those that earlier releases gave it."""
+    return [
+        f"{recipe}/{version}/{library_id}/{fingerprint[:2]}/{fingerprint}.jpg"
+        for version in range(versions.THUMBNAIL_VERSION, 0, -1)
+    ]
 
 
 def open_original(file: File) -> IO[bytes]:
@@ -34,11 +43,20 @@ def open_original(file: File) -> IO[bytes]:
     return open(file.path, "rb")  # noqa: PTH123
 
 
-def original_bytes(photo: Photo) -> bytes:
-    """Of the first of its files that can be read."""
+def original_path(file: File) -> AbstractContextManager[Path]:
+    return (
+        storage.on_disk(file.stored_as) if file.folder_id is None else nullcontext(Path(file.path))
+    )
+
+
+def rendered(photo: Photo, recipe: Callable[[Path], bytes]) -> bytes:
+    """A JPEG made from the first of its files that is there. Raises Offline."""
     for file in files_of([photo.pk])[photo.pk]:
-        with suppress(OSError), open_original(file) as original:
-            return original.read(MAX_BYTES + 1)
+        try:
+            with suppress(OSError), original_path(file) as path:
+                return isolated(recipe, path)
+        except Unreadable as error:
+            raise Offline(f"{photo.name}: {error}") from error
     raise Offline(f"The original of {photo.name} is offline.")
 
 
@@ -53,18 +71,23 @@ def preview_bytes(photo: Photo) -> bytes:
 
 
 def _rendition(recipe: str, photo: Photo) -> bytes:
-    name = rendition_name(recipe, photo.library_id, photo.fingerprint)
+    name, *outdated = _names(recipe, photo.library_id, photo.fingerprint)
     # A power cut can leave an empty one.
     with suppress(FileNotFoundError):
         if kept := storage.read(name):
             return kept
     try:
-        made: bytes = isolated(RECIPES[recipe], original_bytes(photo))
-    except Unreadable as error:
-        raise Offline(f"{photo.name}: {error}") from error
+        made = rendered(photo, RECIPES[recipe])
+    except Offline:
+        for older in outdated:
+            with suppress(FileNotFoundError):
+                return storage.read(older)
+        raise
     # A full disk is no reason not to show it.
     with suppress(OSError):
         storage.write(name, made)
+        for older in outdated:
+            default_storage.delete(older)
     return made
 
 
@@ -73,4 +96,5 @@ def discard_renditions(library: Library, fingerprint: str) -> None:
     if photos_of(library).filter(fingerprint=fingerprint).exists():
         return
     for recipe in RECIPES:
-        default_storage.delete(rendition_name(recipe, library.pk, fingerprint))
+        for name in _names(recipe, library.pk, fingerprint):
+            default_storage.delete(name)

@@ -30,7 +30,8 @@ def hold(user: User, upload: "Upload[Any]") -> str:
     """The token by which this user, and nobody else, gets a screen-sized copy back."""
     try:
         check_bytes(upload.size)
-        copy: bytes = isolated(preview, upload.read(), LONG_EDGE)
+        with storage.spooled(upload) as path:
+            copy: bytes = isolated(preview, path, LONG_EDGE)
     except Unreadable as error:
         raise Refused(f"{upload.name}: {error}") from error
     token = _digest(copy)

@@ -12,7 +12,7 @@ from annotator.models import Library, Photo, Statement
 from annotator.progress import Progress
 from annotator.queries.bulk import integers
 from annotator.queries.catalogue.vocabulary import Vocabulary, vocabulary_of
-from annotator.queries.work.backlog import unanalysed
+from annotator.queries.work import pending
 from annotator.services.tagger import features
 from annotator.services.tagger.teaching import BACKGROUND, name_embeddings
 
@@ -37,11 +37,14 @@ def training_set(library: Library, kinds: Iterable[str], progress: Progress) -> 
     kinds = list(kinds)
     vocabulary = vocabulary_of(library)
     said = Statement.objects.filter(keyword__library=library, photo__state=Photo.State.LIVE)
-    said = said.exclude(verdict=Verdict.REMOVED).exclude(photo__stage=Photo.Stage.FAILED)
+    said = said.exclude(verdict=Verdict.REMOVED)
+    said = said.exclude(
+        photo__in=pending.failed(library).filter(kind__in=pending.ANALYSIS).values("photo")
+    )
     rows = integers(said.values_list("photo__slot", "keyword", "verdict"), 3)
     rows = rows[np.isin(rows[:, 1], list(vocabulary.live))]
 
-    waiting = integers(library.photos.filter(unanalysed()).values_list("slot"), 1).ravel()
+    waiting = integers(pending.waiting(library).values_list("photo__slot"), 1).ravel()
     is_waiting = np.isin(rows[:, 0], waiting)
     late = np.unique(rows[is_waiting, 0])[MAX_UNANALYSED:]
     postponed = np.isin(rows[:, 0], late)
@@ -75,8 +78,8 @@ def _background(library: Library) -> NDArray[np.int64]:
     """Photos at random, unlabelled, for a keyword's few answers to stand out against."""
     size = library.slots_used
     drawn = np.random.default_rng(0).choice(size, min(size, BACKGROUND), replace=False)
-    photos = library.photos.filter(
-        slot__in=drawn.tolist(), state=Photo.State.LIVE, stage=Photo.Stage.DONE
+    photos = pending.having_had(
+        library.photos.filter(slot__in=drawn.tolist(), state=Photo.State.LIVE)
     )
     return integers(photos.values_list("slot"), 1).ravel()
 

@@ -1,12 +1,9 @@
 """Builds the snapshots that make nearest-neighbour search quick in large libraries."""
 
-import tempfile
 import uuid
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
@@ -17,6 +14,7 @@ from annotator.queries.bulk import chunks, integers
 from annotator.queries.catalogue import indexes
 from annotator.queries.tagger import features
 from annotator.services.editing import editing, photos_phrase
+from annotator.storage import scratch_path
 from annotator.vision.kinds import KINDS
 
 INDEXED = (indexes.MEANING, indexes.LOOK)
@@ -59,8 +57,7 @@ def build(library: Library, kind: str, progress: Progress = no_progress) -> int:
             yield indexes.vectors(kind, features.stored(library, kind, chunk)[0])
 
     name = f"indexes/{library.pk}/{kind}-{uuid.uuid4().hex}"
-    with tempfile.TemporaryDirectory(dir=settings.TAGKIN_HOME, prefix=".index-") as folder:
-        path = Path(folder) / kind
+    with scratch_path() as path:
         write_snapshot(path, slots, batches(), indexes.dimensions(kind), kind == indexes.MEANING)
         with path.open("rb") as file:
             default_storage.save(name, File(file))

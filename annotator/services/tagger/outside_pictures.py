@@ -1,6 +1,7 @@
 """Keywords for a picture that is not in the library."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -26,12 +27,12 @@ class Annotation:
     suggested: bool
 
 
-def annotate(library: Library, data: bytes) -> list[Annotation]:
+def annotate(library: Library, path: Path) -> list[Annotation]:
     """What would be suggested if the picture were added, and the runners-up. Writes nothing."""
     tagger = predicting.Tagger(library, encoder.is_ready())
     if not tagger.kinds:
         raise Refused("There is no model yet. Tag some photos and train one.")
-    described = describe_picture(data, sorted(tagger.kinds))
+    described = describe_picture(path, sorted(tagger.kinds))
     guesses = tagger.guess(NO_SLOT, {kind: array[None] for kind, array in described.items()})
     vocabulary = vocabulary_of(library)
     named = [
@@ -44,8 +45,8 @@ def annotate(library: Library, data: bytes) -> list[Annotation]:
         if (None, fold(name)) not in vocabulary.placed
     ]
     found = [
-        Annotation(pk, path, round(float(entries["confidence"][0]), 4), suggested)
-        for pk, path, sides in (*named, *unused)
+        Annotation(pk, name, round(float(entries["confidence"][0]), 4), suggested)
+        for pk, name, sides in (*named, *unused)
         for suggested, entries in zip((True, False), sides, strict=True)
         if len(entries) and (suggested or entries["confidence"][0] >= LEAST_STORED)
     ]

@@ -1,8 +1,9 @@
 """Tags a library again, a block of slots at a time, after its tagger changed."""
 
-from annotator.models import Job, Keyword, Photo, StaleBlock
+from annotator.models import Job, Keyword, PendingWork, Photo, StaleBlock
 from annotator.models.predictions import SLOTS_PER_BLOCK
 from annotator.progress import Progress
+from annotator.queries.work.pending import having_had
 from annotator.services.editing import Edit, editing
 from annotator.services.tagger import features, predicting
 
@@ -28,15 +29,15 @@ def run_job(job: Job, progress: Progress) -> str:
 def retag(stale: StaleBlock) -> None:
     library, start = stale.library, stale.block * SLOTS_PER_BLOCK
     photos = library.photos.filter(slot__range=(start, start + SLOTS_PER_BLOCK - 1))
-    # Photos in any other stage get their keywords when they are analysed.
-    stages = dict(
-        photos.exclude(state=Photo.State.REMOVED).order_by("slot").values_list("slot", "stage")
-    )
+    # Photos that wait for their features get their keywords with them.
+    photos = having_had(photos.exclude(state=Photo.State.REMOVED), [PendingWork.Kind.FEATURES])
+    embedded = set(having_had(photos).values_list("slot", flat=True))
+    others = set(photos.values_list("slot", flat=True)) - embedded
     guesses = []
-    for stage in (Photo.Stage.DONE, Photo.Stage.AWAITING_ENCODER):
-        if slots := [slot for slot, reached in stages.items() if reached == stage]:
-            tagger = predicting.Tagger(library, with_encoder=stage == Photo.Stage.DONE)
-            guesses.append(tagger.guess(*features.gather(library, slots, tagger.kinds)))
+    for slots, with_encoder in ((embedded, True), (others, False)):
+        if slots:
+            tagger = predicting.Tagger(library, with_encoder)
+            guesses.append(tagger.guess(*features.gather(library, sorted(slots), tagger.kinds)))
     with editing(library, wake=False) as edit:
         # The row is gone if the tagger has changed again.
         if StaleBlock.objects.filter(pk=stale.pk).delete()[0]:

@@ -1,18 +1,19 @@
 """Asking for background jobs, and running them."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from django.db import Error as DatabaseError
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotator.errors import Refused
-from annotator.models import File, Job, Library, Photo
+from annotator.models import File, Job, Library
 from annotator.progress import Progress
 from annotator.services.editing import editing
 from annotator.services.work.broker import wake_soon
@@ -65,27 +66,33 @@ def retry_failures(library: Library) -> int:
     """Queue again the files and photos that failed. Returns how many."""
     with editing(library):
         files = library.files.filter(state__gt=0, state=File.State.FAILED, missing=False)
-        photos = library.photos.filter(stage__gt=0, stage=Photo.Stage.FAILED)
-        return files.update(state=File.State.PENDING, problem="") + photos.update(
-            stage=Photo.Stage.PENDING, problem=""
+        work = library.pending.filter(failed=True)
+        return files.update(state=File.State.PENDING, problem="") + work.update(
+            failed=False, problem=""
         )
 
 
-def run(job: Job, handler: Handler) -> None:
-    """Run a job that this worker has claimed. After a passing fault it stays open."""
+def run(job: Job, handler: Handler, meanwhile: Callable[[], object] = lambda: None) -> None:
+    """Run a job that this worker has claimed. After a passing fault it stays open.
+
+    `meanwhile` is called whenever the job reports progress, for work that cannot wait for its end.
+    """
     mine = Job.objects.filter(pk=job.pk, worker=job.worker_id, state=Job.State.OPEN)
     if job.attempts >= MAX_ATTEMPTS:
         _end(mine, Job.State.FAILED, "Its worker died each time, perhaps for lack of memory.")
         return
     mine.update(attempts=F("attempts") + 1)
-    reported = 0.0
+    reported, thread, depth = 0.0, threading.current_thread(), len(connection.atomic_blocks)
 
     def progress(fraction: float, step: str) -> None:
         nonlocal reported
         if time.monotonic() - reported > 0.5 or fraction >= 1:
-            reported = time.monotonic()
             if not mine.update(progress=fraction, message=storable(step)):
                 raise Stopped
+            # Other work must not become part of one of the job's transactions.
+            if threading.current_thread() is thread and len(connection.atomic_blocks) == depth:
+                meanwhile()
+            reported = time.monotonic()
 
     name = f"{job.get_kind_display()} ({job.library or 'server'})"
     try:

@@ -5,10 +5,12 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from annotator import storage
 from annotator.models import Job, Library, Source
-from annotator.models.photos import Priority
+from annotator.models.work import Priority
 from annotator.queries.tagger import encoder
-from annotator.queries.work.backlog import unanalysed, unread
+from annotator.queries.work import pending
+from annotator.queries.work.backlog import unread
 from annotator.services.ingest import analysis, scanning, sources
 from annotator.services.photos import query_pictures
 from annotator.services.tagger import indexing, training
@@ -47,7 +49,7 @@ def schedule(library: Library) -> None:
             if indexing.is_due(library, kind):
                 jobs.request(library, Kind.INDEX, kind_of_features=kind)
     uncompared = library.slots_compared < library.slots_used and Kind.DUPLICATES not in underway
-    if uncompared and not reading and not library.photos.filter(unanalysed()).exists():
+    if uncompared and not reading and not pending.waiting(library).exists():
         _request_once(library, Kind.DUPLICATES)
 
 
@@ -55,7 +57,7 @@ def has_settled(library: Library) -> bool:
     """Whether nothing is being imported, and no training is under way or about to be."""
     return not (
         library.files.filter(unread()).exists()
-        or library.photos.filter(unanalysed()).exists()
+        or pending.waiting(library).exists()
         or library.jobs.filter(state=Job.State.OPEN, kind__in=(Kind.SCAN, Kind.TRAIN)).exists()
         or (_needs_training(library) and not _failed_lately(library, Kind.TRAIN))
     )
@@ -87,17 +89,24 @@ def _needs_training(library: Library) -> bool:
         )
     if not enough or (library.last_tagged and timezone.now() - library.last_tagged < QUIET):
         return False
-    return not library.photos.filter(unanalysed(), priority__lte=Priority.TAGGED).exists() and (
+    return not pending.waiting(library).filter(priority__lte=Priority.TAGGED).exists() and (
         training.has_examples(library)
     )
+
+
+def catch_up(library: Library) -> None:
+    """Queue what this release can do better than the one that last worked on the library."""
+    analysis.queue_outdated(library)
+    scanning.queue_unread(library)
 
 
 def tidy_up() -> None:
     """What needs doing only now and then."""
     now = timezone.now()
     for library in Library.objects.all():
-        analysis.queue_outdated(library)
+        catch_up(library)
     query_pictures.discard_old()
+    storage.discard_old_scratch()
     Job.objects.filter(ended__lt=now - JOBS_KEPT).delete()
     routine = Job.objects.filter(
         kind__in=(Kind.SCAN, Kind.INDEX, Kind.DUPLICATES), state=Job.State.DONE

@@ -10,11 +10,12 @@ from annotator.services.accounts import sharing
 from annotator.views.accounts.forms import ShareForm
 from annotator.views.addresses import public_url
 from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.params import album_at
 
 
 @library_view(Role.EDITOR, methods=["GET", "POST"])
 def share_album(request: LibraryRequest, library: Library, album_id: int) -> HttpResponse:
-    album = get_object_or_404(library.albums, pk=album_id)
+    album = album_at(library, album_id)
     if request.method == "POST":
         form = ShareForm(request.POST)
         if not form.is_valid():
@@ -33,6 +34,6 @@ def share_album(request: LibraryRequest, library: Library, album_id: int) -> Htt
 def unshare_album(
     request: LibraryRequest, library: Library, album_id: int, link_id: int
 ) -> HttpResponse:
-    album = get_object_or_404(library.albums, pk=album_id)
+    album = album_at(library, album_id)
     sharing.revoke(get_object_or_404(album.links, pk=link_id))
     return done(request, "Revoked the link", reverse("share_album", args=[library.pk, album.pk]))

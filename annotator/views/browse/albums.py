@@ -14,6 +14,7 @@ from annotator.services.photos import albums, saved_searches
 from annotator.views.browse.grids import grid_page
 from annotator.views.browse.lists import sorted_as_asked
 from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.params import album_at
 
 
 @library_view(Role.VIEWER)
@@ -24,7 +25,7 @@ def index(request: LibraryRequest, library: Library) -> HttpResponse:
 
 @library_view(Role.VIEWER)
 def album(request: LibraryRequest, library: Library, album_id: int) -> HttpResponse:
-    shown = get_object_or_404(library.albums, pk=album_id)
+    shown = album_at(library, album_id)
     listing = replace(sorted_as_asked(request), album=str(album_id))
     return grid_page(request, "album", listing, {"album": shown})
 
@@ -36,13 +37,13 @@ def create(request: LibraryRequest, library: Library) -> HttpResponse:
 
 @library_view(Role.EDITOR, methods=["POST"])
 def rename(request: LibraryRequest, library: Library, album_id: int) -> HttpResponse:
-    albums.rename(get_object_or_404(library.albums, pk=album_id), request.POST.get("name", ""))
+    albums.rename(album_at(library, album_id), request.POST.get("name", ""))
     return redirect("album", library.pk, album_id)
 
 
 @library_view(Role.EDITOR, methods=["POST"])
 def delete(request: LibraryRequest, library: Library, album_id: int) -> HttpResponse:
-    change = albums.delete(get_object_or_404(library.albums, pk=album_id), request.user)
+    change = albums.delete(album_at(library, album_id), request.user)
     return done(request, change, reverse("albums", args=[library.pk]))
 
 

@@ -9,8 +9,8 @@ from annotator.queries.duplicates import copies_in, open_groups, repeated_files
 from annotator.queries.photos import details_of
 from annotator.queries.selections import selected
 from annotator.services.photos import duplicates
-from annotator.views.browse.listing import whole_number
 from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.params import whole_number
 
 PER_PAGE = 20
 

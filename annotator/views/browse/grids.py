@@ -7,8 +7,9 @@ from django.shortcuts import render
 
 from annotator.models import Library, Role
 from annotator.queries.search.scrolling import TILES_PER_STRETCH, Scrollable
-from annotator.views.browse.listing import TRASH, Listing, whole_number
 from annotator.views.guards import LibraryRequest, library_view
+from annotator.views.listing import TRASH, Listing
+from annotator.views.params import whole_number
 
 
 def grid_page(
@@ -18,7 +19,7 @@ def grid_page(
     context: dict[str, Any] | None = None,
     results: Scrollable | None = None,
 ) -> HttpResponse:
-    results = results or listing.results(request)
+    results = results or listing.results(request.library, request.user)
     common = {
         "listing": listing,
         "results": results,
@@ -51,7 +52,7 @@ def _outline(library: Library, results: Scrollable, position: int) -> dict[str, 
 @library_view(Role.VIEWER)
 def outline(request: LibraryRequest, library: Library) -> HttpResponse:
     """Around the photo ?anchor=, or at ?position= if that photo has left the list."""
-    results = Listing.of(request).results(request)
+    results = Listing.of(request.GET).results(request.library, request.user)
     position = results.position(whole_number(request.GET.get("anchor", "0")))
     if position is None:
         position = max(min(whole_number(request.GET.get("position", "0")), results.count - 1), 0)
@@ -60,13 +61,13 @@ def outline(request: LibraryRequest, library: Library) -> HttpResponse:
 
 @library_view(Role.VIEWER)
 def stretch(request: LibraryRequest, library: Library, number: int) -> HttpResponse:
-    results = Listing.of(request).results(request)
+    results = Listing.of(request.GET).results(request.library, request.user)
     return JsonResponse({"count": results.count, **results.stretch(number)})
 
 
 @library_view(Role.VIEWER)
 def ids(request: LibraryRequest, library: Library) -> HttpResponse:
     """Of the whole list in order, or of one ?day= of it."""
-    results = Listing.of(request).results(request)
+    results = Listing.of(request.GET).results(request.library, request.user)
     day = request.GET.get("day")
     return JsonResponse({"ids": results.ids_on(whole_number(day)) if day else results.ids()})

@@ -9,9 +9,10 @@ from annotator.queries.collections import FolderTree
 from annotator.services.editing import photos_phrase
 from annotator.services.photos import trash
 from annotator.views.browse.grids import grid_page
-from annotator.views.browse.listing import FAVOURITES, TRASH, Listing
 from annotator.views.browse.shell import LAST_LIBRARY
 from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.listing import FAVOURITES, TRASH, Listing
+from annotator.views.params import folder_at
 
 RATINGS = {
     "1..": "All rated",
@@ -49,7 +50,7 @@ def ratings(request: LibraryRequest, library: Library) -> HttpResponse:
 def folders(request: LibraryRequest, library: Library) -> HttpResponse:
     tree = FolderTree(library)
     listing = replace(sorted_as_asked(request), folder=request.GET.get("folder") or FolderTree.TOP)
-    folder = listing.folder_in(tree)
+    folder = folder_at(tree, listing.folder)
     context = {"trail": tree.trail(folder), "children": tree.children(folder)}
     return grid_page(request, "folders", listing, context)
 

@@ -5,10 +5,12 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from annotator.models import Library, Photo, Role
+from annotator.models.photos import picture_version
 from annotator.queries import access
 from annotator.services.photos import pictures
 from annotator.views.guards import LibraryRequest, library_view
 from annotator.views.originals import original_response
+from annotator.views.params import photo_at
 
 FOR_GOOD = "private, max-age=31536000, immutable"
 NOT_KEPT = "private, no-cache"
@@ -25,8 +27,7 @@ def _photo(request: HttpRequest, library_id: int, photo_id: int) -> Photo:
 
 
 def _jpeg(request: HttpRequest, photo: Photo, data: bytes, lasting: bool = True) -> HttpResponse:
-    version = request.GET.get("v")
-    lasting = lasting and bool(version and photo.fingerprint.startswith(version))
+    lasting = lasting and request.GET.get("v") == picture_version(photo.fingerprint)
     return HttpResponse(
         data, "image/jpeg", headers={"Cache-Control": FOR_GOOD if lasting else NOT_KEPT}
     )
@@ -57,5 +58,5 @@ def preview(request: HttpRequest, library_id: int, photo_id: int) -> HttpRespons
 @library_view(Role.VIEWER)
 def original(request: LibraryRequest, library: Library, photo_id: int) -> FileResponse:
     """The first of the photo's files that can be read, or the one that ?file= names."""
-    photo = get_object_or_404(access.photos_of(library), pk=photo_id)
+    photo = photo_at(library, photo_id)
     return original_response(photo, request.GET.get("file"))

@@ -1,7 +1,7 @@
 """What can be done to selected photos, be it one in the viewer or all results of a search."""
 
 from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
 from annotator.errors import Refused
@@ -11,14 +11,16 @@ from annotator.queries.search.completion import split_keywords
 from annotator.queries.selections import given_keywords, selected
 from annotator.services.keywords import tagging
 from annotator.services.photos import albums, downloads, photo_edits, trash
-from annotator.views.browse.listing import whole_number
 from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.params import album_at, check_selected, whole_number, word_at
 
 MOST_KEYWORDS_OFFERED = 200
 
 
 def _selected(request: LibraryRequest) -> list[int]:
-    return selected(request.library, request.POST.get("photos", ""))
+    photo_ids = selected(request.library, request.POST.get("photos", ""))
+    check_selected(len(photo_ids))
+    return photo_ids
 
 
 @library_view(Role.EDITOR, methods=["POST"])
@@ -33,11 +35,15 @@ def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
         case "tag":
             return tagging.tag(library, user, ids, split_keywords(value))
         case "untag":
-            return tagging.untag(library, user, ids, whole_number(value))
+            return tagging.untag(library, user, ids, word_at(library, whole_number(value)).id)
         case "confirm":
-            return tagging.answer(library, user, whole_number(value), confirmed=ids)
+            return tagging.answer(
+                library, user, word_at(library, whole_number(value)).id, confirmed=ids
+            )
         case "reject":
-            return tagging.answer(library, user, whole_number(value), rejected=ids)
+            return tagging.answer(
+                library, user, word_at(library, whole_number(value)).id, rejected=ids
+            )
         case "title" | "caption":
             return photo_edits.set_details(library, user, ids, **{action: value})
         case "rate":
@@ -48,7 +54,7 @@ def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
         case "add-to-album":
             return albums.add(albums.create(library, value), user, ids)
         case "remove-from-album":
-            album = get_object_or_404(library.albums, pk=whole_number(value))
+            album = album_at(library, whole_number(value))
             return albums.remove(album, user, ids)
         case "trash":
             return trash.discard(library, user, ids)

@@ -11,16 +11,17 @@ from annotator.models import Library, Role
 from annotator.queries.search.similar import By
 from annotator.services.photos import query_pictures
 from annotator.views.browse.grids import grid_page
-from annotator.views.browse.listing import Listing
 from annotator.views.guards import LibraryRequest, library_view
+from annotator.views.listing import Listing
+from annotator.views.params import photo_at
 
 SHOWN = 24
 
 
 @library_view(Role.VIEWER)
 def to_photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpResponse:
-    listing = replace(Listing.of(request), like=str(photo_id), picture="")
-    return _page(request, listing, {"photo": listing.example(request)})
+    listing = replace(Listing.of(request.GET), like=str(photo_id), picture="")
+    return _page(request, listing, {"photo": photo_at(library, photo_id)})
 
 
 @library_view(Role.VIEWER, methods=["GET", "POST"])
@@ -31,7 +32,7 @@ def to_picture(request: LibraryRequest, library: Library) -> HttpResponse:
             raise Refused("Choose a picture to search by.")
         token = query_pictures.hold(request.user, upload)
         return redirect(Listing(picture=token).page_url(library.pk))
-    listing = replace(Listing.of(request), like="")
+    listing = replace(Listing.of(request.GET), like="")
     try:
         query_pictures.held(request.user, listing.picture)
     except Refused as error:
@@ -58,7 +59,7 @@ def _page(request: LibraryRequest, listing: Listing, context: dict[str, Any]) ->
         one = replace(listing, by=by)
         side: dict[str, Any] = {"by": by, "params": one.params(), "url": one.page_url(library_id)}
         try:
-            side["hits"] = one.results(request).page(limit=SHOWN).hits
+            side["hits"] = one.results(request.library, request.user).page(limit=SHOWN).hits
         except Refused as error:
             side["problem"] = error
         sides.append(side)

@@ -11,8 +11,8 @@ from annotator.queries.search.completion import split_keywords
 from annotator.queries.work.backlog import problem_files
 from annotator.services.ingest import uploads
 from annotator.templatetags.tagkin import thumbnail_url
-from annotator.views.browse.listing import whole_number
 from annotator.views.guards import LibraryRequest, library_view
+from annotator.views.params import whole_number
 
 EARLIER_PROBLEMS = 20
 FILES_AT_ONCE = 200

@@ -3,18 +3,19 @@
 from contextlib import suppress
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
 
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Role
-from annotator.queries import access
 from annotator.queries.photos import Details, details_of
 from annotator.queries.search.similar import By, like_photo
 from annotator.queries.search.syntax import quote
 from annotator.queries.tagger import encoder
-from annotator.views.browse.listing import Listing
+from annotator.queries.work.pending import outstanding
 from annotator.views.guards import LibraryRequest, from_script, library_view
+from annotator.views.listing import Listing
+from annotator.views.params import photo_at
 
 SIMILAR_SHOWN = 6
 PREVIEW_EDGE = 2048
@@ -22,12 +23,12 @@ PREVIEW_EDGE = 2048
 
 @library_view(Role.VIEWER)
 def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpResponse:
-    shown = get_object_or_404(access.photos_of(library), pk=photo_id)
-    listing = Listing.of(request)
+    shown = photo_at(library, photo_id)
+    listing = Listing.of(request.GET)
     before = after = None
     # The photo is still worth showing when the list it was opened from has gone.
     with suppress(Refused, Http404):
-        before, after = listing.results(request).neighbours(shown)
+        before, after = listing.results(request.library, request.user).neighbours(shown)
     neighbours = Photo.objects.only("library", "fingerprint").in_bulk([before or 0, after or 0])
     [details] = details_of(library, [shown])
     path = details.vocabulary.path
@@ -41,7 +42,7 @@ def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpRespo
         "params": listing.params(),
         "list_url": listing.page_url(library.pk),
         "trashed": shown.state == Photo.State.TRASHED,
-        "analysing": shown.stage == Photo.Stage.PENDING,
+        "work": outstanding(shown),
         "zoomable": _has_more_to_show(details),
         "stars": range(1, 6),
     }
@@ -62,8 +63,8 @@ def _has_more_to_show(details: Details) -> bool:
 @library_view(Role.VIEWER)
 def nearest(request: LibraryRequest, library: Library, photo_id: int) -> HttpResponse:
     """A few similar photos for the viewer's panel."""
-    shown = get_object_or_404(access.photos_of(library), pk=photo_id)
-    by = By.MEANING if encoder.is_ready() and shown.stage == Photo.Stage.DONE else By.LOOK
+    shown = photo_at(library, photo_id)
+    by = By.MEANING if encoder.is_ready() and outstanding(shown).is_analysed else By.LOOK
     try:
         hits = like_photo(library, shown, by, limit=SIMILAR_SHOWN).page().hits
     except Refused as error:

@@ -3,23 +3,22 @@
 from contextlib import suppress
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.vary import vary_on_headers
 
 from annotator.models import Library, Role
-from annotator.queries.access import photos_of
 from annotator.queries.keywords.explanations import explain
 from annotator.services.photos.pictures import Offline
 from annotator.services.tagger.outlines import outlines
 from annotator.views.guards import LibraryRequest, from_script, library_view
-from annotator.views.params import word_at
+from annotator.views.params import photo_at, word_at
 from annotator.vision.kinds import BLOBS, KINDS
 
 
 @library_view(Role.VIEWER)
 @vary_on_headers("HX-Request", "X-Requested-With")
 def why(request: LibraryRequest, library: Library, photo_id: int, keyword_id: int) -> HttpResponse:
-    photo = get_object_or_404(photos_of(library), pk=photo_id)
+    photo = photo_at(library, photo_id)
     found = explain(library, photo, word_at(library, keyword_id))
     shapes = [""] * BLOBS
     if found.blob_kind and found.regions:
@@ -38,7 +37,7 @@ def why(request: LibraryRequest, library: Library, photo_id: int, keyword_id: in
 @library_view(Role.ADMINISTRATOR)
 def blob(request: LibraryRequest, library: Library, photo_id: int, row: int) -> HttpResponse:
     """An overlay for the photo's thumbnail that dims all but one blob."""
-    photo = get_object_or_404(photos_of(library), pk=photo_id)
+    photo = photo_at(library, photo_id)
     kind = request.GET.get("kind", "blobs")
     if row >= BLOBS or kind not in KINDS or not kind.endswith("blobs"):
         raise Http404("There is no such blob.")

@@ -6,7 +6,8 @@ from django.shortcuts import get_object_or_404, render
 from annotator.errors import Refused
 from annotator.models import File, Job, Library, Role
 from annotator.queries.work.backlog import backlog_of, encoder_notice, live_workers, problem_files
-from annotator.queries.work.jobs import ended, failed_photos, jobs_of
+from annotator.queries.work.jobs import ended, jobs_of
+from annotator.queries.work.pending import failed_photos
 from annotator.services.accounts import libraries
 from annotator.services.work import jobs as queueing
 from annotator.services.work import steering

@@ -15,7 +15,7 @@ from annotator.queries.keywords.quality import quality_of
 from annotator.queries.work.backlog import encoder_notice
 from annotator.services.keywords import arranging
 from annotator.views.guards import LibraryRequest, done, library_view
-from annotator.views.params import ids, page_of, word_at, word_named
+from annotator.views.params import ids, page_of, word_at, word_named, word_to_arrange
 from annotator.wording import fold
 
 PAGE, SAMPLE = 120, 12
@@ -102,6 +102,7 @@ def keyword(request: LibraryRequest, library: Library, keyword_id: int) -> HttpR
 @library_view(Role.EDITOR, ["POST"])
 def arrange(request: LibraryRequest, library: Library, keyword_id: int) -> HttpResponse:
     user, name = request.user, request.POST.get("name", "")
+    word_to_arrange(library, keyword_id)
     to = reverse("keyword", args=[library.pk, keyword_id])
     match request.POST.get("action"):
         case "rename":

@@ -3,7 +3,7 @@ import pytest
 from annotator.models import Features, Statement
 from annotator.queries.catalogue.vocabulary import vocabulary_of
 from annotator.queries.keywords.explanations import Basis, explain
-from annotator.services.photos import photo_edits as photo_service
+from annotator.services.photos import trash
 from annotator.services.tagger import reviewing, training
 from tests.working import drain
 
@@ -32,7 +32,7 @@ def test_neither_the_photo_itself_nor_one_in_the_trash_is_listed(library, owner,
     own = why(library, photos["se0.jpg"], "sea")
     assert [voter.photo.name for voter in own.voters] == ["se1.jpg"]
     assert own.verdict == Statement.Verdict.GIVEN
-    photo_service.trash(library, owner, [photos["se0.jpg"].pk])
+    trash.discard(library, owner, [photos["se0.jpg"].pk])
     voters = why(library, photos["se3.jpg"], "sea").voters
     assert [voter.photo.name for voter in voters] == ["se1.jpg"]
     assert voters[0].weight < 1

@@ -3,7 +3,7 @@ import pytest
 from annotator.queries.catalogue.vocabulary import vocabulary_of
 from annotator.queries.keywords.review import review
 from annotator.services.keywords import arranging, tagging
-from annotator.services.photos import photo_edits as photo_service
+from annotator.services.photos import trash
 from annotator.services.tagger import reviewing, training
 from tests.working import drain
 
@@ -51,7 +51,7 @@ def test_it_never_asks_twice_or_about_the_trash(library, owner, photos, trained)
     sea = word(library, "sea").id
     tagging.answer(library, owner, sea, rejected=[photos["se2.jpg"].pk])
     tagging.untag(library, owner, [photos["se0.jpg"].pk], sea)
-    photo_service.trash(library, owner, [photos["se3.jpg"].pk])
+    trash.discard(library, owner, [photos["se3.jpg"].pk])
     names = asked(library, "sea", skipped=[photos["fo0.jpg"].pk, 10**9])
     assert sorted(names) == sorted(
         name for name in photos if name[:2] != "se" and name != "fo0.jpg"

@@ -4,7 +4,7 @@ from annotator.learning.dimatex.model import dimatex_in
 from annotator.queries.tagger import features
 from annotator.queries.tagger.codebook import cluster_ids, entries
 from annotator.queries.tagger.versions import load_version
-from annotator.services.photos import photo_edits as photo_service
+from annotator.services.photos import trash
 from annotator.services.tagger import training
 from tests.working import drain
 
@@ -36,7 +36,7 @@ def test_a_keywords_first_cluster_holds_its_photos(library, version):
 
 
 def test_photos_in_the_trash_are_left_out(library, owner, photos, version):
-    photo_service.trash(library, owner, [photos["se0.jpg"].pk])
+    trash.discard(library, owner, [photos["se0.jpg"].pk])
     found = entries(library, version, cluster_ids(version), blobs=100)
     names = {blob.photo.name for entry in found for blob in entry.blobs}
     assert "se1.jpg" in names

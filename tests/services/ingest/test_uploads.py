@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -22,7 +24,7 @@ def test_the_same_bytes_twice_are_one_photo_with_all_its_keywords(library, owner
     upload(library, owner, picture(), "c.jpg", ["three"])
     photo = library.photos.get()
     assert search(library, "one two three").ids() == [photo.pk]
-    assert pictures.original_bytes(photo) == picture()
+    assert Path(photo.files.get().path).read_bytes() == picture()
 
 
 @pytest.mark.parametrize(("data", "cause"), [(b"", "empty"), (b"%PDF-1.7", "not a picture")])

@@ -38,7 +38,7 @@ def test_a_new_library_is_searchable_at_once(library, real):
     assert search(library, "a submarine under the ice").count == 0
 
     part = similar.describe_picture(
-        pictures.original_bytes(dog), ["embedding"], (0.1, 0.1, 0.9, 0.9)
+        pictures.preview_bytes(dog), ["embedding"], (0.1, 0.1, 0.9, 0.9)
     )
     assert similar.like_features(library, part["embedding"], similar.By.MEANING).ids()[0] == dog.pk
 

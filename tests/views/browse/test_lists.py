@@ -3,8 +3,7 @@ import re
 import pytest
 from django.test import Client
 
-from annotator.services.photos import albums, saved_searches
-from annotator.services.photos import photo_edits as editing
+from annotator.services.photos import albums, photo_edits, saved_searches, trash
 from tests.pictures import fill, picture, put, xmp
 from tests.working import import_folder
 
@@ -34,8 +33,8 @@ def test_queries_do_not_grow_with_the_lists(as_owner, owner, library, tmp_path):
                 put(tmp_path / f"in/more{seed}/{name}.jpg", picture("sea", seed, quality=70))
         photos = import_folder(library, tmp_path / "in", schedule=True)
         ids = [photo.pk for photo in photos.values()]
-        editing.set_details(library, owner, ids, rating=3, favourite=True)
-        editing.trash(library, owner, [p.pk for name, p in photos.items() if "fo" in name])
+        photo_edits.set_details(library, owner, ids, rating=3, favourite=True)
+        trash.discard(library, owner, [p.pk for name, p in photos.items() if "fo" in name])
         albums.add(album, owner, ids)
         for seed in range(each):
             albums.add(albums.create(library, f"Album {seed}"), owner, [ids[seed]])
@@ -73,8 +72,8 @@ def test_home_without_a_library(db, django_user_model):
 
 
 def test_favourites_and_ratings(as_owner, owner, library, photos):
-    editing.set_details(library, owner, [photos["se0.jpg"].pk], favourite=True, rating=5)
-    editing.set_details(library, owner, [photos["fo1.jpg"].pk], rating=2)
+    photo_edits.set_details(library, owner, [photos["se0.jpg"].pk], favourite=True, rating=5)
+    photo_edits.set_details(library, owner, [photos["fo1.jpg"].pk], rating=2)
     assert names(as_owner.get("favourites")) == ["se0.jpg"]
     assert names(as_owner.get("ratings")) == ["fo1.jpg", "se0.jpg"]
     assert names(as_owner.get("ratings", stars="2")) == ["fo1.jpg"]

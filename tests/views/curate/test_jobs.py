@@ -1,6 +1,6 @@
 from django.utils import timezone
 
-from annotator.models import File, Job, Photo
+from annotator.models import File, Job, PendingWork
 from annotator.services.work import jobs
 from tests.pictures import put
 from tests.working import import_folder
@@ -37,7 +37,7 @@ def test_failed_and_skipped_files_come_with_their_causes(as_owner, library, phot
     put(tmp_path / "photos" / "broken.jpg", b"\xff\xd8\xff\xe0 no more")
     put(tmp_path / "photos" / "lonely.xmp", b"<x/>")
     import_folder(library, tmp_path / "photos")
-    Photo.objects.filter(name="se3.jpg").update(stage=Photo.Stage.FAILED, problem="Out of memory")
+    PendingWork.objects.filter(photo__name="se3.jpg").update(failed=True, problem="Out of memory")
     failed = library.files.get(state=File.State.FAILED)
     assert all(part in as_owner.text("jobs") for part in ("broken.jpg", failed.problem[:12]))
     assert "belongs to no picture" in as_owner.text("jobs", problems="skipped")

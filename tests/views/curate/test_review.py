@@ -58,7 +58,7 @@ def test_the_end_of_the_library_is_said(as_owner, photos, sea):
 
 
 @pytest.mark.parametrize(
-    "fields", [{"confirmed": "one"}, {"rejected": "9" * 30}, {"unanswered": list(range(501))}]
+    "fields", [{"confirmed": "one"}, {"rejected": "9" * 30}, {"unanswered": list(range(10_001))}]
 )
 def test_bad_answers_are_refused(as_owner, sea, fields):
     assert as_owner.post("review", sea, headers=HTMX, **fields).status_code == 400

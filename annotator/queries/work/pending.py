@@ -1,0 +1,66 @@
+"""The work that photos still wait for."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
+
+from annotator.models import Library, PendingWork, Photo
+from annotator.queries.tagger import encoder
+
+Kind = PendingWork.Kind
+# Whether this machine can do each kind. Work that is switched off, or lacks its model, waits.
+IS_POSSIBLE: dict[Kind, Callable[[], bool]] = {
+    Kind.FEATURES: lambda: True,
+    Kind.EMBEDDING: lambda: encoder.is_ready(),
+}
+# A photo can be searched in every way once it has had these.
+ANALYSIS = (Kind.FEATURES, Kind.EMBEDDING)
+
+
+def possible(kinds: Collection[Kind]) -> list[Kind]:
+    return [kind for kind in kinds if IS_POSSIBLE[kind]()]
+
+
+def waiting(library: Library, kinds: Collection[Kind] = ANALYSIS) -> QuerySet[PendingWork]:
+    """The work of these kinds that this machine could take."""
+    return library.pending.filter(failed=False, kind__in=possible(kinds))
+
+
+def failed(library: Library) -> QuerySet[PendingWork]:
+    """Each has its cause in `problem`."""
+    work = library.pending.filter(failed=True).exclude(photo__state=Photo.State.REMOVED)
+    return work.select_related("photo").order_by("photo", "kind")
+
+
+def failed_photos(library: Library) -> QuerySet[Photo]:
+    """Each with the cause of one of its failures, as `problem`."""
+    causes = failed(library).filter(photo=OuterRef("pk")).values("problem")[:1]
+    photos = Photo.objects.filter(pk__in=failed(library).values("photo"))
+    return photos.annotate(problem=Subquery(causes)).order_by("id")
+
+
+def having_had(photos: QuerySet[Photo], kinds: Collection[Kind] = ANALYSIS) -> QuerySet[Photo]:
+    """Those that wait for none of these kinds."""
+    return photos.exclude(Exists(PendingWork.objects.filter(photo=OuterRef("pk"), kind__in=kinds)))
+
+
+@dataclass(frozen=True)
+class Outstanding:
+    """What one photo waits for, and the cause if any of it failed."""
+
+    kinds: set[str]
+    problem: str
+
+    @property
+    def is_analysing(self) -> bool:
+        return Kind.FEATURES in self.kinds and not self.problem
+
+    @property
+    def is_analysed(self) -> bool:
+        return self.kinds.isdisjoint(ANALYSIS)
+
+
+def outstanding(photo: Photo) -> Outstanding:
+    rows = dict(photo.pending.values_list("kind", "problem"))
+    return Outstanding(set(rows), next(filter(None, rows.values()), ""))

@@ -1,0 +1,34 @@
+"""Queues work on photos, by kind. Each kind is done, and can be done again, by itself."""
+
+from collections.abc import Iterable
+
+from annotator.models import PendingWork
+from annotator.models.work import Priority
+from annotator.queries.bulk import chunks
+from annotator.services.editing import Edit
+from annotator.services.upserts import upsert
+
+
+def queue(
+    edit: Edit, kind: PendingWork.Kind, photo_ids: Iterable[int], priority: int = Priority.REST
+) -> None:
+    """Work that is under way or has failed starts afresh; what its worker brings is dropped."""
+    upsert(
+        PendingWork,
+        ["photo"],
+        [(photo_id,) for photo_id in photo_ids],
+        unique=("photo", "kind"),
+        library=edit.library.pk,
+        kind=kind.value,
+        priority=int(priority),
+        worker=None,
+        failed=False,
+        problem="",
+    )
+
+
+def hurry(photo_ids: Iterable[int]) -> None:
+    """Training waits for tagged photos, so they go before the rest."""
+    for chunk in chunks(photo_ids):
+        work = PendingWork.objects.filter(photo__in=chunk, priority=Priority.REST)
+        work.update(priority=Priority.TAGGED)

@@ -1,0 +1,86 @@
+"""Which photos a page or the API lists. It travels in the address, so a viewer can step through."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any, Self
+from urllib.parse import urlencode
+
+from django.contrib.auth.models import User
+from django.urls import reverse
+
+from annotator.models import Library
+from annotator.queries.collections import FolderTree
+from annotator.queries.search import similar
+from annotator.queries.search.results import Order, Results
+from annotator.queries.search.scrolling import Scrollable
+from annotator.queries.search.search import search
+from annotator.services.photos import query_pictures
+from annotator.views.params import album_at, folder_at, photo_at, rectangle, whole_number
+
+FAVOURITES, TRASH = "is:favourite", "is:trashed"
+
+
+@dataclass(frozen=True)
+class Listing:
+    q: str = ""
+    order: str = ""
+    weaker: str = ""
+    complete: str = ""
+    album: str = ""
+    folder: str = ""
+    # Photos like the one with this id, or like the held picture with this token.
+    like: str = ""
+    picture: str = ""
+    box: str = ""
+    by: str = ""
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any], **more: object) -> Self:
+        """From a query string, or from the values that the API has checked."""
+        values = {one.name: more.get(one.name, given.get(one.name)) for one in fields(cls)}
+        return cls(**{name: str(value or "").strip() for name, value in values.items()})
+
+    def params(self, **changes: str) -> str:
+        values = asdict(replace(self, **changes))
+        return urlencode({name: value for name, value in values.items() if value})
+
+    def results(self, library: Library, user: User, most_similar: int = 200) -> Scrollable:
+        if self.like or self.picture:
+            return Scrollable.through(self._similar(library, user, most_similar))
+        tree = FolderTree(library) if self.folder else None
+        found = search(
+            library,
+            self.q,
+            order=Order(self.order) if self.order in list(Order) else None,
+            album_id=album_at(library, whole_number(self.album)).pk if self.album else None,
+            folder_ids=tree.ids_within(folder_at(tree, self.folder)) if tree else None,
+            weaker=bool(self.weaker),
+            complete=bool(self.complete),
+        )
+        return Scrollable.through(found)
+
+    def _similar(self, library: Library, user: User, limit: int) -> Results:
+        by = similar.By.MEANING if self.by == similar.By.MEANING else similar.By.LOOK
+        photo = photo_at(library, whole_number(self.like)) if self.like else None
+        if photo and not self.box:
+            return similar.like_photo(library, photo, by, self.q, limit)
+        picture = (
+            query_pictures.of_photo(photo) if photo else query_pictures.held(user, self.picture)
+        )
+        described = query_pictures.features_of(picture, by, rectangle(self.box))
+        return similar.like_features(library, described, by, self.q, limit, without=photo)
+
+    def page_url(self, library_id: int) -> str:
+        """The page that shows this list."""
+        name, parts, rest = "search" if self.q else "timeline", [], self.params()
+        if self.like.isdecimal():
+            name, parts, rest = "similar", [whole_number(self.like)], self.params(like="")
+        elif self.picture:
+            name = "similar_to_picture"
+        elif self.album.isdecimal():
+            name, parts, rest = "album", [whole_number(self.album)], self.params(album="")
+        elif self.folder:
+            name = "folders"
+        elif self.q in (FAVOURITES, TRASH):
+            name, rest = "favourites" if self.q == FAVOURITES else "trash", self.params(q="")
+        return reverse(name, args=[library_id, *parts]) + (f"?{rest}" if rest else "")
