@@ -21,7 +21,8 @@ from annotator.services.work.claims import is_passing
 from annotator.wording import storable
 
 log = logging.getLogger(__name__)
-# Does the job, and returns its outcome in a sentence. It may fill in `job.result`.
+# Does the job, and returns its outcome in a sentence. It may fill in `job.result`, which is kept
+# even if it then refuses.
 Handler = Callable[[Job, Progress], str]
 MAX_ATTEMPTS = 3
 # These come due again by themselves. One that is too large for the disk must not hold up imports.
@@ -51,7 +52,7 @@ def cancel(job: Job) -> None:
 def retry(job: Job) -> None:
     ended_badly = Job.objects.filter(pk=job.pk, state__in=(Job.State.FAILED, Job.State.CANCELLED))
     ended_badly.update(
-        state=Job.State.OPEN, worker=None, attempts=0, progress=0, message="", ended=None
+        state=Job.State.OPEN, worker=None, attempts=0, progress=0, message="", ended=None, result={}
     )
     wake_soon()
 
@@ -101,7 +102,7 @@ def run(job: Job, handler: Handler, meanwhile: Callable[[], object] = lambda: No
         log.info("%s: stopped", name)
     except Refused as error:
         log.warning("%s: %s", name, error)
-        _end(mine, Job.State.FAILED, str(error))
+        _end(mine, Job.State.FAILED, str(error), result=job.result)
     except Exception as error:
         if is_passing(error):
             if job.kind not in ROUTINE or isinstance(error, DatabaseError):
