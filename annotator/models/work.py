@@ -37,6 +37,7 @@ class PendingWork(Claimable):
         # With the embedding too where the encoder is ready; elsewhere that is left for later.
         FEATURES = "features"
         EMBEDDING = "embedding"
+        FACES = "faces"
 
     library = models.ForeignKey("Library", models.CASCADE, related_name="pending", db_index=False)
     photo = models.ForeignKey("Photo", models.CASCADE, related_name="pending", db_index=False)
@@ -73,6 +74,8 @@ class Job(Claimable):
         INDEX = "index", "Build search index"
         DUPLICATES = "duplicates", "Look for duplicates"
         BACKUP = "backup", "Daily backup"
+        PURGE = "purge", "Clear away what was deleted"
+        FACES = "faces", "Prepare the face models"
         ENCODER = "encoder", "Prepare the image-text model"
 
     class State(models.TextChoices):
