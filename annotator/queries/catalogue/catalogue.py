@@ -12,8 +12,8 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Case, F, IntegerField, QuerySet, Value, When
+from django.db.models.functions import Cast, Coalesce, Greatest, Least
 from numpy.typing import NDArray
 
 from annotator.arrays import Mask, Slots
@@ -22,20 +22,34 @@ from annotator.models import AlbumEntry, File, Library, Photo, Prediction, State
 from annotator.models.photo_fields import CATEGORIES
 from annotator.models.predictions import ENTRY, SLOTS_PER_BLOCK
 from annotator.queries.bulk import batches, integers
+from annotator.queries.catalogue.folder_names import FolderNames
+from annotator.queries.catalogue.names import Names
 from annotator.queries.catalogue.postings import Postings
-from annotator.queries.catalogue.texts import Categories, FreeText
+from annotator.queries.catalogue.texts import FreeText
 from annotator.queries.catalogue.vocabulary import Vocabulary, vocabulary_of
 
 NUMBERS = {
     "id": np.int64,
     "state": np.int8,
     "taken_seconds": np.int64,
+    "taken_is_guess": np.bool_,
     "stars": np.int8,
+    "aspect": np.int16,
+    "hemisphere": np.int8,
     "favourite": np.bool_,
     "offline": np.bool_,
     "damaged": np.bool_,
 }
 COLUMNS = NUMBERS | dict.fromkeys(CATEGORIES, np.int32)
+COMPUTED = {
+    "stars": Coalesce("rating", 0),
+    # Width over height, in percent.
+    "aspect": Least(F("width") * 100 / Greatest("height", 1), 10_000),
+    # 1 is north, -1 south and 0 unknown.
+    "hemisphere": Case(When(latitude__gte=0, then=1), When(latitude__lt=0, then=-1), default=0),
+}
+# The key in `folders` of uploaded files.
+NO_FOLDER = 0
 Entries = NDArray[np.void]
 
 
@@ -49,9 +63,16 @@ class Catalogue:
     columns: dict[str, NDArray[Any]] = field(
         default_factory=lambda: {name: np.empty(0, kind) for name, kind in COLUMNS.items()}
     )
-    categories: dict[str, Categories] = field(default_factory=lambda: defaultdict(Categories))
-    texts: FreeText = field(default_factory=FreeText)
+    # The texts that the numbers in a category's column stand for.
+    categories: dict[str, Names] = field(default_factory=lambda: defaultdict(Names))
+    file_names: FreeText = field(default_factory=FreeText)
+    # With the titles.
+    captions: FreeText = field(default_factory=FreeText)
+    # Every name that a keyword has or had; the vocabulary says what each means now.
+    keyword_names: Names = field(default_factory=Names)
+    folder_names: FolderNames = field(default_factory=FolderNames)
     said: Postings = field(default_factory=Postings)
+    # A row for each file, whose value says if it is a RAW.
     folders: Postings = field(default_factory=Postings)
     albums: Postings = field(default_factory=Postings)
     # Keyword id to the predictions that are shown, in order of slot.
@@ -124,11 +145,12 @@ def _changed_predictions(old: Catalogue) -> dict[int, Entries]:
 
 def _with_photos(old: Catalogue) -> Catalogue:
     photos = Photo.objects.filter(library=old.library, revision__gt=old.revision)
-    photos = photos.annotate(stars=Coalesce("rating", 0))
-    texts, read = old.texts, []
+    photos = photos.annotate(**COMPUTED)
+    file_names, captions, read = old.file_names, old.captions, []
     for batch in batches(photos.values_list("slot", "searchable", *COLUMNS)):
         slots, searchable, *values = zip(*batch, strict=True)
-        texts = texts.replacing(slots, searchable)
+        names, _, others = zip(*(text.partition("|") for text in searchable), strict=True)
+        file_names, captions = file_names.replacing(slots, names), captions.replacing(slots, others)
         arrays = {
             name: np.array(
                 old.categories[name].numbers(cells) if name in CATEGORIES else cells, kind
@@ -148,19 +170,23 @@ def _with_photos(old: Catalogue) -> Catalogue:
         for name, array in arrays.items():
             columns[name][numbers] = array
 
-    def updated(postings: Postings, table: QuerySet[Any], key: str, value: Any) -> Postings:
+    def updated(postings: Postings, table: QuerySet[Any], key: Any, value: Any) -> Postings:
         rows = table.filter(photo__library=old.library, photo__revision__gt=old.revision)
         found = integers(rows.values_list(key, "photo__slot", value), 3)
         # Photos that changed since they were read above come whole with the next refresh.
         found = found[found[:, 1] < size]
         return postings.replacing(changed, found[changed[found[:, 1]]])
 
+    folder = Coalesce("folder", NO_FOLDER, output_field=IntegerField())
+    folders = updated(old.folders, File.objects.all(), folder, Cast("is_raw", IntegerField()))
     return replace(
         old,
         columns=columns,
-        texts=texts,
+        file_names=file_names,
+        captions=captions,
+        folder_names=old.folder_names.reading(folders.keys[changed[folders.slots]]),
         said=updated(old.said, Statement.objects.all(), "keyword", "verdict"),
-        folders=updated(old.folders, File.objects.exclude(folder=None), "folder", Value(0)),
+        folders=folders,
         albums=updated(old.albums, AlbumEntry.objects.all(), "album", Value(0)),
     )
 
@@ -180,10 +206,13 @@ def catalogue_of(library: Library) -> Catalogue:
             predicted = _changed_predictions(old)
             new = _with_photos(old)
             latest = Library.objects.get(pk=library.pk)
+            vocabulary = vocabulary_of(latest)
+            if vocabulary is not old.vocabulary or old.revision < 0:
+                new.keyword_names.numbers(word.name for word in vocabulary.words.values())
             _current[library.pk] = replace(
                 new,
                 library=latest,
-                vocabulary=vocabulary_of(latest),
+                vocabulary=vocabulary,
                 revision=library.revision,
                 predicted=old.predicted | predicted,
                 predicted_slots=old.predicted_slots

@@ -1,5 +1,6 @@
 """Many-to-many facts about photos, as arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -27,6 +28,12 @@ class Postings:
 
     def slots_of(self, key: int) -> Slots:
         return self.slots[self.span(key)]
+
+    def slots_of_any(self, keys: Iterable[int]) -> Slots:
+        """A slot comes once for each of the keys that it has."""
+        wanted = np.fromiter(keys, np.int32)
+        spans = map(slice, *self.keys.searchsorted([wanted, wanted + 1]).tolist())
+        return np.concatenate([_none(), *map(self.slots.__getitem__, spans)])
 
     def replacing(self, changed: Mask, rows: NDArray[Any]) -> Self:
         """With the rows of the changed slots replaced by `rows`, an (n, 3) array."""

@@ -1,7 +1,5 @@
 """Photos' text in a form that a million of them can be searched in milliseconds."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse
@@ -12,71 +10,97 @@ from numpy.typing import NDArray
 
 from annotator.arrays import Mask
 from annotator.models.predictions import SLOTS_PER_BLOCK
-from annotator.wording import tokens
+from annotator.wording import spellings, tokens
+
+# Stands between two photos' words, so that no phrase runs from one into the next.
+BREAK = "¶"
 
 
 @dataclass(frozen=True)
 class Lines:
-    """One block of slots' tokens, a line each."""
+    """One block of slots' tokens, a line each, with an inverted index.
+
+    The index holds words' hashes, as a million numbered file names would fill the memory.
+    """
 
     text: bytes
-    ends: NDArray[np.intp]
-    # Each word once, without the numbers: a far shorter text by which to rule the block out.
-    words: bytes
+    hashes: NDArray[np.int64]
+    # The places of the word with hashes[n] are places[starts[n]:starts[n + 1]].
+    starts: NDArray[np.int32]
+    places: NDArray[np.int32]
+    # The place of each line's break.
+    ends: NDArray[np.int32]
 
     @classmethod
-    def joining(cls, lines: Sequence[bytes]) -> Self:
-        text = b"\n".join(lines)
-        words = b" ".join([b"", *sorted(filterfalse(bytes.isdigit, set(text.split()))), b""])
-        return cls(text, np.cumsum([len(line) + 1 for line in lines]), words)
+    def indexing(cls, text: str, words: Sequence[str]) -> Self:
+        every = np.fromiter(map(hash, words), np.int64, len(words))
+        is_break = every == hash(BREAK)
+        places = np.flatnonzero(~is_break)
+        places = places[np.argsort(every[places])]
+        hashes, starts = np.unique(every[places], return_index=True)
+        arrays = (np.append(starts, len(places)), places, np.flatnonzero(is_break))
+        return cls(text.encode(), hashes, *(array.astype(np.int32) for array in arrays))
+
+    def having(self, phrase: Sequence[Sequence[int]]) -> NDArray[np.intp] | None:
+        """The lines with these words in a row. Each word is the hashes of its spellings."""
+        found = None
+        for offset, wanted in enumerate(phrase):
+            parts = []
+            for one in wanted:
+                n = self.hashes.searchsorted(one)
+                if n < len(self.hashes) and self.hashes[n] == one:
+                    parts.append(self.places[self.starts[n] : self.starts[n + 1]])
+            if not parts:
+                return None
+            places = np.concatenate(parts) - offset
+            found = places if found is None else np.intersect1d(found, places, assume_unique=True)
+        return None if found is None else self.ends.searchsorted(np.sort(found))
 
 
 @dataclass(frozen=True)
 class FreeText:
-    """Text that differs from photo to photo: names, titles and captions."""
+    """Text that differs from photo to photo, such as names or captions."""
 
     blocks: dict[int, Lines] = field(default_factory=dict)
+    # A spelling to the words with special letters that have it. It only grows, so states share it.
+    accented: dict[str, frozenset[str]] = field(default_factory=dict)
 
     def replacing(self, slots: Iterable[int], texts: Iterable[str]) -> Self:
-        edited: dict[int, list[bytes]] = {}
+        edited: dict[int, list[str]] = {}
         for slot, text in zip(slots, texts, strict=True):
             block, line = divmod(slot, SLOTS_PER_BLOCK)
             if block not in edited:
                 old = self.blocks.get(block)
-                edited[block] = old.text.split(b"\n") if old else [b""] * SLOTS_PER_BLOCK
-            edited[block][line] = text.encode()
-        joined = {block: Lines.joining(lines) for block, lines in edited.items()}
-        return type(self)(self.blocks | joined)
+                edited[block] = old.text.decode().split(BREAK) if old else [""] * SLOTS_PER_BLOCK
+            edited[block][line] = text
+        blocks = dict(self.blocks)
+        for block, lines in edited.items():
+            text = BREAK.join(lines)
+            if any(lines) and (block not in blocks or blocks[block].text != text.encode()):
+                words = text.replace(BREAK, f" {BREAK} ").split()
+                self._note_spellings(set(filterfalse(str.isascii, words)))
+                blocks[block] = Lines.indexing(text, words)
+            elif not any(lines):
+                blocks.pop(block, None)
+        return type(self)(blocks, self.accented)
 
-    def containing(self, phrase: str, size: int) -> Mask:
+    def _note_spellings(self, words: Iterable[str]) -> None:
+        for word in words:
+            for spelling in spellings(word) - {word}:
+                self.accented[spelling] = self.accented.get(spelling, frozenset()) | {word}
+
+    def _alike(self, word: str) -> set[str]:
+        plain = spellings(word)
+        return {word}.union(plain, *(self.accented.get(one, ()) for one in plain))
+
+    def has_other_spellings(self, phrase: str) -> bool:
+        return any(len(self._alike(word)) > 1 for word in tokens(phrase).split())
+
+    def containing(self, phrase: str, size: int, exactly: bool = False) -> Mask:
         found = np.zeros(size, bool)
-        wanted = tokens(phrase).encode()
-        if wanted.strip():
-            pattern = re.compile(re.escape(wanted))
-            needed = [b" %s " % word for word in wanted.split() if not word.isdigit()]
-            for block, lines in self.blocks.items():
-                if all(word in lines.words for word in needed) and wanted in lines.text:
-                    starts = [match.start() for match in pattern.finditer(lines.text)]
-                    found[block * SLOTS_PER_BLOCK + lines.ends.searchsorted(starts, "right")] = True
+        words = tokens(phrase).split()
+        wanted = [list(map(hash, [word] if exactly else self._alike(word))) for word in words]
+        for block, lines in self.blocks.items():
+            if (having := lines.having(wanted)) is not None:
+                found[block * SLOTS_PER_BLOCK :][having] = True
         return found
-
-
-class Categories:
-    """Text that many photos share, such as a camera or place. Photos hold its number.
-
-    It only grows, so every state of a catalogue can use the same one.
-    """
-
-    def __init__(self) -> None:
-        self._numbers: dict[str, int] = defaultdict(lambda: len(self._numbers))
-        self._tokens: list[str] = []
-
-    def numbers(self, texts: Iterable[str]) -> list[int]:
-        numbers = [self._numbers[text] for text in texts]
-        self._tokens += map(tokens, list(self._numbers)[len(self._tokens) :])
-        return numbers
-
-    def containing(self, phrase: str, whole_words: bool) -> Mask:
-        """By number: whether the text has the phrase."""
-        wanted = tokens(phrase) if whole_words else tokens(phrase).rstrip()
-        return np.array([bool(wanted.strip()) and wanted in text for text in self._tokens], bool)

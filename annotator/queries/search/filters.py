@@ -26,7 +26,7 @@ def matching(catalogue: Catalogue, name: str, value: str) -> Mask:
     if name in CATEGORIES:
         return in_category(catalogue, name, value, whole_words=False)
     if name in ("text", "caption", "name"):
-        return catalogue.texts.containing(value, catalogue.size)
+        return in_texts(catalogue, value)
     if name == "folder":
         return in_folders(catalogue, _folders_named(catalogue, value))
     if name == "album":
@@ -46,8 +46,16 @@ def matching(catalogue: Catalogue, name: str, value: str) -> Mask:
     return (values >= low) & (values < high)
 
 
+def in_texts(catalogue: Catalogue, phrase: str) -> Mask:
+    found = catalogue.file_names.containing(phrase, catalogue.size)
+    return found | catalogue.captions.containing(phrase, catalogue.size)
+
+
 def in_category(catalogue: Catalogue, name: str, phrase: str, whole_words: bool) -> Mask:
-    wanted = catalogue.categories[name].containing(phrase, whole_words)
+    names = catalogue.categories[name]
+    numbers = names.having(phrase) if whole_words else names.starting(phrase)
+    wanted = np.zeros(len(names), bool)
+    wanted[numbers] = True
     return wanted.take(catalogue.columns[name]) if wanted.any() else np.zeros(catalogue.size, bool)
 
 

@@ -204,7 +204,7 @@ class Matcher:
     def in_text(self, phrase: str) -> Scores | None:
         if not (self.given and self.predicted):
             return None
-        found = self.catalogue.texts.containing(phrase, self.catalogue.size)
+        found = filters.in_texts(self.catalogue, phrase)
         for name in CATEGORIES:
             found |= filters.in_category(self.catalogue, name, phrase, whole_words=True)
         return _flat(found, TEXT_SCORE) if found.any() else None

@@ -24,7 +24,11 @@ def contents(catalogue):
         [catalogue.columns[name].tobytes() for name in ("id", "state", "stars", "favourite")],
         [rows(postings) for postings in (catalogue.said, catalogue.folders, catalogue.albums)],
         {pk: entries.tobytes() for pk, entries in catalogue.predicted.items()},
-        {block: lines.text for block, lines in catalogue.texts.blocks.items()},
+        [
+            {n: lines.text for n, lines in texts.blocks.items()}
+            for texts in (catalogue.file_names, catalogue.captions)
+        ],
+        catalogue.folder_names.levels,
     )
 
 
