@@ -79,6 +79,12 @@ class Encoder:
         )
         return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
 
+    def rarity(self, word: str) -> int | None:
+        """The word's place in the tokenizer's list, commonest first; None if it is not listed."""
+        tokenizer = self._part(files.TOKENIZER)
+        place: int = tokenizer.piece_to_id(f"\u2581{word}")
+        return None if place == tokenizer.unk_id() else place
+
     def drop_text_tower(self) -> None:
         """Frees its memory until the next text."""
         with self._lock:
