@@ -17,6 +17,7 @@ x-tagkin: &tagkin
     # Outside the URL, so that it may hold any character.
     PGPASSWORD: *password
     REDIS_URL: redis://redis:6379/0
+    TZ: ${TZ:-UTC}
     TAGKIN_URL: ${TAGKIN_URL:-}
     TAGKIN_WORKERS: ${TAGKIN_WORKERS:-}
     TAGKIN_ENCODER: ${TAGKIN_ENCODER:-}
@@ -63,7 +64,7 @@ services:
         - shell
         - --no-imports
         - -c
-        - from annotator.services.claims import local_workers; assert local_workers().exists()
+        - from annotator.services.work.claims import local_workers; assert local_workers().exists()
       interval: 60s
       timeout: 30s
       start_period: 2m

@@ -7,8 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
+from zoneinfo import ZoneInfo
 
 import platformdirs
+import tzlocal
 from django.core.exceptions import ImproperlyConfigured
 
 
@@ -43,6 +45,15 @@ def url(name: str, schemes: tuple[str, ...]) -> SplitResult | None:
         starts = " or ".join(f"{scheme}://" for scheme in schemes)
         raise ImproperlyConfigured(f"{name} must start with {starts}.")
     return parts
+
+
+def time_zone() -> str:
+    """The machine's own. Django hands it on to the process, whose clock would otherwise be UTC."""
+    try:
+        name = tzlocal.get_localzone_name() or "UTC"
+        return ZoneInfo(name).key
+    except (LookupError, ValueError, OSError):
+        raise ImproperlyConfigured("Set TZ to a time zone's name, such as Europe/Warsaw.") from None
 
 
 def home() -> Path:
@@ -110,6 +121,5 @@ def storage(folder: Path) -> dict[str, Any]:
             "bucket_name": bucket.netloc,
             "location": bucket.path.strip("/"),
             "endpoint_url": text("TAGKIN_S3_ENDPOINT") or None,
-            "max_memory_size": 8 << 20,
         },
     }

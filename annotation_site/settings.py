@@ -26,7 +26,7 @@ SECRET_KEY = environment.secret_key(TAGKIN_HOME)
 ROOT_URLCONF = "annotation_site.urls"
 USE_I18N = False
 USE_TZ = True
-TIME_ZONE = "UTC"
+TIME_ZONE = environment.time_zone()
 
 INSTALLED_APPS = [
     "annotator",

@@ -40,7 +40,10 @@ def _attachment(parts: Iterator[bytes], media_type: str, name: str) -> Streaming
 
 @operation(Role.VIEWER, WhichFile, "*/*")
 def get_original(call: Call, photo_id: int) -> FileResponse:
-    """A photo's original, byte for byte."""
+    """A photo's original, byte for byte.
+
+    With a `Range` header, that part of it.
+    """
     return original_response(photo_at(call.library, photo_id), call.given.get("file"))
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import resource
 import signal
 import sys
 import threading
@@ -10,6 +11,8 @@ import django
 
 import annotation_site  # noqa: F401
 from annotator import outages
+
+REQUESTS_AT_ONCE, OPEN_FILES = 4000, 10_000
 
 
 def _die_with_parent() -> None:
@@ -21,16 +24,24 @@ def _die_with_parent() -> None:
 
 def web(host: str, port: str) -> None:
     from granian import Granian
-    from granian.constants import Interfaces
+    from granian.constants import HTTPModes, Interfaces
+    from granian.http import HTTP1Settings
     from granian.log import LogLevels
 
+    # A download holds a socket and a file, and macOS allows a process 256 of them at first.
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(most, OPEN_FILES)), most))
     Granian(
-        "annotation_site.wsgi:application",
+        "annotation_site.asgi:application",
         address=host,
         port=int(port),
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGINL,
         # One process, so that there is one copy of the text model and the catalogues.
-        blocking_threads=8,
+        workers=1,
+        backpressure=REQUESTS_AT_ONCE,
+        # Browsers speak HTTP/2 only over TLS, which a proxy provides.
+        http=HTTPModes.http1,
+        http1_settings=HTTP1Settings(header_read_timeout=30_000, max_buffer_size=128 << 10),
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=3,

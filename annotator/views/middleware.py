@@ -67,12 +67,15 @@ def request_limits(get_response: Handler) -> Handler:
             if "chunked" in request.headers.get("Transfer-Encoding", ""):
                 return failure(request, 411, "Send the request with a Content-Length.")
             return get_response(request)
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        allowance = 0
+        if int(length) <= settings.TAGKIN_SMALL_BODY:
+            return get_response(request)
         # The API reads no body before it has checked the token.
-        if request.content_type == "multipart/form-data" and (
-            is_api(request) or request.user.is_authenticated
-        ):
+        if not (is_api(request) or request.user.is_authenticated):
+            if from_script(request):
+                return _signed_out(request)
+            return failure(request, 413, "Sign in before you send this much.")
+        limit, allowance = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, 0
+        if request.content_type == "multipart/form-data":
             limit, allowance = MAX_BYTES, limit
         if int(length) > limit + allowance:
             return failure(request, 413, f"The request is larger than {limit // 10**6:,} MB.")
@@ -86,9 +89,13 @@ class SignInRequired(LoginRequiredMiddleware):
         """A script would follow a redirect, and take the sign-in page for its answer."""
         if not from_script(request):
             return super().handle_no_permission(request, view_func)
-        response = failure(request, 401, "You have been signed out. Reload the page to sign in.")
-        response["HX-Redirect"] = resolve_url(settings.LOGIN_URL)
-        return response
+        return _signed_out(request)
+
+
+def _signed_out(request: HttpRequest) -> HttpResponse:
+    response = failure(request, 401, "You have been signed out. Reload the page to sign in.")
+    response["HX-Redirect"] = resolve_url(settings.LOGIN_URL)
+    return response
 
 
 class UnnamedFileUploadHandler(TemporaryFileUploadHandler):

@@ -36,11 +36,11 @@ class Witness:
         # Uploads that got no clear answer may have been kept or not.
         self.attempted = set()
 
-    def call(self, method, path, site=None, **options):
+    def call(self, method, path, site=None, headers=(), **options):
         with requests.Session() as session:
             session.trust_env = False
             url = f"{(site or self.site).url}/api/v1/libraries/1/{path}"
-            headers = {"Authorization": f"Bearer {self.token}"}
+            headers = {"Authorization": f"Bearer {self.token}", **dict(headers)}
             return session.request(method, url, headers=headers, timeout=150, **options)
 
     def get(self, path, site=None, **query):

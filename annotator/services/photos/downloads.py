@@ -2,7 +2,8 @@
 
 import re
 import stat
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import partial
 from pathlib import PurePosixPath
@@ -16,7 +17,7 @@ from annotator.queries.photos import files_of
 from annotator.services.photos.pictures import open_original
 from annotator.wording import fold, tidy
 
-PIECE, MODE = 1 << 20, stat.S_IFREG | 0o644
+PIECE, MODE = 256 << 10, stat.S_IFREG | 0o644
 MISSING_LIST = "Missing photos.txt"
 # The dates that a zip can hold.
 EARLIEST, LATEST = datetime(1980, 1, 1), datetime(2107, 1, 1)
@@ -29,10 +30,12 @@ def safe_name(file: File) -> str:
 
 def zipped(photo_ids: list[int]) -> Iterator[bytes]:
     """Each photo's originals, a RAW beside its JPEG. Those that are offline are listed instead."""
-    return iter(stream_zip(_members(photo_ids), PIECE, extended_timestamps=False))
+    # A slow download holds these for hours, and a list takes five times the memory.
+    members = _members(array("q", photo_ids))
+    return iter(stream_zip(members, PIECE, extended_timestamps=False))
 
 
-def _members(photo_ids: list[int]) -> Iterator[MemberFile]:
+def _members(photo_ids: Iterable[int]) -> Iterator[MemberFile]:
     names = {fold(MISSING_LIST)}
     missing: list[str] = []
     for photo, files in _with_files(photo_ids):
@@ -60,11 +63,11 @@ def _members(photo_ids: list[int]) -> Iterator[MemberFile]:
         yield MISSING_LIST, datetime.now(), MODE, ZIP_AUTO(len(text)), [text]
 
 
-def _with_files(photo_ids: list[int]) -> Iterator[tuple[Photo, list[File]]]:
-    for chunk in chunks(photo_ids, 500):
+def _with_files(photo_ids: Iterable[int]) -> Iterator[tuple[Photo, list[File]]]:
+    for chunk in chunks(photo_ids, 100):
         photos = Photo.objects.only("name", "taken_seconds").in_bulk(chunk)
         files = files_of(chunk)
-        yield from ((photos[pk], files[pk]) for pk in chunk)
+        yield from ((photos[pk], files[pk]) for pk in chunk if pk in photos)
 
 
 def _unused(name: str, taken: set[str]) -> str:
