@@ -65,7 +65,9 @@ class Named(Shape):
 
 
 class Change(Shape):
-    id = s.IntegerField(help_text="Give it to `undo`.")
+    id = s.IntegerField(
+        allow_null=True, help_text="Give it to `undo`. Null if nothing had to be changed."
+    )
     summary = s.CharField()
     undone = s.BooleanField()
 

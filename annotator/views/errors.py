@@ -21,6 +21,7 @@ KINDS = {
     404: ("not_found", "There is nothing here"),
     405: ("method_not_allowed", "That cannot be done here"),
     408: ("timed_out", "That request took too long"),
+    409: ("conflict", "That was sent before"),
     411: ("length_required", "That request has no length"),
     413: ("too_large", "That is too large"),
     415: ("unsupported_media_type", "That format is not accepted"),
