@@ -1,6 +1,7 @@
 from annotator.models.accounts import ApiToken, Invitation, Membership, Role
 from annotator.models.albums import Album, AlbumEntry, SavedSearch, ShareLink
 from annotator.models.changes import Change
+from annotator.models.deleted import EmptiedPicture, Leftover
 from annotator.models.features import Blobs, Features, IndexSnapshot
 from annotator.models.files import File, Folder, Source
 from annotator.models.keywords import Keyword, Statement
@@ -18,6 +19,7 @@ __all__ = [
     "Change",
     "Cluster",
     "ClusterCodes",
+    "EmptiedPicture",
     "Features",
     "File",
     "Folder",
@@ -25,6 +27,7 @@ __all__ = [
     "Invitation",
     "Job",
     "Keyword",
+    "Leftover",
     "Lesson",
     "Library",
     "Membership",

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 
 
@@ -37,4 +38,8 @@ class ShareLink(models.Model):
     secret = models.CharField(max_length=64, unique=True)
     expires = models.DateTimeField(null=True, blank=True)
     show_location = models.BooleanField(default=False)
+    # Unknown for links from the first release.
+    made_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+"
+    )
     created = models.DateTimeField(auto_now_add=True)

@@ -1,6 +1,12 @@
 import uuid
+from typing import ClassVar
 
 from django.db import models
+
+
+class LibraryManager(models.Manager["Library"]):
+    def get_queryset(self) -> models.QuerySet["Library"]:
+        return super().get_queryset().filter(deleted=False)
 
 
 class Library(models.Model):
@@ -31,6 +37,10 @@ class Library(models.Model):
     slots_compared = models.IntegerField(default=0)
     # The READER_VERSION that last looked at the files which could not be read.
     reader_version = models.SmallIntegerField(default=1)
+    # Nothing sees a deleted library while a job erases its rows.
+    deleted = models.BooleanField(default=False)
+
+    objects: ClassVar[LibraryManager] = LibraryManager()
 
     class Meta:
         ordering = ["id"]

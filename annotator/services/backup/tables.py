@@ -13,6 +13,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper as Database
 from django.db.models import Model, QuerySet
 
 from annotator.models import Worker
+from annotator.progress import Progress
 from annotator.services.backup.archive import Part
 
 # Each model with the way from its rows to their library, parents before children.
@@ -26,6 +27,7 @@ ENTERED = {
     "Folder": "library",
     "Photo": "library",
     "File": "library",
+    "EmptiedPicture": "library",
     "Keyword": "library",
     "Statement": "keyword__library",
     "Album": "library",
@@ -143,19 +145,40 @@ def insert(parts: Iterable[Part]) -> None:
                 cursor.executemany(f"INSERT INTO {table} VALUES ({marks})", part.rows)
 
 
+def _delete(rows: QuerySet[Any]) -> int:
+    """The ORM would load each row to delete it."""
+    table = connection.ops.quote_name(rows.model._meta.db_table)
+    ids, arguments = rows.values("id").query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {table} WHERE id IN ({ids})", arguments)
+        return int(cursor.rowcount)
+
+
+def _children_first() -> list[str]:
+    """The tables that belong to libraries, and not to accounts."""
+    names = reversed(ENTERED | COMPUTED | LEFT_OUT)
+    return [name for name in names if name not in ("auth.User", "ApiToken")]
+
+
 @transaction.atomic
 def erase(library_id: int | None) -> None:
-    """One library, or every library and account. The ORM would load each row to delete it."""
-    with connection.cursor() as cursor:
-        for name in reversed(ENTERED | COMPUTED | LEFT_OUT):
-            if name == "auth.User" or (name == "ApiToken" and library_id is not None):
-                continue
-            table = connection.ops.quote_name(model_named(name)._meta.db_table)
-            ids, arguments = rows_of(name, library_id).values("id").query.sql_with_params()
-            where = "" if library_id is None else f" WHERE id IN ({ids})"
-            cursor.execute(f"DELETE FROM {table}{where}", arguments)
+    """One library, or every library and account."""
+    for name in _children_first():
+        _delete(rows_of(name, library_id))
     if library_id is None:
         User.objects.all().delete()
+
+
+def erase_contents(library_id: int, progress: Progress) -> None:
+    """All of a library but its own row, in statements too short to hold up other writers."""
+    rows_of("Library", library_id).update(active_version=None)
+    names = [name for name in _children_first() if name != "Library"]
+    for done, name in enumerate(names):
+        rows = rows_of(name, library_id)
+        # Rows that point at each other have to go together.
+        is_tree = any(field.related_model is rows.model for field in rows.model._meta.fields)
+        while _delete(rows if is_tree else rows[:PART_ROWS]):
+            progress(done / len(names), "Erasing a deleted library")
 
 
 def advance_sequences() -> None:

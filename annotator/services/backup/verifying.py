@@ -51,6 +51,7 @@ def database_faults() -> Iterator[Fault]:
 
 def original_faults(library: Library, quick: bool, progress: Progress) -> Iterator[Fault]:
     files = library.files.exclude(sha256="").exclude(photo__state=Photo.State.REMOVED)
+    files = files.exclude(photo=None, folder__isnull=False)
     # A copy that was deleted is no loss while the photo has another.
     ids = list(files.exclude(missing=True, photo__offline=False).values_list("id", flat=True))
     for done, chunk in enumerate(chunks(ids, 200)):

@@ -25,6 +25,7 @@ from annotator.services.editing import Edit, editing
 from annotator.services.ingest import photo_files
 from annotator.services.ingest.file_keywords import KeywordChanges
 from annotator.services.keywords import keyword_paths
+from annotator.services.photos import emptied
 from annotator.services.photos.pictures import rendition_name
 from annotator.wording import fold, storable, tidy
 
@@ -133,6 +134,8 @@ def _record(
             log.info("%s: %s", file, outcome.problem)
         return set()
 
+    if emptied.keep_out(file, outcome):
+        return {file.photo_id} if file.photo_id else set()
     former_photo_id, former = file.photo_id, file.metadata
     values = _field_values(outcome, file)
     file.stem = hashlib.md5(

@@ -4,19 +4,20 @@ import hashlib
 import re
 import time
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.files import File as Upload
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from annotator.errors import Refused
 from annotator.imaging.formats import MAX_BYTES, sniff
 from annotator.models import File, Library, Photo, Statement
 from annotator.models.work import Priority
-from annotator.services.editing import editing
-from annotator.services.ingest import file_keywords
+from annotator.services import stored_files
+from annotator.services.editing import Edit, editing
+from annotator.services.ingest import file_keywords, photo_files
 from annotator.services.keywords import keyword_paths
 from annotator.services.keywords.tagging import MAX_KEYWORDS
 from annotator.wording import tidy
@@ -58,10 +59,12 @@ def receive(
         digest.update(chunk)
     sha256 = digest.hexdigest()
 
-    same = library.files.filter(sha256=sha256)
+    same = library.files.filter(sha256=sha256).exclude(photo__state=Photo.State.REMOVED)
     earlier = same.filter(folder=None).first()
-    stored_as = earlier.stored_as if earlier else _storage_name(library, sha256, name)
-    if not (earlier and default_storage.exists(stored_as)):
+    if earlier and default_storage.exists(earlier.stored_as):
+        stored_as = earlier.stored_as
+    else:
+        stored_as = stored_files.new_upload_name(library.pk, sha256, name)
         upload.seek(0)
         try:
             default_storage.save(stored_as, upload)
@@ -69,16 +72,22 @@ def receive(
             raise NotStored(f"{name}: The server could not store it: {error.strerror}.") from error
 
     with editing(library, user) as edit:
-        was_known = same.exists()
+        was_known = same.exclude(photo=None, state=File.State.READY).exists()
         # A copy in one of the user's folders may go away, so an upload is kept beside it.
-        file = same.filter(folder=None).first() or library.files.create(
-            name=name,
-            stored_as=stored_as,
-            sha256=sha256,
-            size=upload.size,
-            modified=modified if 0 < modified < time.time() else time.time(),
-            priority=Priority.UPLOADED,
-        )
+        file = same.filter(folder=None).first()
+        if file is None:
+            if earlier and earlier.stored_as == stored_as:
+                raise NotStored(f"{name}: It was emptied from the trash just now. Send it again.")
+            file = library.files.create(
+                name=name,
+                stored_as=stored_as,
+                sha256=sha256,
+                size=upload.size,
+                modified=modified if 0 < modified < time.time() else time.time(),
+                priority=Priority.UPLOADED,
+            )
+        elif file.stored_as != stored_as or file.missing:
+            _keep_one_copy(edit, file, stored_as)
         given = [keyword_paths.typed_keyword(edit, keyword) for keyword in keywords]
         file_keywords.give(edit, {file: given}, Statement.Origin.PERSON)
         if file.photo and file.photo.state != Photo.State.LIVE:
@@ -86,10 +95,17 @@ def receive(
     return Received(file, was_known)
 
 
+def _keep_one_copy(edit: Edit, file: File, stored_as: str) -> None:
+    """The same bytes arrived twice at once, or the file's own copy was lost."""
+    if default_storage.exists(file.stored_as):
+        stored_files.discard({stored_as} - {file.stored_as})
+        transaction.on_commit(stored_files.delete_some_leftovers)
+    else:
+        file.stored_as = stored_as
+    file.missing = False
+    file.save(update_fields=["stored_as", "missing"])
+    photo_files.refresh_photos(edit, [file.photo_id] if file.photo_id else [])
+
+
 class NotStored(Refused):
     """The fault is the server's, and the upload can be tried again."""
-
-
-def _storage_name(library: Library, sha256: str, name: str) -> str:
-    plain = PurePosixPath(re.sub(r"[^\w.-]+", "_", name).lstrip(".") or "photo")
-    return f"uploads/{library.pk}/{sha256[:2]}/{sha256[:20]}-{plain.stem[:48]}{plain.suffix[:8]}"

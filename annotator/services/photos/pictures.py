@@ -1,6 +1,6 @@
 """A photo's bytes: the original, and the thumbnail and preview that are made from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import IO
@@ -25,10 +25,10 @@ class Offline(Refused):
 
 
 def rendition_name(recipe: str, library_id: int, fingerprint: str) -> str:
-    return _names(recipe, library_id, fingerprint)[0]
+    return rendition_names(recipe, library_id, fingerprint)[0]
 
 
-def _names(recipe: str, library_id: int, fingerprint: str) -> list[str]:
+def rendition_names(recipe: str, library_id: int, fingerprint: str) -> list[str]:
     """Today's, and then those that earlier releases gave it."""
     return [
         f"{recipe}/{version}/{library_id}/{fingerprint[:2]}/{fingerprint}.jpg"
@@ -71,7 +71,7 @@ def preview_bytes(photo: Photo) -> bytes:
 
 
 def _rendition(recipe: str, photo: Photo) -> bytes:
-    name, *outdated = _names(recipe, photo.library_id, photo.fingerprint)
+    name, *outdated = rendition_names(recipe, photo.library_id, photo.fingerprint)
     # A power cut can leave an empty one.
     with suppress(FileNotFoundError):
         if kept := storage.read(name):
@@ -91,10 +91,22 @@ def _rendition(recipe: str, photo: Photo) -> bytes:
     return made
 
 
+def unused_renditions(library: Library, fingerprints: Collection[str]) -> list[str]:
+    """The names of these pixels' thumbnails and previews, unless a photo still shows them."""
+    shown = photos_of(library).filter(fingerprint__in=fingerprints)
+    return [
+        name
+        for fingerprint in set(fingerprints) - set(shown.values_list("fingerprint", flat=True))
+        for recipe in RECIPES
+        for name in rendition_names(recipe, library.pk, fingerprint)
+    ]
+
+
 def discard_renditions(library: Library, fingerprint: str) -> None:
-    """Unless another photo has the same pixels."""
-    if photos_of(library).filter(fingerprint=fingerprint).exists():
-        return
-    for recipe in RECIPES:
-        for name in _names(recipe, library.pk, fingerprint):
-            default_storage.delete(name)
+    for name in unused_renditions(library, [fingerprint]):
+        default_storage.delete(name)
+
+
+def rendition_folders(library_id: int) -> list[str]:
+    versions_so_far = range(1, versions.THUMBNAIL_VERSION + 1)
+    return [f"{recipe}/{version}/{library_id}" for recipe in RECIPES for version in versions_so_far]

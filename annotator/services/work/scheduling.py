@@ -11,6 +11,7 @@ from annotator.models.work import Priority
 from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
+from annotator.services import purging
 from annotator.services.ingest import analysis, scanning, sources
 from annotator.services.photos import query_pictures
 from annotator.services.tagger import indexing, training
@@ -98,6 +99,7 @@ def catch_up(library: Library) -> None:
     """Queue what this release can do better than the one that last worked on the library."""
     analysis.queue_outdated(library)
     scanning.queue_unread(library)
+    purging.request_if_due(library)
 
 
 def tidy_up() -> None:
@@ -109,7 +111,7 @@ def tidy_up() -> None:
     storage.discard_old_scratch()
     Job.objects.filter(ended__lt=now - JOBS_KEPT).delete()
     routine = Job.objects.filter(
-        kind__in=(Kind.SCAN, Kind.INDEX, Kind.DUPLICATES), state=Job.State.DONE
+        kind__in=(Kind.SCAN, Kind.INDEX, Kind.DUPLICATES, Kind.PURGE), state=Job.State.DONE
     )
     routine.filter(ended__lt=now - timedelta(hours=3)).delete()
     backups = Job.objects.filter(kind=Kind.BACKUP, created__gt=now - timedelta(days=1))

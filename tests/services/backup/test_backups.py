@@ -76,7 +76,8 @@ def faults(library):
 def test_every_table_is_either_saved_or_knowingly_left_out():
     models = apps.get_app_config("annotator").get_models()
     names = {model.__name__ for model in models if not model._meta.proxy}
-    assert names - {*tables.ENTERED, *tables.COMPUTED, *tables.LEFT_OUT} == {"Worker"}
+    of_no_library = {"Worker", "Receipt", "Leftover"}
+    assert names - {*tables.ENTERED, *tables.COMPUTED, *tables.LEFT_OUT} == of_no_library
 
 
 def test_everything_comes_back_on_an_empty_server(used, backup):

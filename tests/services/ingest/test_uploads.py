@@ -53,7 +53,7 @@ def test_emptying_the_trash_deletes_an_upload_and_it_can_come_back(
     upload(library, owner, picture())
     drain(library)
     assert search(library).count == 1
-    assert pictures.thumbnail_bytes(library.photos.get())[:2] == b"\xff\xd8"
+    assert pictures.thumbnail_bytes(library.photos.latest("id"))[:2] == b"\xff\xd8"
 
 
 def test_an_undated_upload_is_guessed_at_the_senders_file_time(library, owner):
