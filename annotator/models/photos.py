@@ -62,7 +62,7 @@ class Photo(models.Model):
     label = models.TextField(blank=True)
     rating = models.SmallIntegerField(null=True, blank=True)
     favourite = models.BooleanField(default=False)
-    # The editable fields that a person set here. Files do not overrule them.
+    # The fields that a person set here, or that were taken over from a duplicate.
     edited = models.JSONField(default=list, blank=True)
     searchable = models.TextField(blank=True)
 
@@ -70,6 +70,11 @@ class Photo(models.Model):
         constraints = [models.UniqueConstraint(fields=["library", "slot"], name="one_per_slot")]
         indexes = [
             models.Index(fields=["library", "revision"]),
+            models.Index(
+                fields=["library", "revision"],
+                name="offline_photos",
+                condition=models.Q(offline=True),
+            ),
             models.Index(fields=["library", "fingerprint"]),
             models.Index(fields=["library", "analysed"]),
             models.Index(
