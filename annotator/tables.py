@@ -1,17 +1,18 @@
 """Reads a table of photos and their keywords: CSV or TSV, typed or saved by a spreadsheet."""
 
+import codecs
 import csv
 import io
 import os
+import re
 import unicodedata
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
-
-import chardet
 
 from annotator.wording import fold, tidy
 
@@ -20,6 +21,27 @@ DELIMITERS = "\t,;"
 # The header may come after this many rows of titles and notes.
 TITLE_ROWS = 50
 MAX_BYTES = 256 * 2**20
+# What Excel writes as plain "CSV". The bytes do not tell which, so the user has to.
+CODE_PAGES = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gbk": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp949": "Korean",
+    "mac-roman": "Macintosh",
+    "cp850": "MS-DOS",
+}
+
+# An export of ours can hold a photo's thousands of keywords in one cell.
+csv.field_size_limit(MAX_BYTES)
 
 
 class TableError(ValueError):
@@ -44,28 +66,60 @@ class Table:
     ignored: tuple[str, ...]
 
 
-def read_table(path: Path | str) -> Table:
+def add_encoding_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of a table that is not UTF-8 or UTF-16, such as cp1252"
+    )
+
+
+def read_table(path: Path | str, encoding: str | None = None) -> Table:
     path = Path(path)
     try:
-        return parse(text_of(path), path.absolute().parent)
+        return parse(text_of(path, encoding), path.absolute().parent)
     except TableError as error:
         raise TableError(f"{path.name}: {error}") from None
 
 
-def text_of(path: Path) -> str:
+def text_of(path: Path, encoding: str | None = None) -> str:
+    """A byte-order mark names the encoding, and otherwise it is `encoding` or UTF-8."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise TableError(f"a table may have at most {MAX_BYTES >> 20} MB.")
         data = path.read_bytes()
     except OSError as error:
         raise TableError(f"cannot be read: {error.strerror}.") from None
-    found = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=MAX_BYTES, prefer_superset=True
-    )
-    with suppress(UnicodeError):
-        if found["encoding"]:
-            return data.decode(found["encoding"])
-    raise TableError("this is not a text table. Save it as CSV UTF-8.")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif data.startswith(codecs.BOM_UTF8):
+        encoding = "utf-8"
+    encoding = encoding or "utf-8"
+    if b"\0" in data[:1000] and not re.match("utf.?(16|32)", encoding, re.IGNORECASE):
+        raise TableError("this is not a text table. Save it as CSV UTF-8.")
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise TableError(f"--encoding {encoding} is unknown. Try a name such as cp1252.") from None
+    except UnicodeDecodeError as error:
+        raise TableError(_readings(data, error.start, encoding)) from None
+
+
+def _readings(data: bytes, at: int, encoding: str) -> str:
+    """The cell that holds byte `at`, as each code page that fits the whole table reads it."""
+    line = len(data[: at + 1].splitlines())
+    # No code page uses these separators within a character.
+    before = re.split(rb'[\t\r\n,;"/]', data[max(at - 30, 0) : at])[-1]
+    cell = before + re.split(rb'[\t\r\n,;"/]', data[at : at + 30])[0]
+    choices = []
+    for name, region in CODE_PAGES.items():
+        with suppress(UnicodeDecodeError):
+            data.decode(name)
+            choices.append(
+                f"  --encoding {name:10} {region:20} {tidy(cell.decode(name, 'replace'))}"
+            )
+    advice = "Save it as CSV UTF-8"
+    if choices:
+        advice += ", or add the option that reads this cell correctly:"
+    return "\n".join([f"row {line} is not in {encoding.upper()}. {advice}", *choices])
 
 
 def records(text: str, delimiter: str, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
@@ -100,11 +154,9 @@ def find_header(text: str) -> tuple[str, int, list[str]]:
     """The delimiter, line and cells of the first row with the most column names in it."""
     candidates = []
     for delimiter in DELIMITERS:
-        # Under the wrong delimiter, quotes can run on past the limit on a cell's size.
-        with suppress(TableError):
-            for line, cells in islice(records(text[:100_000], delimiter), TITLE_ROWS):
-                known = len({fold(cell) for cell in cells} & set(COLUMNS))
-                candidates.append(((known, -line, len(cells)), delimiter, line, cells))
+        for line, cells in islice(records(text[:100_000], delimiter), TITLE_ROWS):
+            known = len({fold(cell) for cell in cells} & set(COLUMNS))
+            candidates.append(((known, -line, len(cells)), delimiter, line, cells))
     if not candidates:
         raise TableError("the table is empty. Its first row must name the columns path, keywords.")
     _, delimiter, line, cells = max(candidates)

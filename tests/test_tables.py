@@ -16,9 +16,9 @@ EXCEL = (
 )
 
 
-def read(folder, data):
+def read(folder, data, encoding=None):
     (folder / "t.csv").write_bytes(data if isinstance(data, bytes) else data.encode())
-    return read_table(folder / "t.csv")
+    return read_table(folder / "t.csv", encoding)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def read(folder, data):
         CLEAN.replace("path,keywords,split", " Path , KEYWORDS,Split ,,").replace("train", "Train"),
         unicodedata.normalize("NFD", CLEAN),
         CLEAN.replace("café;", " café ;;CAFÉ; "),
-        EXCEL.encode("cp1252"),
+        EXCEL,
         f"sep=;\r\n{EXCEL}",
         f'"Holiday, 2024";;\r\n;;\r\n{EXCEL};;\r\n\r\n',
         CLEAN.replace(",", "\t").replace("h\t Z", "h, Z").encode("utf-16"),
@@ -46,12 +46,30 @@ def test_spreadsheet_saves_read_like_clean_tables(tmp_path, data):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "words"),
-    [("cp1251", "море;небо;собака;закат на берегу"), ("cp932", "東京;さくら;海の夕焼け")],
+    ("encoding", "word"),
+    [("cp1250", "Łódź"), ("cp1252", "niño"), ("cp1251", "закат"), ("cp932", "海の夕焼け")],
 )
-def test_other_code_pages(tmp_path, encoding, words):
-    table = read(tmp_path, f"path,keywords\r\na.jpg,{words}\r\n".encode(encoding))
-    assert table.rows[0].keywords == tuple(words.split(";"))
+def test_a_code_page_is_never_guessed_but_offered(tmp_path, encoding, word):
+    data = f"path,keywords\r\na.jpg,sky\r\nb.jpg,sea;{word};sun\r\n".encode(encoding)
+    with pytest.raises(TableError, match=rf"row 3 is not in UTF-8(?s:.*){encoding} .* {word}\n"):
+        read(tmp_path, data)
+    assert read(tmp_path, data, encoding).rows[1].keywords == ("sea", word, "sun")
+
+
+def test_a_table_that_names_its_encoding_overrules_the_option(tmp_path):
+    for encoding in ("utf-8-sig", "utf-16"):
+        assert read(tmp_path, CLEAN.encode(encoding), "cp1252").rows[0].keywords[0] == "café"
+
+
+@pytest.mark.parametrize("name", ["windows", "hex"])
+def test_an_unknown_encoding_is_named(tmp_path, name):
+    with pytest.raises(TableError, match=f"--encoding {name} is unknown"):
+        read(tmp_path, CLEAN, name)
+
+
+def test_a_cell_may_hold_any_number_of_keywords(tmp_path):
+    cell = ";".join(f"keyword {number}" for number in range(12_000))
+    assert len(read(tmp_path, f'path,keywords\na.jpg,"{cell}"').rows[0].keywords) == 12_000
 
 
 def test_lines_other_columns_and_rows_without_keywords(tmp_path):

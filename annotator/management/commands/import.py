@@ -7,6 +7,7 @@ from django.core.management import CommandParser
 from annotator.errors import Refused
 from annotator.management.base import TagkinCommand
 from annotator.models import Library
+from annotator.tables import TableError, add_encoding_option, read_table
 
 LARGE_IMPORT = 500
 
@@ -23,6 +24,7 @@ class Command(TagkinCommand):
             metavar="TABLE",
             help="CSV or TSV with columns path and keywords",
         )
+        add_encoding_option(parser)
         parser.add_argument(
             "--exclude",
             action="append",
@@ -36,10 +38,10 @@ class Command(TagkinCommand):
         from annotator.queries.work.backlog import backlog_of
         from annotator.services.ingest import importing, sources
         from annotator.services.work import scheduling
-        from annotator.tables import TableError, read_table
 
         try:
-            rows = read_table(options["keywords"]).rows if options["keywords"] else []
+            table = options["keywords"]
+            rows = read_table(table, options["encoding"]).rows if table else []
         except TableError as error:
             raise Refused(str(error)) from error
         importing.check(options["paths"], rows)
