@@ -14,6 +14,7 @@ class Command(TagkinCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from annotator.management.waiting import status_line
+        from annotator.queries.access import photos_of
         from annotator.queries.work.backlog import backlog_of
         from annotator.services.backup import restoring
         from annotator.services.editing import photos_phrase
@@ -23,7 +24,14 @@ class Command(TagkinCommand):
                 path, options["library"], options["overwrite"], lambda _, step: show(step)
             )
         self.say(f"Restored the backup of {manifest.created}.")
-        for library in libraries:
+        for library, uploads in libraries.items():
+            photos = photos_of(library).count() + uploads.newer
             left = backlog_of(library).photos_left
             waiting = f", of which {left:,} will be analysed once Tagkin runs" if left else ""
-            self.say(f"{library}: {photos_phrase(library.slots_used)}{waiting}.")
+            self.say(f"{library}: {photos_phrase(photos)}{waiting}.")
+            if uploads.newer:
+                self.say(f"  Uploads taken in that are newer than the backup: {uploads.newer:,}.")
+            if uploads.gone:
+                self.say(f"  Uploads whose original is gone, marked offline: {uploads.gone:,}.")
+            names = library.memberships.values_list("user__username", flat=True)
+            self.say(f"  Members: {', '.join(sorted(names)) or 'none'}.")

@@ -1,12 +1,16 @@
-"""Making libraries and changing their settings."""
+"""Making libraries, changing their settings and deleting them."""
+
+import uuid
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
 from annotator.errors import Refused
-from annotator.models import Library, Role
+from annotator.models import Job, Library, Role, ShareLink
+from annotator.services import purging
 from annotator.services.editing import editing
 from annotator.services.tagger.retagging import mark_stale
+from annotator.services.work import jobs
 from annotator.wording import tidy
 
 FIRST_NAME = "Photos"
@@ -66,3 +70,18 @@ def pause(library: Library, paused: bool) -> None:
     """Workers finish the batch or job in hand, and take no more from this library."""
     with editing(library) as edit:
         edit.library.paused = paused
+
+
+def delete(library: Library, typed_name: str) -> None:
+    """For good, with its uploads. It is gone at once, and a job then erases what it held."""
+    with editing(library) as edit:
+        if tidy(typed_name) != edit.library.name:
+            raise Refused(f"Nothing was deleted. Type the library's name, {library}, to delete it.")
+        for ways_in in (library.memberships, library.invitations, library.sources):
+            ways_in.all().delete()
+        ShareLink.objects.filter(album__library=library).delete()
+        for job in library.jobs.filter(state=Job.State.OPEN):
+            jobs.cancel(job)
+        # Its name is free again.
+        edit.library.name, edit.library.deleted = f"deleted {uuid.uuid4()}", True
+        purging.request()

@@ -8,25 +8,33 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Max, Model
 
-from annotator.models import ApiToken, Change, Keyword, Library, ModelVersion
+from annotator.models import ApiToken, Change, Invitation, Keyword, Library, ModelVersion, ShareLink
 from annotator.services.backup import tables
 from annotator.services.backup.archive import Part
 
+SECRETS: dict[type[Model], str] = {
+    ShareLink: "secret",
+    Invitation: "secret_hash",
+    ApiToken: "secret_hash",
+}
 
-def moved(stored_as: str, old_id: int, new_id: int) -> str:
-    """A stored file's name in its library's new folder."""
+
+def is_in_folder_of(stored_as: str, library_id: int) -> bool:
+    return moved(stored_as, library_id) == stored_as
+
+
+def moved(stored_as: str, library_id: int) -> str:
+    """A stored file's name in this library's folder."""
     parts = stored_as.split("/")
     place = 2 if parts[0] == "thumbnails" else 1
-    if parts[place : place + 1] == [str(old_id)]:
-        parts[place] = str(new_id)
-    return "/".join(parts)
+    return "/".join(str(library_id) if at == place else part for at, part in enumerate(parts))
 
 
 class Renumbering:
     """Make it after erasing the library that is replaced."""
 
-    def __init__(self, old_id: int, new_id: int, with_files: bool) -> None:
-        self.old_id, self.new_id, self.with_files = old_id, new_id, with_files
+    def __init__(self, new_id: int) -> None:
+        self.new_id = new_id
         models = map(tables.model_named, tables.ENTERED | tables.COMPUTED)
         self.models = {model._meta.db_table: model for model in models}
         self.offsets = {
@@ -58,8 +66,15 @@ class Renumbering:
             for row in new if not self.is_only_library else ():
                 row[at("is_superuser")] = row[at("is_staff")] = False
             return new
-        if model is ApiToken:
-            return [row for row in part.rows if row[at("user_id")] not in self.known_users]
+        if secret := SECRETS.get(model):
+            # A link stays with the library that has it now, and a token with its account.
+            taken = set(model._base_manager.values_list(secret, flat=True))
+            rows = [row for row in part.rows if row[at(secret)] not in taken]
+            return [
+                row
+                for row in rows
+                if model is not ApiToken or row[at("user_id")] not in self.known_users
+            ]
         # What it takes to undo a change is full of the old ids.
         return [] if model is Change else part.rows
 
@@ -72,8 +87,8 @@ class Renumbering:
             return lambda pk: self.known_users.get(pk, pk + self.offsets[User])
         if target in self.offsets:
             return self.offsets[target].__add__
-        if column == "stored_as" and self.with_files:
-            return lambda name: moved(name, self.old_id, self.new_id)
+        if column == "stored_as":
+            return lambda name: moved(name, self.new_id)
         if column == "waiting_keywords" or column == "words":
             return self._in_json(lambda pairs, by: [[pk + by, other] for pk, other in pairs])
         if model is ModelVersion and column == "keyword_ids":

@@ -3,7 +3,7 @@
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -12,17 +12,21 @@ from django.contrib.sessions.models import Session
 from django.core.files import File as Stored
 from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, connection, transaction
-from django.db.models import Max
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator import storage
 from annotator.errors import Refused
-from annotator.models import IndexSnapshot, Library, Worker
+from annotator.models import File, IndexSnapshot, Library, ModelVersion, Worker
 from annotator.models.paths import printable
 from annotator.progress import Progress, no_progress
+from annotator.services import purging, stored_files
 from annotator.services.backup import repairing, saving, staging, tables
-from annotator.services.backup.archive import Manifest, Reader
-from annotator.services.backup.renumbering import Renumbering, moved
+from annotator.services.backup.archive import Manifest, Part, Reader
+from annotator.services.backup.reclaiming import Reclaimed, Reclaiming, unused_library_id
+from annotator.services.backup.renumbering import Renumbering, is_in_folder_of, moved
+from annotator.services.backup.revocations import Revocations
+from annotator.services.photos.pictures import rendition_folders
 from annotator.services.work.claims import free_dead_workers
 from annotator.wording import tidy
 
@@ -55,7 +59,7 @@ def located(source: str) -> Iterator[Path]:
 
 def restore(
     path: Path, name: str | None = None, overwrite: bool = False, progress: Progress = no_progress
-) -> tuple[Manifest, list[Library]]:
+) -> tuple[Manifest, dict[Library, Reclaimed]]:
     """A backup of a server replaces the server; one library leaves the others alone."""
     progress(0, "Checking the backup")
     backup = Reader(path)
@@ -69,42 +73,70 @@ def restore(
     old_id = None if name is None else manifest.libraries[name]
 
     try:
-        with staging.current_parts(backup, old_id) as parts, transaction.atomic():
-            indexes = _make_room(name)
-            new_id = None if old_id is None else _free_id(old_id)
-            if old_id is not None and new_id is not None:
-                parts = Renumbering(old_id, new_id, manifest.complete).applied(parts)
-            progress(0.1, "Restoring the database")
-            tables.insert(parts)
-            connection.check_constraints()
-            tables.advance_sequences()
-            # Their names depend on their contents, so they replace nothing that is different.
-            _restore_files(backup, old_id, new_id, progress)
-            restored = tables.rows_of("Library", new_id).order_by("id")
-            for library in restored:
-                library.incarnation = uuid.uuid4()
-                library.save(update_fields=["incarnation"])
-                library.sources.update(next_scan=timezone.now())
-                repairing.queue_missing(library)
+        # Or uploads that wait to be deleted would be taken in.
+        purging.purge()
+        uploads = Reclaiming()
+        with ExitStack() as on_failure:
+            on_failure.callback(uploads.give_up)
+            with staging.current_parts(backup, old_id) as parts, transaction.atomic():
+                restored = _load(backup, parts, name, uploads, progress)
+            on_failure.pop_all()
     except (IntegrityError, DataError) as error:
         raise Refused(
             f"The backup does not fit this database, which is as it was: {error}"
         ) from error
     except OSError as error:
         raise Refused(f"Restoring failed, and the database is as it was: {error}.") from error
-    for index in indexes:
-        default_storage.delete(index)
-    return manifest, list(restored)
+    # A worker deletes whatever storage refuses just now.
+    with suppress(OSError):
+        stored_files.delete_leftovers()
+    return manifest, restored
+
+
+def _load(
+    backup: Reader, parts: Iterator[Part], name: str | None, uploads: Reclaiming, progress: Progress
+) -> dict[Library, Reclaimed]:
+    revocations = Revocations()
+    replaced = list(_replaced(name).values_list("id", flat=True))
+    _make_room(name, replaced)
+    old_id = new_id = None
+    if name is not None:
+        old_id = backup.manifest.libraries[name]
+        new_id = replaced[0] if replaced and replaced[0] in uploads.holdings else _free_id(old_id)
+        parts = Renumbering(new_id).applied(parts)
+    progress(0.1, "Restoring the database")
+    tables.insert(parts)
+    connection.check_constraints()
+    tables.advance_sequences()
+    revocations.apply()
+    # Their names depend on their contents, so they replace nothing that is different.
+    _restore_files(backup, old_id, new_id, progress)
+    progress(0.9, "Looking for newer uploads")
+    libraries = Library.objects.all() if new_id is None else Library.objects.filter(pk=new_id)
+    libraries.update(incarnation=uuid.uuid4())
+    erased = set(uploads.holdings if name is None else replaced)
+    restored = uploads.settle({library: old_id or library.pk for library in libraries}, erased)
+    tables.advance_sequences()
+    for library in restored:
+        library.sources.update(next_scan=timezone.now())
+        repairing.queue_missing(library)
+    for pk in set(replaced) - {library.pk for library in restored}:
+        for folder in rendition_folders(pk):
+            stored_files.discard(stored_files.names_under(folder))
+    return restored
+
+
+def _replaced(name: str | None) -> QuerySet[Library]:
+    return Library.objects.all() if name is None else Library.objects.filter(name=name)
 
 
 def _check_allowed(name: str | None, overwrite: bool) -> None:
     free_dead_workers()
     if Worker.objects.exists():
         raise Refused("Tagkin is running. Stop `serve` and every `worker`, then restore.")
-    replaced = Library.objects.all() if name is None else Library.objects.filter(name=name)
     held = [
         f'the library "{library}"'
-        for library in replaced
+        for library in _replaced(name)
         if library.slots_used
         or any(rows.exists() for rows in (library.files, library.keywords, library.albums))
     ]
@@ -114,37 +146,37 @@ def _check_allowed(name: str | None, overwrite: bool) -> None:
         raise Refused(f"Restoring would replace {' and '.join(held)}. Add --overwrite to do so.")
 
 
-def _make_room(name: str | None) -> list[str]:
-    """Returns the stored indexes that are no longer of use."""
-    library = None if name is None else Library.objects.filter(name=name).first()
-    if name is not None and library is None:
-        return []
-    snapshots = library.snapshots.all() if library else IndexSnapshot.objects.all()
-    indexes = list(snapshots.values_list("stored_as", flat=True))
-    tables.erase(library.pk if library else None)
-    if library is None:
+def _make_room(name: str | None, replaced: list[int]) -> None:
+    for table in (IndexSnapshot, ModelVersion):
+        rows = table.objects.filter(library__in=replaced)
+        stored_files.discard(rows.values_list("stored_as", flat=True))
+    if name is None:
+        tables.erase(None)
         # An id in a session may be someone else's now.
         Session.objects.all().delete()
-    return indexes
+    elif replaced:
+        tables.erase(replaced[0])
 
 
 def _free_id(wanted: int) -> int:
-    if not Library.objects.filter(pk=wanted).exists():
-        return wanted
-    return int(Library.objects.aggregate(last=Max("id"))["last"]) + 1
+    return unused_library_id() if Library.objects.filter(pk=wanted).exists() else wanted
 
 
 def _restore_files(
     backup: Reader, old_id: int | None, new_id: int | None, progress: Progress
 ) -> None:
+    # By their rows: the first release's restore could leave them in another library's folder.
+    rows = File.objects.filter(library=new_id, folder=None)
+    uploads = set(rows.values_list("stored_as", flat=True))
     for done, (name, content) in enumerate(backup.files()):
         progress(0.5, f"Restoring uploads and thumbnails: {done:,} files")
         if not name.startswith(STORED_KINDS) or ".." in name.split("/"):
             raise Refused(f"The backup holds a file that does not belong in it: {printable(name)}.")
         if old_id is not None and new_id is not None:
-            if moved(name, old_id, 0) == name:
+            is_derived = not name.startswith(stored_files.UPLOADS) and is_in_folder_of(name, old_id)
+            name = moved(name, new_id)
+            if not (is_derived or name in uploads):
                 continue
-            name = moved(name, old_id, new_id)
         if name.startswith(storage.DISPOSABLE):
             if (thumbnail := content.read()) != saving.kept_thumbnail(name):
                 storage.write(name, thumbnail)

@@ -14,6 +14,7 @@ from django.conf import settings
 from django.core.files import File as Stored
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db.backends.base.base import BaseDatabaseWrapper as Database
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from annotator import storage
@@ -71,7 +72,11 @@ def write(file: IO[bytes], library: Library | None, complete: bool, progress: Pr
     names = tables.ENTERED | (tables.COMPUTED if complete else {})
     with tempfile.TemporaryFile("w+", dir=settings.TAGKIN_HOME) as stored_names:
         with tables.snapshot() as database:
-            libraries = tables.rows_of("Library", library_id).values_list("name", "id")
+            libraries = (
+                tables.rows_of("Library", library_id)
+                .filter(deleted=False)
+                .values_list("name", "id")
+            )
             manifest = Manifest(
                 created=timezone.now().isoformat(timespec="seconds"),
                 migrations=applied_migrations(database),
@@ -84,7 +89,8 @@ def write(file: IO[bytes], library: Library | None, complete: bool, progress: Pr
                 for part in tables.read(database, name, library_id, complete):
                     progress(done / len(names), "Saving the database")
                     writer.add_part(part)
-                    saved.photos += len(part.rows) if name == "Photo" else 0
+            states = _photos(library_id).values_list("library").annotate(Count("id"))
+            saved.photos = sum(count for _, count in tables.stream(database, states))
             # Copying the files may take hours, for which the snapshot should not be held.
             for name in _stored_names(database, library_id) if complete else ():
                 print(json.dumps(name), file=stored_names)
@@ -94,12 +100,16 @@ def write(file: IO[bytes], library: Library | None, complete: bool, progress: Pr
     return saved
 
 
+def _photos(library_id: int | None) -> QuerySet[Photo]:
+    photos = tables.rows_of("Photo", library_id).filter(library__deleted=False)
+    return photos.exclude(state=Photo.State.REMOVED)
+
+
 def _stored_names(database: Database, library_id: int | None) -> Iterator[str]:
     uploads = tables.rows_of("File", library_id).filter(folder=None)
     for rows in (uploads, tables.rows_of("ModelVersion", library_id)):
         yield from (name for (name,) in tables.stream(database, rows.values_list("stored_as")))
-    photos = tables.rows_of("Photo", library_id).exclude(state=Photo.State.REMOVED)
-    for key in tables.stream(database, photos.values_list("library", "fingerprint")):
+    for key in tables.stream(database, _photos(library_id).values_list("library", "fingerprint")):
         yield rendition_name("thumbnails", *key)
 
 
