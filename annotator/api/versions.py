@@ -11,8 +11,10 @@ from annotator.api.operations import Account, Call, Shape, operation
 from annotator.api.photo_shapes import PhotoKeyword
 from annotator.api.shapes import Paging, id_field, limit_field, list_of, page_of, paged
 from annotator.learning import methods
+from annotator.learning.context.scopes import Clue
 from annotator.models import ModelVersion, Role
 from annotator.queries.catalogue.vocabulary import vocabulary_of
+from annotator.queries.keywords.scores import overall_scores
 from annotator.queries.tagger import codebook, comparison
 from annotator.services.tagger import training
 from annotator.views.params import word_at
@@ -45,7 +47,7 @@ class Version(Shape):
     created = s.DateTimeField()
     photo_count = s.IntegerField()
     statement_count = s.IntegerField()
-    scores = s.DictField(help_text="On held-out photos.")
+    scores = s.DictField(help_text="On held-out photos; null while `measured_keywords` is 0.")
 
 
 class Against(Shape):
@@ -57,7 +59,10 @@ class KeywordScore(Shape):
     name = s.CharField(source="word.name")
     examples = s.IntegerField()
     learnable = s.BooleanField()
-    score = s.FloatField(allow_null=True, help_text="Average precision on held-out photos.")
+    follows = s.ChoiceField([clue.value for clue in Clue], allow_null=True)
+    score = s.FloatField(
+        allow_null=True, help_text="Average precision on held-out photos; null with too few."
+    )
     other = s.FloatField(allow_null=True, help_text="The same for `against`.")
 
 
@@ -88,7 +93,8 @@ def _versions(call: Call) -> QuerySet[ModelVersion]:
 
 
 def _described(call: Call, version: ModelVersion) -> dict[str, Any]:
-    return {**vars(version), "active": version.pk == call.library.active_version_id}
+    active = version.pk == call.library.active_version_id
+    return {**vars(version), "active": active, "scores": overall_scores(version)}
 
 
 @operation(Account.ANY, gives=list_of(Method))
@@ -115,7 +121,7 @@ def activate_version(call: Call, version_id: int) -> Any:
     """Make a version the active one, and re-tag the library with it."""
     version = get_object_or_404(_versions(call), pk=version_id)
     training.activate(version)
-    return {**vars(version), "active": True}
+    return {**_described(call, version), "active": True}
 
 
 @operation(Role.ADMINISTRATOR, Against, list_of(KeywordScore))

@@ -6,7 +6,25 @@ from django import template
 from django.utils import timezone
 from django.utils.timesince import timesince
 
+from annotator.queries.keywords.quality import Level
+
 register = template.Library()
+TONES = {
+    "good": (Level.GOOD, Level.TAUGHT, Level.TIME, Level.PLACE, Level.FOLDER),
+    "warning": (Level.FAIR, Level.WEAK, Level.SCATTERED),
+    "error": (Level.UNLEARNABLE,),
+}
+
+
+@register.filter
+def tone(level: Level) -> str:
+    """The class of its badge."""
+    return next((name for name, levels in TONES.items() if level in levels), "")
+
+
+@register.filter
+def headline(level: str) -> str:
+    return Level(level).headline
 
 
 @register.filter

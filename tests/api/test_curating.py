@@ -106,7 +106,10 @@ def test_versions_explanations_and_the_codebook(api, owner, library, tmp_path):
     photo = api("GET photos/", q="ours-se4")["results"][0]
     why = f"GET photos/{photo['id']}/explanations/{photo['suggestions'][0]['id']}/"
     assert api(why)["voters"]
-    assert api(f"GET {dimatex}keywords/", against=newest["id"])["results"][0]["other"] is not None
+    # Four examples are too few for a score.
+    scored = api(f"GET {dimatex}keywords/", against=newest["id"])["results"][0]
+    assert (scored["examples"], scored["score"], scored["other"]) == (4, None, None)
+    assert (newest["scores"]["map"], newest["scores"]["measured_keywords"]) == (None, 0)
 
     api(f"POST {dimatex}activate/")
     drain(library)

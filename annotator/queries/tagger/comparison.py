@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from statistics import fmean
 
+from annotator.learning.context.scopes import Clue
 from annotator.models import Library, ModelVersion
 from annotator.queries.catalogue.vocabulary import Word, vocabulary_of
+from annotator.queries.keywords.context import main_clues
+from annotator.queries.keywords.scores import keyword_scores
 
 
 @dataclass(frozen=True)
@@ -12,7 +15,9 @@ class Compared:
     word: Word
     examples: int
     learnable: bool
-    # Average precision on held-out photos; None where that version has no score for it.
+    # What it follows today in place of the pictures, or besides them.
+    follows: Clue | None
+    # Average precision on held-out photos; None where that version had too few to tell.
     score: float | None
     other: float | None
 
@@ -39,18 +44,13 @@ class Comparison:
 
 
 def compare(library: Library, version: ModelVersion, other: ModelVersion | None) -> Comparison:
-    ours, theirs = version.keyword_scores, other.keyword_scores if other else {}
-    live = vocabulary_of(library).live
-    keywords = [
-        Compared(
-            live[int(key)],
-            scores["examples"],
-            scores["learnable"],
-            ours.get(key, {}).get("average_precision"),
-            theirs.get(key, {}).get("average_precision"),
-        )
-        for key, scores in (theirs | ours).items()
-        if int(key) in live
-    ]
+    live, clues = vocabulary_of(library).live, main_clues(library)
+    keywords = []
+    for pk in map(int, (other.keyword_scores if other else {}) | version.keyword_scores):
+        ours, theirs = keyword_scores(version, pk), keyword_scores(other, pk) if other else None
+        if pk in live:
+            scores = (one.average_precision if one else None for one in (ours, theirs))
+            examples, learnable = (ours.examples, ours.learnable) if ours else (0, True)
+            keywords.append(Compared(live[pk], examples, learnable, clues.get(pk), *scores))
     keywords.sort(key=lambda one: (one.change is None, -(one.change or 0), -(one.score or 0)))
     return Comparison(keywords)

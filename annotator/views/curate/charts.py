@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from annotator.models import ModelVersion
+from annotator.queries.keywords.scores import overall_scores
 from annotator.queries.tagger.comparison import Comparison
 
 SCORES = [(100 - step * 25, f"{step * 25}%") for step in range(5)]
@@ -45,7 +46,7 @@ def history(versions: Sequence[ModelVersion]) -> Chart:
         [
             _dot(across, score, name, f"Version {version.number}, {label}: {score:.1%}")
             for across, version in places
-            if (score := version.scores.get(name)) is not None
+            if (score := overall_scores(version).get(name)) is not None
         ]
         for name, label in SERIES.items()
     ]
@@ -91,5 +92,5 @@ def by_examples(comparison: Comparison) -> Chart:
             )
             for one, score in scored
         ],
-        legend={"up": "Suggested", "down": "Cannot be learned"},
+        legend={"up": "Learned from the pictures", "down": "No better than chance"},
     )

@@ -9,6 +9,7 @@ from django.urls import reverse
 from annotator.errors import Refused
 from annotator.learning import methods
 from annotator.models import Job, Library, ModelVersion, Role
+from annotator.queries.keywords.scores import ENOUGH_TO_JUDGE, overall_scores
 from annotator.queries.tagger.comparison import compare
 from annotator.queries.work.backlog import encoder_notice, live_workers
 from annotator.services.tagger import training
@@ -58,8 +59,12 @@ def _state(library: Library) -> dict[str, Any]:
     versions, trainings = _summaries(library), library.jobs.filter(kind=Job.Kind.TRAIN)
     active = next((one for one in versions if one.pk == library.active_version_id), None)
     return {
-        "versions": [(one, method_form.label_of(one.method)) for one in versions],
+        "versions": [
+            (one, method_form.label_of(one.method), overall_scores(one)) for one in versions
+        ],
         "active": active,
+        "scores": active and overall_scores(active),
+        "enough": ENOUGH_TO_JUDGE,
         "active_label": active and method_form.label_of(active.method),
         "chart": charts.history(versions[::-1]) if len(versions) > 1 else None,
         "open_jobs": trainings.filter(state=Job.State.OPEN).order_by("id"),
@@ -85,15 +90,17 @@ def version(request: LibraryRequest, library: Library, number: int) -> HttpRespo
     order = request.GET.get("order", "")
     order, typed = order if order in orders else next(iter(orders)), request.GET.get("filter", "")
     rows = [one for one in comparison.keywords if fold(typed) in one.word.key]
+    scores, rival_scores = overall_scores(this), overall_scores(other) if other else {}
     context = {
         "version": this,
+        "scores": scores,
+        "enough": ENOUGH_TO_JUDGE,
         "label": method_form.label_of(this.method),
         "settings": _settings(this),
         "other": other,
         "others": [(one, method_form.label_of(one.method)) for one in others],
         "overall": [
-            (label, this.scores.get(name), other.scores.get(name) if other else None)
-            for name, label in OVERALL.items()
+            (label, scores.get(name), rival_scores.get(name)) for name, label in OVERALL.items()
         ],
         "comparison": comparison,
         "charts": [

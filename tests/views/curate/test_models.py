@@ -1,9 +1,12 @@
+import re
+
 import pytest
 
 from annotator.learning import methods
 from annotator.models import Job
 from annotator.services.keywords import arranging, tagging
-from tests.working import drain
+from tests.pictures import fill
+from tests.working import drain, import_folder
 
 PAPER = {"features": "lab", "projection": "none", "intervals": 2}
 
@@ -60,7 +63,16 @@ def test_without_tags_it_says_what_is_needed(as_owner):
     assert "no tagged photos" in as_owner.post("models", method="patsi").text
 
 
-def test_versions_are_compared_and_rolled_back(as_owner, library, train):
+def test_two_examples_a_keyword_give_no_figure_bar_or_chart(as_owner, train):
+    train("prior")
+    train("patsi")
+    for page in (as_owner.text("models"), as_owner.text("version", 2)):
+        assert "It has no scores yet" in page
+        assert not re.search(r"\d\.\d%|<meter|<circle", page)
+
+
+def test_versions_are_compared_and_rolled_back(as_owner, library, train, tmp_path):
+    import_folder(library, fill(tmp_path / "more"))
     first, second = train("prior"), train("patsi")
     context = as_owner.get("version", 2).context
     assert context["other"] == first
