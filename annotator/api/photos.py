@@ -10,13 +10,13 @@ from rest_framework import serializers as s
 from annotator.api.operations import Call, Shape, operation
 from annotator.api.photo_shapes import (
     FileState,
-    Hits,
     Photo,
     PhotoEdit,
     described,
     file_state,
     hits,
 )
+from annotator.api.search_shapes import Found
 from annotator.api.shapes import Change, Paging, id_field, keywords_field, list_of, query_field
 from annotator.models import Role
 from annotator.queries.collections import FolderTree
@@ -71,16 +71,19 @@ def found(call: Call) -> Results:
     return Listing.of(call.given, complete="cursor" in call.given).results(call.library, call.user)
 
 
-@operation(Role.VIEWER, PhotoSearch, Hits)
+@operation(Role.VIEWER, PhotoSearch, Found)
 def list_photos(call: Call) -> Any:
     """List or search the photos.
 
     Best first when the query has words, and otherwise newest first. `is:trashed` lists the trash.
     """
     results = found(call)
+    advice = Listing.of(call.given).advice(call.library, call.user, results)
+    notes = [*results.notes, *([advice.obstacle.message] if advice.obstacle else [])]
     if "month" in call.given:
         results = results.in_month(date.fromisoformat(f"{call.given['month']}-01"))
-    return hits(call, results)
+    told = {"notes": notes, "reading": advice.chips, "correction": advice.correction}
+    return hits(call, results) | told
 
 
 @operation(Role.VIEWER, Search, list_of(Month))

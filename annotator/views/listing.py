@@ -11,6 +11,7 @@ from django.urls import reverse
 from annotator.models import Library
 from annotator.queries.collections import FolderTree
 from annotator.queries.search import similar
+from annotator.queries.search.advice import Advice, advise
 from annotator.queries.search.results import Order, Results
 from annotator.queries.search.scrolling import Scrollable
 from annotator.queries.search.search import search
@@ -58,6 +59,9 @@ class Listing:
             complete=bool(self.complete),
         )
         return Scrollable.through(found)
+
+    def advice(self, library: Library, user: User, results: Results) -> Advice:
+        return advise(self.q, results, lambda query: replace(self, q=query).results(library, user))
 
     def _similar(self, library: Library, user: User, limit: int) -> Results:
         by = similar.By.MEANING if self.by == similar.By.MEANING else similar.By.LOOK

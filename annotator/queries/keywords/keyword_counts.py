@@ -1,5 +1,6 @@
 """Keywords with their counts: for completion, narrowing and the list of all."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from annotator.arrays import Mask
 from annotator.models import Library, Statement
 from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
-from annotator.queries.catalogue.vocabulary import Word
-from annotator.queries.search.results import Results
+from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Vocabulary, Word
+from annotator.queries.keywords.predictions import weaker_entries
+from annotator.queries.search.known import keywords_named
+from annotator.queries.search.results import Counting, Results
 from annotator.queries.search.syntax import quote
-from annotator.wording import fold
+from annotator.wording import fold, unaccented
 
 
 @dataclass(frozen=True)
@@ -33,31 +36,40 @@ class Counted:
 def counted(catalogue: Catalogue, word: Word) -> Counted:
     key = ("counted", word.id)
     if key not in catalogue.memo:
-        catalogue.memo[key] = _count(catalogue, word, catalogue.live)
+        catalogue.memo[key] = _count(catalogue, word, catalogue.live, [word], Counting())
     found: Counted = catalogue.memo[key]
     return found
 
 
-def _count(catalogue: Catalogue, word: Word, among: Mask) -> Counted:
+def _count(
+    catalogue: Catalogue, word: Word, among: Mask, meant: list[Word], counting: Counting
+) -> Counted:
+    """Counts the photos of all the `meant` keywords, as a search for them would."""
     vocabulary = catalogue.vocabulary
-    family = vocabulary.family(word.id)
+    family = [member for one in meant for member in vocabulary.family(one.id)]
     given = np.concatenate([catalogue.given(member) for member in family])
-    entries = np.concatenate([catalogue.suggested(member) for member in family])
+    found = [catalogue.suggested(member) for member in family]
+    if counting.weaker:
+        found += [weaker_entries(catalogue, member) for member in family]
+    entries = np.concatenate(found)[: None if counting.suggested else 0]
     given, entries = given[among[given]], entries.compress(among[entries["slot"]])
     suggested = entries["slot"]
     if len(family) > 1:
-        rejected = catalogue.with_verdict(word.id, Statement.Verdict.REJECTED)
-        given = np.setdiff1d(given, rejected)
-        suggested = np.setdiff1d(
-            suggested, np.concatenate([given, catalogue.said.slots_of(word.id)])
-        )
+        answered = catalogue.said.slots_of_any(one.id for one in meant)
+        suggested = np.setdiff1d(suggested, np.concatenate([given, answered]))
+        rejected = [catalogue.with_verdict(one.id, Statement.Verdict.REJECTED) for one in meant]
+        given = np.setdiff1d(given, np.concatenate(rejected))
+    given = given[: None if counting.given else 0]
     cover = None
     if len(given) or len(suggested):
         slot = given.max() if len(given) else entries["slot"][entries["confidence"].argmax()]
         cover = int(catalogue.columns["id"][slot])
-    path = vocabulary.path(word.id)
-    term = quote(word.name if len(vocabulary.named(word.name)) == 1 else path)
-    return Counted(word, path, term, len(given), len(suggested), cover)
+    term = quote(_name(vocabulary, word))
+    return Counted(word, vocabulary.path(word.id), term, len(given), len(suggested), cover)
+
+
+def _name(vocabulary: Vocabulary, word: Word) -> str:
+    return word.name if len(vocabulary.named(word.name)) == 1 else vocabulary.path(word.id)
 
 
 def all_keywords(library: Library) -> list[Counted]:
@@ -65,41 +77,69 @@ def all_keywords(library: Library) -> list[Counted]:
     catalogue = catalogue_of(library)
     found = [counted(catalogue, word) for word in catalogue.vocabulary.live.values()]
     used = [one for one in found if one.total or not one.word.is_starter]
-    return sorted(used, key=lambda one: fold(one.path).split("|"))
+    return sorted(used, key=lambda one: unaccented(one.path).split("|"))
 
 
 def complete(library: Library, typed: str, limit: int = 8) -> list[Counted]:
-    """Keywords with a name or synonym in which a word starts as typed, the owner's first."""
-    catalogue = catalogue_of(library)
-    vocabulary, start = catalogue.vocabulary, fold(typed)
+    """Keywords with a name or synonym in which a word starts as typed, the owner's first.
 
-    def fits(word: Word) -> bool:
-        names = (word, *vocabulary.synonyms.get(word.id, ()))
-        return any(f" {start}" in f" {name.key}" for name in names)
+    After a path such as "Places|", only those directly below it.
+    """
+    catalogue = catalogue_of(library)
+    vocabulary, names = catalogue.vocabulary, catalogue.keyword_names
+    above, _, start = typed.rpartition(LEVEL_SEPARATOR)
+    fitting = (
+        dict(vocabulary.live)
+        if not start.strip()
+        else {
+            word.id: word
+            for name in (start, *map(names.__getitem__, names.starting(start)))
+            for word in vocabulary.named(name)
+        }
+    )
+    if above:
+        parents = {word.id for word in keywords_named(catalogue, above)}
+        fitting = {pk: word for pk, word in fitting.items() if word.parent_id in parents}
+    key = fold(start)
 
     def rank(word: Word) -> tuple[bool, bool, int]:
-        return (word.key != start, word.is_starter, -_rough_count(catalogue, word))
+        return (word.key != key, word.is_starter, -rough[word.id])
 
-    best = sorted(filter(fits, vocabulary.live.values()), key=rank)[:limit]
+    rough = _rough_counts(catalogue)
+    best = sorted(fitting.values(), key=rank)[:limit]
     found = [counted(catalogue, word) for word in best]
     return [one for one in found if one.total or not one.word.is_starter]
 
 
-def _rough_count(catalogue: Catalogue, word: Word) -> int:
-    return len(catalogue.said.slots_of(word.id)) + len(catalogue.predicted.get(word.id, ()))
+def _rough_counts(catalogue: Catalogue) -> Counter[int]:
+    if "rough counts" not in catalogue.memo:
+        ids = np.fromiter(catalogue.vocabulary.live, np.int32)
+        starts, stops = catalogue.said.keys.searchsorted([ids, ids + 1])
+        counts = Counter(dict(zip(ids.tolist(), (stops - starts).tolist(), strict=True)))
+        counts.update({pk: len(entries) for pk, entries in catalogue.predicted.items()})
+        catalogue.memo["rough counts"] = counts
+    found: Counter[int] = catalogue.memo["rough counts"]
+    return found
 
 
 def related(results: Results, limit: int = 12) -> list[Counted]:
-    """Keywords that would narrow the results, with their counts among them."""
+    """Keywords that would narrow the results, each with the count that adding it would give."""
     catalogue = results.catalogue
     among = catalogue.mask(results.slots)
-    words = catalogue.vocabulary.live
+    vocabulary, counting = catalogue.vocabulary, results.counting
+    words = vocabulary.live
     said = catalogue.said
     shared = np.bincount(said.keys[among[said.slots]], minlength=max(words, default=0) + 1)
-    for keyword_id, slots in catalogue.predicted_slots.items():
+    shared *= counting.given
+    for keyword_id, slots in catalogue.predicted_slots.items() if counting.suggested else ():
         if keyword_id in words:
             shared[keyword_id] += np.count_nonzero(among.take(slots))
     likely = sorted((pk for pk in words if shared[pk]), key=lambda pk: -shared[pk])[: limit + 8]
-    found = [_count(catalogue, words[pk], among) for pk in likely]
+    found = [
+        _count(
+            catalogue, word, among, vocabulary.named(_name(vocabulary, word)) or [word], counting
+        )
+        for word in map(words.__getitem__, likely)
+    ]
     narrowing = [one for one in found if 0 < one.total < results.count]
     return sorted(narrowing, key=lambda one: -one.total)[:limit]

@@ -1,98 +1,153 @@
 """The search box's filters, each as a mask over the catalogue."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from annotator.arrays import Mask
 from annotator.models import Photo
-from annotator.models.paths import printable
 from annotator.models.photo_fields import CATEGORIES
 from annotator.queries.catalogue.catalogue import Catalogue
-from annotator.queries.catalogue.postings import Postings
+from annotator.queries.search import known
+from annotator.queries.search.dates import period_of
 from annotator.queries.search.syntax import BadQuery
-from annotator.wording import fold
+from annotator.wording import tokens
 
 # These choose which kind of match counts, so the search itself reads them.
 GIVEN_ONLY = ("given",)
 PREDICTED_ONLY = ("predicted", "suggested")
-STATES = "given, predicted, tagged, untagged, favourite, offline, damaged or trashed"
 UNBOUNDED = 1 << 60
+# Width over height in percent. Phones' screens and wide photos stay below 2.2 to 1.
+PANORAMA, SQUARE = 220, range(98, 103)
+
+
+def _raw(catalogue: Catalogue) -> Mask:
+    return catalogue.mask(catalogue.folders.slots[catalogue.folders.values > 0])
+
+
+def _shaped(least: int, stop: int) -> Callable[[Catalogue], Mask]:
+    return lambda catalogue: (
+        (catalogue.columns["aspect"] >= least) & (catalogue.columns["aspect"] < stop)
+    )
+
+
+def _flagged(column: str) -> Callable[[Catalogue], Mask]:
+    return lambda catalogue: catalogue.columns[column]
+
+
+def _suggested(catalogue: Catalogue) -> Mask:
+    found = np.zeros(catalogue.size, bool)
+    for keyword_id in catalogue.vocabulary.live:
+        found[catalogue.suggested(keyword_id)["slot"]] = True
+    return found
+
+
+# What `is:` takes, with the filter panel's label for those that it offers as kinds.
+STATES: dict[str, tuple[str, Callable[[Catalogue], Mask]]] = {
+    "favourite": ("Favourites", _flagged("favourite")),
+    "raw": ("RAW", _raw),
+    "panorama": ("Panoramas", _shaped(PANORAMA, np.iinfo(np.int16).max)),
+    "landscape": ("Landscape format", _shaped(SQUARE.stop, np.iinfo(np.int16).max)),
+    "portrait": ("Portrait format", _shaped(0, SQUARE.start)),
+    "square": ("Square", _shaped(SQUARE.start, SQUARE.stop)),
+    "untagged": ("Without keywords", lambda catalogue: ~catalogue.tagged),
+    "tagged": ("", lambda catalogue: catalogue.tagged),
+    "given": ("", lambda catalogue: catalogue.tagged),
+    "suggested": ("", _suggested),
+    "offline": ("", _flagged("offline")),
+    "damaged": ("", _flagged("damaged")),
+    "trashed": ("", lambda catalogue: catalogue.in_state(Photo.State.TRASHED)),
+}
+STATE_ALIASES = {"favorite": "favourite", "predicted": "suggested"}
 
 
 def matching(catalogue: Catalogue, name: str, value: str) -> Mask:
-    columns = catalogue.columns
     if name in CATEGORIES:
-        return in_category(catalogue, name, value, whole_words=False)
+        names = catalogue.categories[name]
+        numbers = names.starting(value)
+        if name == "place":
+            numbers += names.having(known.in_english(catalogue, value))
+        return in_category(catalogue, name, numbers)
     if name in ("text", "caption", "name"):
         return in_texts(catalogue, value)
     if name == "folder":
-        return in_folders(catalogue, _folders_named(catalogue, value))
+        return in_folders(catalogue, folders_named(catalogue, value))
     if name == "album":
-        albums = catalogue.library.albums.values_list("id", "name")
-        found = [pk for pk, album in albums if fold(album) == fold(value)]
-        if not found:
-            raise BadQuery(f'There is no album "{value}". Put a name with spaces in quotes.')
-        return _in_any(catalogue, catalogue.albums, found)
+        return in_albums(catalogue, _albums_named(catalogue, value))
     if name == "is":
-        return _in_state(catalogue, value.lower())
-    if name == "rating":
-        low, high = _range(name, value)
-        values = columns["stars"]
-    else:
-        low, high = _range("date", {"before": "<", "after": ">"}.get(name, "") + value)
-        values = columns["taken_seconds"]
+        state = STATE_ALIASES.get(value.lower(), value.lower())
+        if state not in STATES:
+            *others, last = STATES
+            raise BadQuery(f"is: takes {', '.join(others)} or {last}.")
+        return STATES[state][1](catalogue)
+    if name != "rating" and re.search(r"[^\W\d]", value):
+        words = value.split() if name == "date" else [name, *value.split()]
+        if period := period_of(words):
+            return period.photos(catalogue)
+    low, high = bounds(name, value)
+    values = catalogue.columns["stars" if name == "rating" else "taken_seconds"]
     return (values >= low) & (values < high)
 
 
-def in_texts(catalogue: Catalogue, phrase: str) -> Mask:
-    found = catalogue.file_names.containing(phrase, catalogue.size)
-    return found | catalogue.captions.containing(phrase, catalogue.size)
+def bounds(name: str, value: str) -> tuple[int, int]:
+    """The half-open range of stars or seconds that a rating or date filter means."""
+    if name == "rating":
+        return _range(name, value)
+    return _range("date", {"before": "<", "after": ">"}.get(name, "") + value)
 
 
-def in_category(catalogue: Catalogue, name: str, phrase: str, whole_words: bool) -> Mask:
-    names = catalogue.categories[name]
-    numbers = names.having(phrase) if whole_words else names.starting(phrase)
-    wanted = np.zeros(len(names), bool)
+def in_texts(catalogue: Catalogue, phrase: str, exactly: bool = False) -> Mask:
+    found = catalogue.file_names.containing(phrase, catalogue.size, exactly)
+    return found | catalogue.captions.containing(phrase, catalogue.size, exactly)
+
+
+def in_category(catalogue: Catalogue, name: str, numbers: list[int]) -> Mask:
+    if not numbers:
+        return np.zeros(catalogue.size, bool)
+    wanted = np.zeros(len(catalogue.categories[name]), bool)
     wanted[numbers] = True
-    return wanted.take(catalogue.columns[name]) if wanted.any() else np.zeros(catalogue.size, bool)
+    return wanted.take(catalogue.columns[name])
 
 
 def in_folders(catalogue: Catalogue, folder_ids: Iterable[int]) -> Mask:
-    return _in_any(catalogue, catalogue.folders, folder_ids)
+    return catalogue.mask(catalogue.folders.slots_of_any(folder_ids))
 
 
-def _in_any(catalogue: Catalogue, postings: Postings, keys: Iterable[int]) -> Mask:
-    slots = [postings.slots_of(key) for key in keys]
-    return catalogue.mask(np.concatenate([np.empty(0, np.int32), *slots]))
+def in_albums(catalogue: Catalogue, album_ids: Iterable[int]) -> Mask:
+    return catalogue.mask(catalogue.albums.slots_of_any(album_ids))
 
 
-def _folders_named(catalogue: Catalogue, value: str) -> list[int]:
-    """Folders whose path has these whole names in a row, which takes in their subfolders."""
-    if "folder paths" not in catalogue.memo:
-        rows = catalogue.library.folders.values_list("id", "path")
-        catalogue.memo["folder paths"] = [(pk, fold(printable(path)) + "/") for pk, path in rows]
-    wanted = f"/{fold(value).strip('/')}/"
-    return [pk for pk, path in catalogue.memo["folder paths"] if wanted in path]
+def _albums_named(catalogue: Catalogue, value: str) -> list[int]:
+    names, ids = known.albums(catalogue)
+    exact = [number for number in ids if known.same(names[number], value)]
+    if not (numbers := exact or names.named(value) or names.having(value)):
+        raise BadQuery(f'There is no album "{value}". Put a name with spaces in quotes.')
+    return [pk for number in numbers for pk in ids[number]]
 
 
-def _in_state(catalogue: Catalogue, state: str) -> Mask:
-    state = {"favorite": "favourite"}.get(state, state)
-    if state in ("favourite", "offline", "damaged"):
-        return catalogue.columns[state]
-    if state in ("tagged", *GIVEN_ONLY):
-        return catalogue.tagged
-    if state == "untagged":
-        return ~catalogue.tagged
-    if state == "trashed":
-        return catalogue.in_state(Photo.State.TRASHED)
-    if state in PREDICTED_ONLY:
-        found = np.zeros(catalogue.size, bool)
-        for keyword_id in catalogue.vocabulary.live:
-            found[catalogue.suggested(keyword_id)["slot"]] = True
-        return found
-    raise BadQuery(f"is: takes {STATES}.")
+def folders_named(catalogue: Catalogue, value: str) -> list[int]:
+    """Those whose path has these whole names in a row, which takes in their subfolders.
+
+    If there are none, those with the words in a name.
+    """
+    folders, wanted = catalogue.folder_names, value.strip("/").split("/")
+    if wanted == [""]:
+        return list(folders.levels)
+    # A name may have no words at all, such as "__".
+    has_words = tokens(wanted[-1]).strip()
+    numbers = folders.names.named(wanted[-1]) if has_words else range(len(folders.names))
+    for same in (known.same, known.alike):
+        last = [number for number in numbers if same(folders.names[number], wanted[-1])]
+        found = [
+            pk
+            for pk, depth in folders.holding(last)
+            for above in [folders.levels[pk][:depth][::-1]]
+            if len(above) >= len(wanted) - 1 and all(map(same, above, wanted[-2::-1]))
+        ]
+        if found:
+            return found
+    return [pk for pk, _ in folders.holding(folders.names.having(value))]
 
 
 def _range(name: str, value: str) -> tuple[int, int]:

@@ -16,6 +16,11 @@ from annotator.queries.catalogue.catalogue import Catalogue
 
 # Scores up to 1 are confidences; these rank above them.
 TEXT_SCORE, GIVEN_SCORE, FILTER_SCORE = 1.5, 2.0, 3.0
+# The certain matches, weakest first. An exact spelling ranks above one that differs in accents, and
+# a keyword's whole name above a word of it.
+TIERS = (TEXT_SCORE, 1.75, GIVEN_SCORE, 2.2, 2.4, 2.6)
+EXACT_TEXT, ALIKE_WORD, ALIKE_NAME, EXACT_WORD, EXACT_NAME = TIERS[1:]
+DATE_BITS = 36
 # A sort key is a 39-bit rank, then the slot. Ranks by date count seconds from the year 1.
 SLOT_BITS = 24
 YEAR_ONE = -62_135_596_800
@@ -26,6 +31,16 @@ class Order(StrEnum):
     RELEVANCE = "relevance"
     NEWEST = "newest"
     OLDEST = "oldest"
+
+
+@dataclass(frozen=True)
+class Counting:
+    """Which of a photo's keywords count."""
+
+    given: bool = True
+    suggested: bool = True
+    # Also the suggestions below the usual cut-off.
+    weaker: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +69,7 @@ class Results:
     is_likeness: bool = False
     # Things to tell the user, such as why descriptions were not searched.
     notes: list[str] = field(default_factory=list)
+    counting: Counting = field(default_factory=Counting)
 
     @classmethod
     def of(cls, catalogue: Catalogue, mask: Mask, order: Order = Order.NEWEST) -> Self:
@@ -89,8 +105,10 @@ class Results:
             # Positive floats sort as their bits do. Certain matches tie, and go newest first.
             rank = self.scores.view(np.int32).astype(np.int64)
             certain = np.flatnonzero(self.scores >= TEXT_SCORE)
-            tier = np.where(self.scores[certain] >= GIVEN_SCORE, 2, 1).astype(np.int64) << 37
-            rank[certain] = tier + np.clip(self._taken[certain] - YEAR_ONE, 0, (1 << 37) - 1)
+            scores = self.scores[certain]
+            tier = sum((scores >= np.float32(least)).view(np.int8) for least in TIERS)
+            seconds = np.clip(self._taken[certain] - YEAR_ONE, 0, (1 << DATE_BITS) - 1)
+            rank[certain] = (np.asarray(tier, np.int64) << DATE_BITS) + seconds
         else:
             rank = self._taken - YEAR_ONE
         rank <<= SLOT_BITS
@@ -121,8 +139,8 @@ class Results:
             return Hit(photo, score, "similar")
         if score >= FILTER_SCORE:
             return Hit(photo, 1.0, "")
-        kinds = {GIVEN_SCORE: "given", TEXT_SCORE: "text"}
-        return Hit(photo, min(score, 1.0), kinds.get(score, "suggested"))
+        match = "given" if score >= GIVEN_SCORE else "text" if score >= TEXT_SCORE else "suggested"
+        return Hit(photo, min(score, 1.0), match)
 
     def ids(self) -> list[int]:
         """Of all the photos, in order."""

@@ -4,8 +4,9 @@ import pytest
 
 from annotator.errors import Refused
 from annotator.queries.keywords import keyword_counts as keyword_queries
+from annotator.queries.search.matching import NO_ENCODER
 from annotator.queries.search.results import Order
-from annotator.queries.search.search import NO_ENCODER, search
+from annotator.queries.search.search import search
 from annotator.queries.search.syntax import BadQuery
 from annotator.services.accounts import libraries
 from annotator.services.keywords import arranging, tagging
@@ -47,7 +48,7 @@ QUERIES = {
     "NOT (dog OR animals)": "ea",
     "animals|cat": "C",
     "R&D (old)": "b",
-    "2019": "a",
+    "2019": "ba",
     "cafe muller": "C",
     "date:2019": "ba",
     "date:2019-05": "a",

@@ -42,7 +42,9 @@ def test_nothing_found_says_why_descriptions_were_not_searched(as_owner, photos)
 def test_completion(form, typed, value, as_owner, photos):
     as_owner.post("change_photos", do="tag", value="Places|New York", photos=photos["su0.jpg"].pk)
     options = as_owner.get("complete", q=typed, **{"as": form}).json()["options"]
-    assert options == [{"label": "Places › New York", "value": value, "count": 1}]
+    assert options == [
+        {"label": "Places › New York", "value": value, "count": 1, "kind": "keyword"}
+    ]
 
 
 def test_a_related_keyword_narrows_the_whole_query(as_owner, photos):
