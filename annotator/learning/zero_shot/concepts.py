@@ -12,8 +12,8 @@ import numpy as np
 from numpy.linalg import norm
 from numpy.typing import NDArray
 
-from annotator.arrays import Floats
-from annotator.learning.zero_shot.starter_entries import entries
+from annotator.arrays import Floats, Mask
+from annotator.learning.zero_shot.starter_entries import broad_words, entries
 
 # The embeddings of the vocabulary's prompts.
 # `python -m tests.learning.zero_shot.starter_vectors` makes them.
@@ -21,11 +21,14 @@ VECTORS = Path(__file__).with_name("starter.npy")
 # The encoder's own temperature is 112; half of it lets more than the best concept compete.
 SHARPNESS = 56.0
 SLOPE, INTERCEPT = 1.34, 4.2
-UNDERRATED, MEANINGLESS = 1.8, 4.0
+# The logits lost by a text that resembles random letters.
+MEANINGLESS = 4.0
 # For keywords, this many of the directions in which concepts differ most are damped.
 BROAD_DIRECTIONS = 5
 # The logits by which a primate must fit better than every description of a person.
 PRIMATE_MARGIN = 2.5
+# A broad word's fit is this share of its own, and the rest a soft maximum of its members'.
+OWN_SHARE, MEMBERS_SOFTNESS = 0.4, 0.9
 
 
 def sigmoid(logits: Any) -> Floats:
@@ -45,6 +48,18 @@ def ramp(values: Any, start: float, end: float) -> Floats:
     return np.asarray(np.clip((values - start) / (end - start), 0, 1), np.float32)
 
 
+def soft_maximum(fits: Floats, softness: float) -> Floats:
+    """Over the last axis."""
+    top = fits.max(axis=-1, keepdims=True)
+    shares = np.exp((fits - top) / softness)
+    return np.asarray(top[..., 0] + softness * np.log(shares.sum(axis=-1)), np.float32)
+
+
+def primate_penalty(fits: Floats, person: Floats) -> Floats:
+    """The encoder finds people a little like apes; no photo of a person may match one."""
+    return np.asarray(4 * np.maximum(person + PRIMATE_MARGIN - fits, 0), np.float32)
+
+
 class Concepts:
     def __init__(self, vectors: NDArray[Any], damped: bool) -> None:
         """`vectors` has a row for each prompt of each entry."""
@@ -53,7 +68,12 @@ class Concepts:
         vectors = vectors.astype(np.float32)
         self.noise, self.vectors = unit(vectors[noise].mean(axis=0)), vectors[~noise]
         self.sections = np.array([entry.section for entry in owners])[~noise]
-        self.underrated = np.array([entry.underrated for entry in owners], np.float32)[~noise]
+        self.words = np.array([entry.word for entry in owners])[~noise]
+        self.prompts = [prompt for entry in entries() for prompt in entry.prompts][
+            : len(self.words)
+        ]
+        self.is_person = np.isin(self.sections, ("people", "figures"))
+        self.is_primate = self.sections == "primates"
         common = unit(self.vectors.mean(axis=0))
         # It removes the part that all texts share.
         shared = np.outer(common, common)
@@ -70,38 +90,55 @@ class Concepts:
         """Its inner product with a photo is the text's logit, before rivalry and offset."""
         return np.asarray(texts @ self.metric, np.float32)
 
-    def rivalry(self, embeddings: Floats) -> Floats:
-        """(photos, 1): a soft maximum of how well the concepts fit each photo."""
-        fits = embeddings @ self.directions.T
-        fits /= SLOPE
-        return np.asarray(SLOPE * np.log(np.exp(fits, out=fits).sum(axis=1, keepdims=True)))
+    def fits(self, embeddings: NDArray[Any]) -> Floats:
+        """(photos, concepts)"""
+        return np.asarray(np.asarray(embeddings, np.float32) @ self.directions.T)
+
+    def rivalry(self, fits: Floats) -> Floats:
+        """(photos,): how well the best concepts fit each photo."""
+        return soft_maximum(fits, SLOPE)
+
+    def person(self, fits: Floats) -> Floats:
+        """(photos,): how well the best description of a person fits."""
+        return np.asarray(fits[:, self.is_person].max(axis=1))
+
+    def members(self, word: str) -> Mask:
+        """The concepts that make a word true."""
+        broad = broad_words().get(word)
+        return np.isin(self.words, list(broad.members) if broad else [word])
+
+    def collected(self, word: str, fits: Floats) -> Floats:
+        """(photos,): how well a broad word fits. By itself it would lose to its own members."""
+        members = self.members(word)
+        theirs, primates = fits[:, members], self.is_primate[members]
+        if primates.any():
+            theirs[:, primates] -= primate_penalty(theirs[:, primates], self.person(fits)[:, None])
+        own = fits[:, self.prompts.index(word)]
+        return OWN_SHARE * own + (1 - OWN_SHARE) * soft_maximum(theirs, MEMBERS_SOFTNESS)
 
     def kinship(self, texts: Floats) -> Floats:
         """(texts, concepts): 1 for a synonym or translation, 0 unless closely related."""
         return ramp(unit(self.direction(texts)) @ self.meanings.T, 0.45, 0.75)
 
     def offsets(self, texts: Floats) -> Floats:
-        """(texts,): up for a synonym of an underrated concept, down for nonsense."""
+        """(texts,): the intercept, lowered for nonsense."""
         nearest = (texts @ self.vectors.T).max(axis=1, initial=0.85)
         nonsense = ramp(texts @ self.noise - nearest, -0.06, 0.01)
-        raised = UNDERRATED * (self.kinship(texts) * self.underrated).max(axis=1)
-        return np.asarray(INTERCEPT + raised - MEANINGLESS * nonsense, np.float32)
+        return np.asarray(INTERCEPT - MEANINGLESS * nonsense, np.float32)
 
     def logits(self, texts: Floats, embeddings: NDArray[Any]) -> Floats:
         """(photos, texts). A photo's row does not depend on the other photos."""
         texts, embeddings = np.asarray(texts, np.float32), np.asarray(embeddings, np.float32)
-        fits = embeddings @ self.direction(texts).T
-        logits = fits - self.rivalry(embeddings) + self.offsets(texts)
-        primates = self.kinship(texts)[:, self.sections == "primates"].max(axis=1) > 0.3
-        if primates.any():
-            # The encoder finds people a little like apes; no photo of a person may match one.
-            doubt = np.maximum(self.person(embeddings)[:, None] + PRIMATE_MARGIN - fits, 0)
-            logits -= 4 * doubt * primates
-        return np.asarray(logits, np.float32)
+        fits = self.fits(embeddings)
+        return self.text_fits(texts, embeddings, fits) - self.rivalry(fits)[:, None]
 
-    def person(self, embeddings: Floats) -> Floats:
-        """(photos,): how well the best description of a person fits."""
-        return np.asarray((embeddings @ self.directions[self.sections == "people"].T).max(axis=1))
+    def text_fits(self, texts: Floats, embeddings: Floats, fits: Floats) -> Floats:
+        """(photos, texts): the logits before rivalry."""
+        own = embeddings @ self.direction(texts).T
+        primates = self.kinship(texts)[:, self.is_primate].max(axis=1) > 0.3
+        if primates.any():
+            own[:, primates] -= primate_penalty(own[:, primates], self.person(fits)[:, None])
+        return np.asarray(own + self.offsets(texts), np.float32)
 
 
 @cache

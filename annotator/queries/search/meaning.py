@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.arrays import Mask
+from annotator.index.searching import VectorIndex
 from annotator.learning.zero_shot import descriptions
 from annotator.queries.bulk import chunks
 from annotator.queries.catalogue.catalogue import Catalogue
@@ -21,20 +22,32 @@ def described(
     """Slots, their relevance, and whether those are all. None without the encoder."""
     if not encoder.is_ready():
         return None
-    query = encoder.text_vector(text)
     index = index_of(catalogue.library, MEANING)
+    # From the whole library, so that a filter only ever narrows the results.
+    sample = _sample(catalogue, index)
+    description = descriptions.Description(encoder.text_vector(text), index.vectors(sample))
     least = descriptions.WEAK if weaker else descriptions.MATCH
+    expected = sample[(description.sample_relevance >= least) & allowed[sample]]
     depth = CANDIDATES
     while True:
-        slots, _ = index.search(query, depth, allowed)
+        slots, _ = index.search(description.direction, depth, allowed)
         parts = [
-            descriptions.relevance(query, index.vectors(np.array(part)), encoder.starter())
+            description.relevance(index.vectors(np.array(part)))
             for part in chunks(slots, CANDIDATES)
         ]
         relevance = np.concatenate([np.empty(0, np.float32), *parts])
         matches = relevance >= least
         # Candidates come by cosine, which relevance follows closely but not strictly.
-        exhausted = len(slots) < depth or not matches[-CANDIDATES // 4 :].any()
+        exhausted = len(slots) < depth or (
+            not matches[-CANDIDATES // 4 :].any() and bool(np.isin(expected, slots).all())
+        )
         if exhausted or not complete:
             return slots[matches], relevance[matches], exhausted
         depth *= 8
+
+
+def _sample(catalogue: Catalogue, index: VectorIndex) -> NDArray[Any]:
+    """Evenly spaced slots. The spacing only ever doubles, so new photos change few of them."""
+    step = 1 << (max(catalogue.size - 1, 0) // descriptions.SAMPLE).bit_length()
+    slots = np.flatnonzero(catalogue.live[::step]) * step
+    return np.asarray(slots[index.has(slots)])

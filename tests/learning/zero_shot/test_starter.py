@@ -5,9 +5,10 @@ import pytest
 
 from annotator.imaging.renditions import open_thumbnail, thumbnail_of
 from annotator.learning.zero_shot.concepts import VECTORS, concepts, unit
-from annotator.learning.zero_shot.descriptions import MATCH, WEAK, relevance
+from annotator.learning.zero_shot.descriptions import MATCH, WEAK, Description
+from annotator.learning.zero_shot.names import NAME_VECTORS, known_names
 from annotator.learning.zero_shot.starter import Starter, starter_words
-from annotator.learning.zero_shot.starter_entries import entries, prompts
+from annotator.learning.zero_shot.starter_entries import broad_words, entries, names, prompts
 from annotator.vision.encoder.preparing import prepare
 from annotator.vision.encoder.running import Encoder
 from tests.datasets import dataset
@@ -29,9 +30,9 @@ def cc0(encoder):
     }
 
 
-def test_the_vocabulary_classifies_no_one():
+def test_the_vocabulary_tells_no_genders_or_apes():
     assert 500 <= len(set(WORDS)) == len(WORDS) <= 1000
-    assert not set(WORDS) & {"man", "woman", "girl", "boy", "baby", "monkey", "ape", "gorilla"}
+    assert not set(WORDS) & {"man", "woman", "girl", "boy", "monkey", "ape", "gorilla"}
     # Starter takes the shown words' vectors from the start of the file.
     assert all(entry.is_shown for entry in entries()[: len(WORDS)])
 
@@ -41,12 +42,35 @@ def test_the_shipped_vectors_are_those_of_the_prompts(encoder):
     assert len(shipped) == len(prompts())
     fresh = encoder.embed_keywords([prompts()[row] for row in rows])
     assert (fresh @ shipped.T).argmax(axis=1).tolist() == [row % len(shipped) for row in rows]
+    shipped, listed = np.load(NAME_VECTORS), [name for name, _ in names()]
+    assert len(shipped) == len(listed)
+    assert ((encoder.embed_texts(listed[::-90]) * shipped[::-90]).sum(axis=1) > 0.98).all()
+
+
+def test_a_broad_word_has_its_members_members():
+    assert {"animal", "bird", "owl", "gorilla"} <= broad_words()["animal"].members
+    assert set(broad_words()) <= set(prompts())
+
+
+@pytest.mark.parametrize(
+    ("name", "word"),
+    [
+        *[(name, "horse") for name in ("Pferd", "cheval", "лошадь", "Horses")],
+        ("Caribou", "reindeer"),
+        ("train station", "station"),
+        *[(name, None) for name in ("pony", "Labrador", "saddle", "brown bear", "Anna's wedding")],
+        ("beach volleyball", None),
+    ],
+)
+def test_a_translation_is_the_same_word_and_a_narrower_one_is_not(encoder, name, word):
+    assert known_names().same_word(name, encoder.embed_texts([name])[0]) == word
 
 
 def test_tags_real_photos(cc0):
     _, shown = Starter().predict(np.array(list(cc0.values())))
     tags = {name: set(np.array(WORDS)[row]) for name, row in zip(cc0, shown, strict=True)}
-    assert (tags["dog"], tags["baby"], tags["guitar"]) == ({"dog"}, {"people"}, {"guitar"})
+    assert (tags["dog"], tags["guitar"]) == ({"dog"}, {"guitar"})
+    assert "baby" in tags["baby"] and "child" in tags["girl"]
     assert "sunset" in tags["sunset"] and "city" in tags["city"]
 
 
@@ -58,7 +82,7 @@ def test_a_person_is_never_an_animal(cc0, encoder):
     assert not starter.predict(people)[0][:, starter.sections == "animals"].any()
     for query in encoder.embed_texts(["gorilla", "Affe"]):
         apelike = unit(people + 0.1 * unit(concepts().direction(query)))
-        assert relevance(query, apelike, starter).max() < WEAK
+        assert Description(query, apelike).sample_relevance.max() < WEAK
 
 
 @pytest.mark.parametrize(
@@ -68,6 +92,10 @@ def test_a_person_is_never_an_animal(cc0, encoder):
         ("собака", "dog"),
         ("eine rote Gitarre", "guitar"),
         ("An old man holding a baby.", "baby"),
+        ("a baby", "baby"),
+        ("animal", "dog"),
+        ("Tiere", "dog"),
+        ("musical instruments", "guitar"),
         ("submarine", None),
         ("a giraffe eating leaves", None),
         ("asdfgh", None),
@@ -76,7 +104,18 @@ def test_a_person_is_never_an_animal(cc0, encoder):
 )
 def test_descriptions(cc0, encoder, query, best):
     text, photos = encoder.embed_texts([query])[0], np.array(list(cc0.values()))
-    scores = relevance(text, photos, Starter())
+    description = Description(text, photos)
+    scores = description.sample_relevance
     found = [name for name, score in zip(cc0, scores, strict=True) if score >= MATCH]
     assert found == ([best] if best else [])
-    assert np.allclose(relevance(text, photos[:2], Starter()), scores[:2], atol=1e-4)
+    assert np.allclose(description.relevance(photos[:2]), scores[:2], atol=1e-4)
+
+
+@pytest.mark.parametrize("query", ["people", "person", "Menschen"])
+def test_people_are_not_sunsets_or_guitars(cc0, encoder, query):
+    scores = Description(
+        encoder.embed_texts([query])[0], np.array([*cc0.values()])
+    ).sample_relevance
+    found = {name for name, score in zip(cc0, scores, strict=True) if score >= MATCH}
+    # Someone walks past the building in "mies".
+    assert {"baby", "girl"} <= found <= {"baby", "girl", "mies"}
