@@ -8,8 +8,8 @@ from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.keyword_counts import Counted
 from annotator.queries.keywords.predictions import Suggestion, suggestions_for
+from annotator.queries.search.matching import Matcher
 from annotator.queries.search.results import GIVEN_SCORE, Order, Results
-from annotator.queries.search.search import Matcher
 
 # Of a keyword's predictions, the newest this many are looked at.
 RECENT = 2000
