@@ -22,6 +22,7 @@ from annotator.models import AlbumEntry, File, Library, Photo, Prediction, State
 from annotator.models.photo_fields import CATEGORIES
 from annotator.models.predictions import ENTRY, SLOTS_PER_BLOCK
 from annotator.queries.bulk import batches, integers
+from annotator.queries.catalogue.context import Overlay
 from annotator.queries.catalogue.folder_names import FolderNames
 from annotator.queries.catalogue.names import Names
 from annotator.queries.catalogue.postings import Postings
@@ -79,6 +80,8 @@ class Catalogue:
     predicted: dict[int, Entries] = field(default_factory=dict)
     # Their slots again, packed: NumPy copies a field of an array before it searches in it.
     predicted_slots: dict[int, Slots] = field(default_factory=dict)
+    # The two sources of `predicted`: the tagger, and time, place or folder.
+    overlay: Overlay = field(default_factory=Overlay)
     # For what is worked out from this state and asked for again.
     memo: dict[object, Any] = field(default_factory=dict)
 
@@ -129,9 +132,9 @@ def _changed_predictions(old: Catalogue) -> dict[int, Entries]:
         fresh[keyword_id][block] = shown
     predicted = {}
     for keyword_id, blocks in fresh.items():
-        before = old.predicted.get(keyword_id, np.empty(0, ENTRY))
+        before = old.overlay.seen.get(keyword_id, np.empty(0, ENTRY))
         order = sorted(blocks)
-        edges = old.predicted_slots.get(keyword_id, before["slot"]).searchsorted(
+        edges = before["slot"].searchsorted(
             (np.add.outer(order, [0, 1]) * SLOTS_PER_BLOCK).astype(np.int32)
         )
         parts: list[Any] = []
@@ -203,7 +206,8 @@ def catalogue_of(library: Library) -> Catalogue:
             old = Catalogue(library, vocabulary_of(library))
         if old.revision < library.revision:
             # In this order, each read covers every photo and keyword that the one before names.
-            predicted = _changed_predictions(old)
+            seen = _changed_predictions(old)
+            overlay, predicted = old.overlay.updated(library, old.revision, seen)
             new = _with_photos(old)
             latest = Library.objects.get(pk=library.pk)
             vocabulary = vocabulary_of(latest)
@@ -217,6 +221,7 @@ def catalogue_of(library: Library) -> Catalogue:
                 predicted=old.predicted | predicted,
                 predicted_slots=old.predicted_slots
                 | {pk: np.ascontiguousarray(found["slot"]) for pk, found in predicted.items()},
+                overlay=overlay,
                 memo={},
             )
             if new.size - old.size > SLOTS_PER_BLOCK:
