@@ -24,6 +24,8 @@ class Library(models.Model):
     slots_used = models.IntegerField(default=0)
 
     use_starter_words = models.BooleanField(default=True)
+    # How the starter words were scored and assigned when it was last tagged; empty before that.
+    starter_signature = models.CharField(max_length=20, default="", editable=False)
     method = models.CharField(max_length=40, default="combined")
     options = models.JSONField(default=dict, blank=True)
     active_version = models.ForeignKey(
