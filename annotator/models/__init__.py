@@ -1,6 +1,7 @@
 from annotator.models.accounts import ApiToken, Invitation, Membership, Role
 from annotator.models.albums import Album, AlbumEntry, SavedSearch, ShareLink
 from annotator.models.changes import Change
+from annotator.models.context import ContextCheck, KeywordContext
 from annotator.models.deleted import EmptiedPicture, Leftover
 from annotator.models.features import Blobs, Features, IndexSnapshot
 from annotator.models.files import File, Folder, Source
@@ -19,6 +20,7 @@ __all__ = [
     "Change",
     "Cluster",
     "ClusterCodes",
+    "ContextCheck",
     "EmptiedPicture",
     "Features",
     "File",
@@ -27,6 +29,7 @@ __all__ = [
     "Invitation",
     "Job",
     "Keyword",
+    "KeywordContext",
     "Leftover",
     "Lesson",
     "Library",

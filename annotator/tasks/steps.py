@@ -17,7 +17,7 @@ from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
 from annotator.services.ingest import analysis, reading
-from annotator.services.tagger import retagging, teaching
+from annotator.services.tagger import context, retagging, teaching
 from annotator.services.work import jobs, scheduling
 from annotator.services.work.claims import Row, claim, is_passing
 from annotator.wording import storable
@@ -183,6 +183,7 @@ UPLOADS: tuple[Step, ...] = (
 )
 STEPS: tuple[Step, ...] = (
     *UPLOADS,
+    context.follow_people,
     partial(_teach, Keyword.Staleness.FROM_PERSON),
     _run_job,
     _retag,
@@ -192,4 +193,5 @@ STEPS: tuple[Step, ...] = (
     partial(_work_on_photos, pending.ANALYSIS, Priority.REST),
     partial(_teach, Keyword.Staleness.FROM_FILES),
     partial(_read, Priority.LAST),
+    context.follow_library,
 )
