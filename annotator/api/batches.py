@@ -5,7 +5,7 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
-from annotator.api.operations import Call, operation
+from annotator.api.operations import Call, Shape, operation
 from annotator.api.photo_shapes import PhotoEdit
 from annotator.api.shapes import Change, Count, Selection, id_field, keywords_field, selected
 from annotator.models import Role
@@ -13,7 +13,7 @@ from annotator.models.photo_fields import EDITABLE
 from annotator.services import undo as undoing
 from annotator.services.keywords import tagging
 from annotator.services.photos import photo_edits, trash
-from annotator.views.params import word_at
+from annotator.views.params import MAX_ID, word_at
 
 
 class Tagging(Selection):
@@ -30,6 +30,19 @@ class Answering(Untagging):
 
 class Editing(Selection, PhotoEdit):
     pass
+
+
+class TrashContents(Count):
+    uploads = s.IntegerField(help_text="How many uploaded files would be deleted.")
+    revision = s.IntegerField()
+
+
+class Emptying(Shape):
+    revision = s.IntegerField(min_value=0, max_value=MAX_ID, required=False)
+
+
+class UndoneChange(Change):
+    left = s.IntegerField(help_text="How many photos keep something that was set later.")
 
 
 @operation(Role.EDITOR, Tagging, Change)
@@ -49,14 +62,14 @@ def untag_photos(call: Call) -> Any:
 def answer_photos(call: Call) -> Any:
     """Confirm or reject a keyword for photos."""
     word = word_at(call.library, call.given["keyword_id"])
-    answers = {call.given["verdict"]: selected(call)}
+    answers: dict[str, Any] = {call.given["verdict"]: selected(call)}
     return tagging.answer(call.library, call.user, word.id, **answers)
 
 
 @operation(Role.EDITOR, Editing, Change)
 def edit_photos(call: Call) -> Any:
     """Set the title, caption, label, rating or favourite of photos."""
-    values = {name: call.given[name] for name in EDITABLE if name in call.given}
+    values = {name: call.given[name] for name in (*EDITABLE, "expected") if name in call.given}
     return photo_edits.set_details(call.library, call.user, selected(call), **values)
 
 
@@ -75,17 +88,32 @@ def restore_photos(call: Call) -> Any:
     return trash.restore(call.library, call.user, selected(call))
 
 
-@operation(Role.ADMINISTRATOR, gives=Count)
+@operation(Role.EDITOR, gives=TrashContents)
+def get_trash(call: Call) -> Any:
+    """What emptying the trash would remove."""
+    return trash.contents(call.library)
+
+
+@operation(Role.ADMINISTRATOR, Emptying, Count)
 def empty_trash(call: Call) -> Any:
     """Empty the trash for good.
 
     Uploads are deleted. Files in server folders stay on disk, and are not shown again.
+    Give the `revision` of `get_trash`, in the address or the body, to spare what has come since.
     """
-    return {"count": trash.empty(call.library)}
+    in_address = Emptying(data=call.request.query_params)
+    in_address.is_valid(raise_exception=True)
+    if unknown := call.request.query_params.keys() - {"revision"}:
+        raise s.ValidationError({min(unknown): ["No such field."]})
+    return {"count": trash.empty(call.library, **(in_address.validated_data | call.given))}
 
 
-@operation(Role.EDITOR, gives=Change)
+@operation(Role.EDITOR, gives=UndoneChange)
 def undo(call: Call, change_id: int) -> Any:
-    """Undo one of your own changes."""
+    """Undo one of your own changes.
+
+    Whatever has been set again since stays. If that is all of it, the call is refused.
+    """
     change = get_object_or_404(call.library.changes, pk=change_id, user=call.user)
-    return undoing.undo(call.library, call.user, change.pk)
+    undone = undoing.undo(call.library, call.user, change.pk)
+    return {**vars(undone.change), "left": undone.left}

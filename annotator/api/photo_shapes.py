@@ -69,9 +69,26 @@ class PhotoFields(Shape):
         return exported | super().get_fields()
 
 
-class PhotoEdit(Shape):
+class PhotoValues(Shape):
     def get_fields(self) -> dict[str, Any]:
         return super().get_fields() | {name: _as_taken(FIELDS[name]) for name in EDITABLE}
+
+
+class ExpectedValues(PhotoValues):
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict):
+            if not data.keys() <= set(EDITABLE):
+                raise s.ValidationError(f"Only {', '.join(EDITABLE)} can be expected.")
+            # As a photo gives it, empty text is null.
+            data = data | {n: "" for n in data if data[n] is None and FIELDS[n].max_length}
+        return super().to_internal_value(data)
+
+
+class PhotoEdit(PhotoValues):
+    expected = ExpectedValues(
+        required=False,
+        help_text="The values that you last read. If one has changed since, nothing is set.",
+    )
 
 
 class Photo(PhotoFields):

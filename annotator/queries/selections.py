@@ -3,22 +3,35 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Statement
 from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.wording import fold
 
-RUN = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
+RUNS = re.compile(r"(?:[0-9]{1,18}(?:-[1-9][0-9]{0,17})?(?:,(?!\Z)|\Z))++")
+MAX_RUNS = 1_000_000
+
+
+def _bounds(runs: str) -> NDArray[np.int64]:
+    """The first and last id of each run; none if the text is malformed."""
+    if runs.count(",") >= MAX_RUNS:
+        raise Refused(f"Select at most {MAX_RUNS:,} photos.")
+    if not RUNS.fullmatch(runs):
+        return np.empty((0, 2), np.int64)
+    # The end of a run is read as a negative number.
+    numbers = np.fromstring(runs.replace("-", ",-"), np.int64, sep=",")
+    is_first = numbers >= 0
+    return np.column_stack([numbers[is_first], abs(numbers[np.append(is_first[1:], True)])])
 
 
 def selected(library: Library, runs: str) -> list[int]:
     """The ids of those that are the library's, ascending. At least one."""
-    matches = [RUN.fullmatch(run) for run in runs.split(",")]
-    bounds = np.array([[int(run[1]), int(run[2] or run[1])] for run in matches if run], np.int64)
+    bounds = _bounds(runs)
     columns = catalogue_of(library).columns
     ids = np.sort(columns["id"][columns["state"] != Photo.State.REMOVED.value])
-    if all(matches) and (bounds[:, 0] <= bounds[:, 1]).all():
+    if (bounds[:, 0] <= bounds[:, 1]).all():
         starts, ends = np.sort(bounds, axis=0).T
         inside = starts.searchsorted(ids, "right") > ends.searchsorted(ids, "left")
         if found := ids[inside].tolist():

@@ -13,9 +13,11 @@ from django.db.models import F
 from annotator.models import Change, Library, Photo
 from annotator.queries.bulk import chunks
 from annotator.queries.catalogue.vocabulary import Vocabulary, vocabulary_of
+from annotator.queries.changes import Before, effects
 from annotator.services.work.broker import wake_soon
 
-CHANGES_KEPT = 200
+CHANGES_KEPT = 1000
+SAMPLE_PHOTOS = 4
 
 
 @dataclass
@@ -23,8 +25,8 @@ class Edit:
     # As locked, with the revision of this edit. It is saved when the edit ends.
     library: Library
     user: User | None
-    # What `undo` needs, by section.
-    before: dict[str, list[Any]] = field(default_factory=dict)
+    # What `undo` needs.
+    before: Before = field(default_factory=dict)
     _own_vocabulary: Vocabulary | None = None
 
     @property
@@ -64,8 +66,13 @@ class Edit:
     def remember(self, section: str, *rows: Any) -> None:
         self.before.setdefault(section, []).extend(rows)
 
-    def record(self, summary: str) -> Change:
-        """Make this edit one that can be undone."""
+    def record(self, summary: str, otherwise: str = "Nothing had to be changed") -> Change:
+        """Make this edit one that can be undone.
+
+        If it changed nothing, the result is not saved, has no id and says `otherwise`.
+        """
+        if not any(self.before.values()):
+            return Change(library=self.library, user=self.user, summary=otherwise)
         changes = Change.objects.filter(library=self.library)
         for oldest in changes.order_by("-id").values_list("id", flat=True)[CHANGES_KEPT:][:1]:
             changes.filter(id__lte=oldest).delete()
@@ -75,7 +82,18 @@ class Edit:
             summary=summary,
             before=self.before,
             revision=self.revision,
+            **outline(self.before),
         )
+
+
+def outline(before: Before) -> dict[str, Any]:
+    """The `size` and `sample` of a change."""
+    size, sample = len(before.get("keywords", ())), list[int]()
+    for (_, photo, _), _, _ in effects(before):
+        size += 1
+        if len(sample) < SAMPLE_PHOTOS and photo not in sample:
+            sample.append(photo)
+    return {"size": size, "sample": sample}
 
 
 @contextmanager

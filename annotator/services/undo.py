@@ -1,71 +1,136 @@
-"""Puts back what a change recorded."""
+"""Puts back what a change recorded, except where someone has set it again since."""
 
+from collections import defaultdict
+from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Q
 
 from annotator.errors import Refused
-from annotator.models import Album, Change, Keyword, Library, Statement
-from annotator.services.editing import Edit, editing
+from annotator.models import Album, Change, File, Keyword, Library, Photo, Statement
+from annotator.models.photo_fields import group_of
+from annotator.queries import changes
+from annotator.queries.bulk import chunks
+from annotator.queries.changes import Before, Key
+from annotator.services.editing import Edit, editing, photos_phrase
 from annotator.services.keywords import statements
 from annotator.services.keywords.statements import Saying
 from annotator.services.photos import albums, photo_edits
 
+# What to put back in one section, by photo and by field, keyword or album.
+Values = dict[tuple[int, Any], Any]
 
-def undo(library: Library, user: User, change_id: int) -> Change:
+
+@dataclass(frozen=True)
+class Undone:
+    change: Change
+    # How many photos keep something that was set later.
+    left: int
+
+    @property
+    def message(self) -> str:
+        told = f"Undone: {self.change.summary}"
+        if self.left:
+            return f"{told}, except for {photos_phrase(self.left)} changed or removed since"
+        return told
+
+
+def undo(library: Library, user: User, change_id: int) -> Undone:
     """People undo their own changes only."""
     with editing(library, user) as edit:
         change = library.changes.filter(pk=change_id, user=user).first()
-        if change is None or change.undone:
-            raise Refused("That change was undone already, or is too old to undo.")
-        before = change.before
-        later = library.changes.filter(id__gt=change.pk, undone=False, before__has_key="rearranged")
-        if before.keys() & {"keywords", "statements"} and later.exists():
-            raise Refused("Keywords have been rearranged since. Undo that first.")
-        _restore_statements(edit, before.get("statements", []))
-        _restore_keywords(edit, before.get("keywords", []))
-        _restore_albums(edit, before.get("deleted albums", []), before.get("albums", []))
-        values: dict[int, dict[str, Any]] = {}
-        for pk, old in reversed(before.get("photos", [])):
-            values.setdefault(pk, {}).update(old)
-        photo_edits.assign(edit, {pk: values[pk] for pk in edit.own(values)})
+        if change is None:
+            raise Refused("That change is no longer in the history, or is someone else's.")
+        now = _present(edit, change)
+        reversal = changes.reversal(change, _since(change, now), now)
+        if reversal.obstacle:
+            raise Refused(reversal.obstacle)
+        values: dict[str, Values] = defaultdict(dict)
+        for (section, photo, detail), old in reversal.values.items():
+            values[section][photo, detail] = old
+        _restore_statements(edit, values["statements"], now.values)
+        if not _restore_keywords(edit, reversal.keywords) and change.before.keys() == {"keywords"}:
+            raise Refused("The keyword has been put to use since, so it stays.")
+        _restore_albums(edit, values["albums"], change.before)
+        _restore_photos(edit, values["photos"], change.before)
         change.undone = True
         change.save(update_fields=["undone"])
-    return change
+    return Undone(change, len(reversal.left))
 
 
-def _restore_statements(edit: Edit, rows: list[Any]) -> None:
-    users = set(User.objects.values_list("id", flat=True)) if rows else set()
-    # In reverse, so that the earliest state of a pair is the one that stays.
+def _present(edit: Edit, change: Change) -> changes.Present:
+    values = changes.values_now(edit.library, changes.keys_of(change.before))
+    album_ids = set(edit.library.albums.values_list("id", flat=True))
+    return changes.Present(values, edit.vocabulary, album_ids)
+
+
+def _since(change: Change, now: changes.Present) -> changes.Since:
+    since = changes.Since()
+    later = Change.objects.filter(library=change.library_id, id__gt=change.pk, undone=False)
+    for before in later.values_list("before", flat=True).iterator(chunk_size=10):
+        since.add(before, now.values)
+    return since
+
+
+def _restore_statements(edit: Edit, values: Values, now: dict[Key, Any]) -> None:
+    users = set(User.objects.values_list("id", flat=True)) if values else set()
     sayings = {
-        (photo, keyword): old and Saying(old[0], old[1], old[2] if old[2] in users else None)
-        for photo, keyword, old in reversed(rows)
-        if keyword in edit.vocabulary.words
+        pair: old and Saying(old[0], old[1], old[2] if old[2] in users else None)
+        for pair, old in values.items()
     }
-    statements.write(edit, sayings, {})
+    said = {pair: Saying(*it) for pair in values if (it := now["statements", *pair])}
+    statements.write(edit, sayings, said)
 
 
-def _restore_keywords(edit: Edit, rows: list[Any]) -> None:
+def _restore_keywords(edit: Edit, rows: list[Any]) -> bool:
+    """Returns whether any was restored."""
+    restored = 0
     for keyword_id, old in reversed(rows):
         row = Keyword.objects.filter(pk=keyword_id)
+        said = Statement.objects.filter(keyword=keyword_id)
         # A keyword that this change made or adopted stays if it has been put to use since.
         in_use = (
-            row.filter(statements__verdict__in=Statement.POSITIVE).exists()
+            said.filter(verdict__in=Statement.POSITIVE).exists()
             or Keyword.objects.filter(Q(parent=keyword_id) | Q(target=keyword_id)).exists()
         )
         if old is None:
-            if not in_use:
-                row.delete()
+            if not (in_use or said.exists()):
+                restored += row.delete()[0]
         elif not (in_use and old.keys() == {"state", "name"}):
-            row.update(**old, embedding=None)
+            restored += row.update(**old, embedding=None)
         edit.keywords_changed()
+    return restored > 0
 
 
-def _restore_albums(edit: Edit, deleted: list[Any], memberships: list[Any]) -> None:
-    for album_id, name in deleted:
-        Album.objects.create(pk=album_id, library=edit.library, name=name)
-    existing = set(edit.library.albums.values_list("id", flat=True))
-    for album_id, photo_ids, present in reversed(memberships):
-        if album_id in existing:
-            albums.set_membership(edit, album_id, photo_ids, present)
+def _restore_albums(edit: Edit, values: Values, before: Before) -> None:
+    for album_id, name in before.get("deleted albums", ()):
+        free = albums.free_name(edit.library, name)
+        Album.objects.create(pk=album_id, library=edit.library, name=free)
+    groups = defaultdict(list)
+    for (photo, album_id), was_in in values.items():
+        groups[album_id, was_in].append(photo)
+    for (album_id, was_in), photo_ids in groups.items():
+        albums.set_membership(edit, album_id, photo_ids, was_in)
+    for album_id, name in before.get("made albums", ()):
+        # It stays if it has been filled, renamed or shared since.
+        Album.objects.filter(pk=album_id, name=name, entries=None, links=None).delete()
+
+
+def _restore_photos(edit: Edit, values: Values, before: Before) -> None:
+    by_photo: dict[int, dict[str, Any]] = defaultdict(dict)
+    for (photo, name), old in values.items():
+        by_photo[photo][name] = old
+    was_edited = {
+        photo: old["edited"]
+        for photo, old, *_ in reversed(before.get("photos", []))
+        if "edited" in old and photo in by_photo
+    }
+    # Fields go back to following the file, unless a sidecar may hold the value that is undone.
+    for chunk in chunks(was_edited):
+        with_sidecars = File.objects.filter(photo__in=chunk).exclude(sidecars="")
+        photos = Photo.objects.filter(pk__in=chunk).exclude(pk__in=with_sidecars.values("photo"))
+        for photo, edited in photos.values_list("id", "edited"):
+            freed = {member for name in by_photo[photo] for member in group_of(name)}
+            by_photo[photo]["edited"] = sorted(set(edited) - (freed - set(was_edited[photo])))
+    photo_edits.assign(edit, by_photo)

@@ -17,6 +17,7 @@ from django_htmx.http import trigger_client_event
 from annotator.errors import Refused
 from annotator.models import Change, Library, Role
 from annotator.queries import access
+from annotator.views.params import whole_number
 
 View = Callable[..., HttpResponseBase]
 # A toast travels in a header or a cookie.
@@ -55,6 +56,12 @@ def from_script(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers or request.headers.get("X-Requested-With") == "fetch"
 
 
+def drawn_at(request: HttpRequest) -> int | None:
+    """The library's revision when the page that sent this form was drawn, if it says."""
+    since = request.POST.get("since")
+    return None if since is None else whole_number(since[:18])
+
+
 def refused(request: HttpRequest, message: str) -> HttpResponse:
     if from_script(request):
         return JsonResponse({"message": message}, status=400)
@@ -73,15 +80,17 @@ def back(request: HttpRequest) -> HttpResponse:
 def toast_for(outcome: Change | str) -> dict[str, str]:
     if isinstance(outcome, str):
         return {"message": Truncator(outcome).chars(LONGEST_TOAST), "undo": ""}
-    undo = reverse("undo", args=[outcome.library_id, outcome.pk])
+    undo = reverse("undo", args=[outcome.library_id, outcome.pk]) if outcome.pk else ""
     return {**toast_for(outcome.summary), "undo": undo}
 
 
-def done(request: HttpRequest, outcome: Change | str, to: str | None = None) -> HttpResponse:
-    """Answers a write: JSON for `post()` in a script, else a redirect that shows the toast."""
+def done(
+    request: HttpRequest, outcome: Change | str, to: str | None = None, **details: Any
+) -> HttpResponse:
+    """Answers a write: JSON with any `details` for a script, else a redirect with the toast."""
     toast = toast_for(outcome)
     if from_script(request):
-        response = JsonResponse(toast, headers={"HX-Reswap": "none"})
+        response = JsonResponse(toast | details, headers={"HX-Reswap": "none"})
         return with_toast(response, outcome) if "HX-Request" in request.headers else response
     messages.success(request, toast["message"], extra_tags=toast["undo"])
     return redirect(to) if to else back(request)

@@ -22,7 +22,17 @@ TILES_PER_STRETCH = 100
 # has enough photos in each to fill whole rows.
 SLACK = 12
 MATCHES = ("suggested", "text", "given", "other")
-COLUMNS = ("id", "fingerprint", "width", "height", "colour", "name", "favourite", "rating")
+COLUMNS = (
+    "id",
+    "fingerprint",
+    "width",
+    "height",
+    "colour",
+    "name",
+    "favourite",
+    "rating",
+    "offline",
+)
 
 
 class Scrollable(Results):

@@ -34,8 +34,8 @@ def current(pairs: list[Pair]) -> dict[Pair, Saying]:
     return found
 
 
-def say(edit: Edit, pairs: list[Pair], verdict: int, origin: int) -> None:
-    """Record a verdict, except where one from a weightier origin stands."""
+def say(edit: Edit, pairs: list[Pair], verdict: int, origin: int) -> list[Pair]:
+    """Record a verdict, except where one from a weightier origin stands. Returns what changed."""
     saying = Saying(int(verdict), int(origin), edit.user.pk if edit.user else None)
     before = current(pairs)
 
@@ -46,14 +46,16 @@ def say(edit: Edit, pairs: list[Pair], verdict: int, origin: int) -> None:
         weakens = (old.verdict, verdict) == Statement.POSITIVE
         return old.origin <= origin and old[:2] != saying[:2] and not weakens
 
-    write(edit, {pair: saying for pair in pairs if replaces(before.get(pair))}, before)
+    changed = [pair for pair in pairs if replaces(before.get(pair))]
+    write(edit, dict.fromkeys(changed, saying), before)
+    return changed
 
 
 def write(edit: Edit, sayings: Mapping[Pair, Saying | None], before: Mapping[Pair, Saying]) -> None:
     """Set statements, or erase those mapped to None. `before` is what `current` gave."""
     if not sayings:
         return
-    edit.remember("statements", *([*pair, before.get(pair)] for pair in sayings))
+    edit.remember("statements", *([*pair, before.get(pair), new] for pair, new in sayings.items()))
     rows = [(*pair, *saying) for pair, saying in sayings.items() if saying]
     fields = ("photo", "keyword", "verdict", "origin", "user")
     upsert(Statement, fields, rows, unique=fields[:2], revision=edit.revision)

@@ -6,7 +6,8 @@ from django.contrib.auth.models import User
 
 from annotator.errors import Refused
 from annotator.models import Change, Library, Statement
-from annotator.services.editing import editing, photos_phrase
+from annotator.queries.bulk import chunks
+from annotator.services.editing import Edit, editing, photos_phrase
 from annotator.services.keywords import keyword_paths, statements
 
 Verdict, PERSON = Statement.Verdict, Statement.Origin.PERSON
@@ -23,8 +24,10 @@ def tag(library: Library, user: User, photo_ids: Iterable[int], names: list[str]
             raise Refused("No photo is selected.")
         keywords = [keyword_paths.typed_keyword(edit, name) for name in names]
         pairs = [(photo, keyword) for photo in photos for keyword in set(keywords)]
-        statements.say(edit, pairs, Verdict.GIVEN, PERSON)
-        return edit.record(f"Tagged {photos_phrase(len(photos))} with {', '.join(names)}")
+        tagged = {photo for photo, _ in statements.say(edit, pairs, Verdict.GIVEN, PERSON)}
+        listed = ", ".join(names)
+        summary = f"Tagged {photos_phrase(len(tagged))} with {listed}"
+        return edit.record(summary, f"Already tagged with {listed}")
 
 
 def untag(library: Library, user: User, photo_ids: Iterable[int], keyword_id: int) -> Change:
@@ -34,7 +37,8 @@ def untag(library: Library, user: User, photo_ids: Iterable[int], keyword_id: in
         said = statements.current([(photo, word.id) for photo in edit.own(photo_ids)])
         pairs = [pair for pair, saying in said.items() if saying.verdict in Statement.POSITIVE]
         statements.say(edit, pairs, Verdict.REMOVED, PERSON)
-        return edit.record(f"Removed {word.name} from {photos_phrase(len(pairs))}")
+        summary = f"Removed {word.name} from {photos_phrase(len(pairs))}"
+        return edit.record(summary, f"Not tagged with {word.name}, so nothing was removed")
 
 
 def answer(
@@ -43,20 +47,53 @@ def answer(
     keyword_id: int,
     confirmed: Iterable[int] = (),
     rejected: Iterable[int] = (),
+    since: int | None = None,
 ) -> Change:
     """Say that a keyword is right for some photos and wrong for others.
 
-    A worker then improves its suggestions; call `teaching.teach` to have them at once.
+    `since` is the revision of the page that asked. What anyone has said after that stands.
+    A worker then improves the suggestions; call `teaching.teach` to have them at once.
     """
     with editing(library, user) as edit:
-        word = keyword_paths.live_word(edit, keyword_id)
-        yes, no = edit.own(confirmed), edit.own(rejected)
-        if set(yes) & set(no):
-            raise Refused("A photo cannot be both confirmed and rejected.")
-        if yes:
-            keyword_paths.adopt(edit, word.id, word.name)
-        statements.say(edit, [(photo, word.id) for photo in yes], Verdict.CONFIRMED, PERSON)
-        statements.say(edit, [(photo, word.id) for photo in no], Verdict.REJECTED, PERSON)
-        counts = {"confirmed": len(yes), "rejected": len(no)}
-        parts = [f"{verb} for {photos_phrase(count)}" for verb, count in counts.items() if count]
-        return edit.record(f"{word.name} {', '.join(parts) or 'unchanged'}")
+        return record_answers(edit, keyword_id, confirmed, rejected, since)
+
+
+def record_answers(
+    edit: Edit,
+    keyword_id: int,
+    confirmed: Iterable[int],
+    rejected: Iterable[int] = (),
+    since: int | None = None,
+) -> Change:
+    word = keyword_paths.live_word(edit, keyword_id)
+    yes, no = set(edit.own(confirmed)), set(edit.own(rejected))
+    if yes & no:
+        raise Refused("A photo cannot be both confirmed and rejected.")
+    disputed: set[int] = set()
+    if since is not None:
+        disputed |= _said_since(word.id, yes, since, (Verdict.REJECTED, Verdict.REMOVED))
+        disputed |= _said_since(word.id, no, since, Statement.POSITIVE)
+    if yes - disputed:
+        keyword_paths.adopt(edit, word.id, word.name)
+    parts = []
+    for photos, verdict in ((yes, Verdict.CONFIRMED), (no, Verdict.REJECTED)):
+        pairs = [(photo, word.id) for photo in sorted(photos - disputed)]
+        if changed := statements.say(edit, pairs, verdict, PERSON):
+            parts.append(f"{verdict.label.lower()} for {photos_phrase(len(changed))}")
+    summary = f"{word.name} {', '.join(parts) or 'unchanged'}"
+    if disputed:
+        summary += f". Left out {photos_phrase(len(disputed))} answered otherwise meanwhile"
+    return edit.record(summary, summary)
+
+
+def _said_since(
+    keyword_id: int, photo_ids: set[int], revision: int, verdicts: Iterable[int]
+) -> set[int]:
+    said = Statement.objects.filter(
+        keyword=keyword_id, revision__gt=revision, verdict__in=verdicts, origin=PERSON
+    )
+    return {
+        photo
+        for chunk in chunks(photo_ids)
+        for photo in said.filter(photo__in=chunk).values_list("photo", flat=True)
+    }

@@ -1,6 +1,7 @@
 """Albums."""
 
 from collections.abc import Iterable
+from itertools import chain, count
 
 from django.contrib.auth.models import User
 
@@ -23,16 +24,46 @@ def _named(library: Library, name: str) -> Album | None:
     return next((album for album in library.albums.all() if fold(album.name) == fold(name)), None)
 
 
+def free_name(library: Library, name: str) -> str:
+    """The name, with a number if an album has it."""
+    taken = {fold(album.name) for album in library.albums.all()}
+    numbered = (f"{name[: MAX_NAME - 10]} ({number})" for number in count(2))
+    return next(one for one in chain([name], numbered) if fold(one) not in taken)
+
+
+def _require_free(library: Library, name: str, own: Album | None = None) -> None:
+    if (other := _named(library, name)) not in (None, own):
+        raise Refused(f'There is an album "{other}" already.')
+
+
+def _make(edit: Edit, name: str) -> Album:
+    _require_free(edit.library, name)
+    return edit.library.albums.create(name=checked_name(name))
+
+
+def create_new(library: Library, name: str) -> Album:
+    with editing(library, wake=False) as edit:
+        return _make(edit, name)
+
+
+def create_with(library: Library, user: User, name: str, photo_ids: Iterable[int]) -> Change:
+    """A new album of these photos."""
+    with editing(library, user) as edit:
+        album = _make(edit, name)
+        edit.remember("made albums", [album.pk, album.name])
+        added = set_membership(edit, album.pk, edit.own(photo_ids), True)
+        return edit.record(f"Added {photos_phrase(added)} to {album.name}")
+
+
 def create(library: Library, name: str) -> Album:
     """The album of that name, made if there is none."""
-    with editing(library, wake=False):
-        return _named(library, name) or library.albums.create(name=checked_name(name))
+    with editing(library, wake=False) as edit:
+        return _named(library, name) or _make(edit, name)
 
 
 def rename(album: Album, name: str) -> None:
     with editing(album.library, wake=False):
-        if _named(album.library, name) not in (None, album):
-            raise Refused(f'There is an album "{tidy(name)}" already.')
+        _require_free(album.library, name, album)
         album.name = checked_name(name)
         album.save(update_fields=["name"])
 
@@ -48,14 +79,16 @@ def delete(album: Album, user: User) -> Change:
 
 def add(album: Album, user: User, photo_ids: Iterable[int]) -> Change:
     with editing(album.library, user) as edit:
-        count = set_membership(edit, album.pk, edit.own(photo_ids), True)
-        return edit.record(f"Added {photos_phrase(count)} to {album.name}")
+        added = set_membership(edit, album.pk, edit.own(photo_ids), True)
+        summary = f"Added {photos_phrase(added)} to {album.name}"
+        return edit.record(summary, f"Already in {album.name}")
 
 
 def remove(album: Album, user: User, photo_ids: Iterable[int]) -> Change:
     with editing(album.library, user) as edit:
-        count = set_membership(edit, album.pk, edit.own(photo_ids), False)
-        return edit.record(f"Removed {photos_phrase(count)} from {album.name}")
+        removed = set_membership(edit, album.pk, edit.own(photo_ids), False)
+        summary = f"Removed {photos_phrase(removed)} from {album.name}"
+        return edit.record(summary, f"Not in {album.name}, so nothing was removed")
 
 
 def set_membership(edit: Edit, album_id: int, photo_ids: Iterable[int], present: bool) -> int:
@@ -68,6 +101,7 @@ def set_membership(edit: Edit, album_id: int, photo_ids: Iterable[int], present:
             entries.bulk_create(AlbumEntry(album_id=album_id, photo_id=pk) for pk in chunk)
         else:
             entries.filter(photo__in=chunk).delete()
-    edit.remember("albums", [album_id, changed, not present])
+    if changed:
+        edit.remember("albums", [album_id, changed, not present])
     edit.touch(changed)
     return len(changed)

@@ -13,15 +13,57 @@ from annotator.services.editing import Edit, editing, photos_phrase
 from annotator.wording import storable
 
 
-def set_details(library: Library, user: User, photo_ids: Iterable[int], **values: Any) -> Change:
-    """Set any of the editable fields."""
-    if not values or not set(values) <= set(EDITABLE):
+class EditedMeanwhile(Refused):
+    def __init__(self, name: str, value: Any) -> None:
+        super().__init__(f"The {name} was changed meanwhile, so yours has not been saved.")
+        self.value = value
+
+
+def set_details(
+    library: Library,
+    user: User,
+    photo_ids: Iterable[int],
+    expected: dict[str, Any] | None = None,
+    **values: Any,
+) -> Change:
+    """Set any of the editable fields.
+
+    `expected` is what the person saw in some of them. If a photo has something else there by now,
+    other than the new value, nothing is set.
+    """
+    if not values or not {*values, *(expected or ())} <= set(EDITABLE):
         raise Refused(f"What can be set is {', '.join(EDITABLE)}.")
     values = {name: _checked(FIELDS[name], value) for name, value in values.items()}
     with editing(library, user) as edit:
         photos = edit.own(photo_ids)
-        assign(edit, dict.fromkeys(photos, values), by_person=True)
-        return edit.record(f"Set the {' and '.join(values)} of {photos_phrase(len(photos))}")
+        for name, seen in (expected or {}).items():
+            _require_among(photos, name, [seen, values.get(name, seen)])
+        changed = assign(edit, dict.fromkeys(photos, values), by_person=True)
+        return edit.record(_summary(values, photos_phrase(len(changed))))
+
+
+def _require_among(photo_ids: list[int], name: str, allowed: list[Any]) -> None:
+    def comparable(value: Any) -> Any:
+        # A browser's fields drop and convert line breaks.
+        return "".join(value.split()) if isinstance(value, str) else value
+
+    for chunk in chunks(photo_ids):
+        for value in Photo.objects.filter(pk__in=chunk).values_list(name, flat=True).distinct():
+            if comparable(value) not in map(comparable, allowed):
+                raise EditedMeanwhile(name, value)
+
+
+def _summary(values: dict[str, Any], photos: str) -> str:
+    match list(values.items()):
+        case [("favourite", True)]:
+            return f"Added {photos} to the favourites"
+        case [("favourite", False)]:
+            return f"Removed {photos} from the favourites"
+        case [("rating", int(stars))] if stars > 0:
+            return f"Rated {photos} with {stars} star{'s' * (stars > 1)}"
+        case [(name, None | "" | 0)]:
+            return f"Removed the {name} of {photos}"
+    return f"Set the {' and '.join(values)} of {photos}"
 
 
 def _checked(field: PhotoField, value: Any) -> Any:
@@ -34,20 +76,28 @@ def _checked(field: PhotoField, value: Any) -> Any:
     return value
 
 
-def assign(edit: Edit, values: dict[int, dict[str, Any]], by_person: bool = False) -> None:
-    """Set fields by photo id, so that it can be undone, in one UPDATE for each distinct result."""
+def assign(edit: Edit, values: dict[int, dict[str, Any]], by_person: bool = False) -> list[int]:
+    """Set fields by photo id, so that it can be undone. Returns the photos that now differ."""
+    # One UPDATE for each distinct result.
     groups: dict[str, tuple[dict[str, Any], list[int]]] = {}
+    changed = []
     for chunk in chunks(values):
         names = {name for pk in chunk for name in values[pk]}
         rows = Photo.objects.filter(pk__in=chunk).only(*names, "edited", *FREE_TEXT)
         for photo in rows:
-            new = dict(values[photo.pk])
+            wanted = dict(values[photo.pk])
             if by_person:
-                new["edited"] = sorted({*photo.edited, *(set(new) & set(EDITABLE))})
-            edit.remember("photos", [photo.pk, {name: getattr(photo, name) for name in new}])
+                wanted["edited"] = sorted({*photo.edited, *(set(wanted) & set(EDITABLE))})
+            new = {name: it for name, it in wanted.items() if it != getattr(photo, name)}
+            if visible := {name: it for name, it in new.items() if name != "edited"}:
+                old = {name: getattr(photo, name) for name in new}
+                edit.remember("photos", [photo.pk, old, visible])
+                changed.append(photo.pk)
             if new.keys() & set(FREE_TEXT):
                 vars(photo).update(new)
                 new["searchable"] = photo.searchable_text()
-            groups.setdefault(repr(new), (new, []))[1].append(photo.pk)
+            if new:
+                groups.setdefault(repr(new), (new, []))[1].append(photo.pk)
     for new, photo_ids in groups.values():
         edit.touch(photo_ids, **new)
+    return changed

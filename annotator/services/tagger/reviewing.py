@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 from django.contrib.auth.models import User
 
-from annotator.models import Change, Library
-from annotator.services.keywords import arranging, tagging
-from annotator.services.tagger import teaching
+from annotator.models import Change, Keyword, Library
+from annotator.services.editing import editing
+from annotator.services.keywords import keyword_paths, tagging
+from annotator.services.tagger import context, teaching
 
 
 def answer(
@@ -15,16 +16,32 @@ def answer(
     keyword_id: int,
     confirmed: Collection[int],
     rejected: Collection[int],
+    since: int | None = None,
 ) -> Change:
-    change = tagging.answer(library, user, keyword_id, confirmed, rejected)
+    change = tagging.answer(library, user, keyword_id, confirmed, rejected, since)
     teaching.teach(library, keyword_id)
+    context.examine(library, [keyword_id])
     return change
 
 
 def start(library: Library, user: User, name: str, examples: Collection[int] = ()) -> int:
     """Teach a keyword, new or not, from its name and the ids of some photos. Returns its id."""
-    keyword_id = arranging.create(library, user, name)
-    if examples:
-        tagging.answer(library, user, keyword_id, examples)
+    return start_undoably(library, user, name, examples)[0]
+
+
+def start_undoably(
+    library: Library, user: User, name: str, examples: Collection[int]
+) -> tuple[int, Change]:
+    """`start`, with the one change that takes back both a new keyword and its examples."""
+    with editing(library, user) as edit:
+        keyword_id = keyword_paths.typed_keyword(edit, name)
+        Keyword.objects.filter(pk=keyword_id).update(staleness=Keyword.Staleness.FROM_PERSON)
+        edit.keywords_changed()
+        word = keyword_paths.live_word(edit, keyword_id)
+        if examples:
+            change = tagging.record_answers(edit, keyword_id, examples)
+        else:
+            change = edit.record(f"Added the keyword {word.name}", f"{word.name} is known already")
     teaching.teach(library, keyword_id)
-    return keyword_id
+    context.examine(library, [keyword_id])
+    return keyword_id, change

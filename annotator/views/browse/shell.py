@@ -38,5 +38,5 @@ def complete(request: LibraryRequest, library: Library) -> HttpResponse:
 
 @library_view(Role.EDITOR, methods=["POST"])
 def undo(request: LibraryRequest, library: Library, change_id: int) -> HttpResponse:
-    change = undoing.undo(library, request.user, change_id)
-    return done(request, f"Undone: {change.summary}")
+    undone = undoing.undo(library, request.user, change_id)
+    return done(request, undone.message, photos=undone.change.sample or [])
