@@ -1,6 +1,6 @@
 from annotator.models.accounts import ApiToken, Invitation, Membership, Role
 from annotator.models.albums import Album, AlbumEntry, SavedSearch, ShareLink
-from annotator.models.changes import Change
+from annotator.models.changes import Change, Receipt
 from annotator.models.context import ContextCheck, KeywordContext
 from annotator.models.deleted import EmptiedPicture, Leftover
 from annotator.models.features import Blobs, Features, IndexSnapshot
@@ -38,6 +38,7 @@ __all__ = [
     "PendingWork",
     "Photo",
     "Prediction",
+    "Receipt",
     "Role",
     "SavedSearch",
     "ShareLink",

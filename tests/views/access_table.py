@@ -39,6 +39,7 @@ TABLE = {
         "GET": """
             upload upload_outcomes trash duplicates identical teach review share_album
             api_get_upload api_get_review api_list_links api_list_copies api_list_identical
+            history api_list_changes api_empty_trash
         """,
         "POST": """
             upload change_photos keyword_choices album_choices settle_copies
@@ -53,6 +54,7 @@ TABLE = {
         "PATCH": "api_get_photo api_get_keyword api_get_album",
         "DELETE": """
             api_get_keyword api_remove_synonym api_get_album api_revoke_link api_delete_search
+            api_get_upload
         """,
     },
     ADMINISTRATOR: {
