@@ -76,9 +76,8 @@ def load(source: Source, fit: Fit) -> Frame:
     except (Unreadable, MemoryError, ImportError):
         raise
     except Exception as error:  # decoders raise all kinds on a bad file
-        detail = " ".join(str(error).split()).rstrip(".")
         raise Unreadable(
-            f"The {format.upper()} file is damaged, cut short or of a rare kind ({detail})."
+            f"The {format.upper()} file is damaged, cut short or of a kind that Tagkin cannot read."
         ) from error
 
 

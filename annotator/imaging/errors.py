@@ -1,4 +1,9 @@
-"""Why a file could not be read. The text is shown to users, next to the file's name."""
+"""Why a file could not be read. The text is shown to users, next to the file's name.
+
+What a decoder said is for the log, and goes in the exception's notes.
+"""
+
+DAMAGED = "The file is damaged, or of a kind that Tagkin cannot read."
 
 
 class Unreadable(Exception):

@@ -13,7 +13,7 @@ from typing import Any, TypeVar, TypeVarTuple, cast
 
 import psutil
 
-from annotator.imaging.errors import Unreadable
+from annotator.imaging.errors import DAMAGED, Unreadable
 from annotator.imaging.sandboxed import IDLE_SECONDS, out_of_memory
 
 Result = TypeVar("Result")
@@ -78,7 +78,9 @@ class Child:
             self.stop()
             code = self.process.returncode
             cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-            raise Crashed(f"The file crashed the decoder ({cause}).") from None
+            crashed = Crashed(DAMAGED)
+            crashed.add_note(f"The decoder crashed: {cause}")
+            raise crashed from None
         self.used = time.monotonic()
         return result, error
 

@@ -6,10 +6,11 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from annotator.imaging.errors import Unreadable
+from annotator.imaging.errors import DAMAGED, Unreadable
 
 # An unused child exits, and so gives its memory back.
 IDLE_SECONDS = 600
@@ -38,10 +39,14 @@ def answer(connection: Connection) -> None:
         result = function(*arguments)
     except (Unreadable, OSError) as error:
         failure = error
+        # An exception's cause does not reach the parent, but its notes do.
+        if error.__cause__:
+            failure.add_note(repr(error.__cause__))
     except MemoryError:
         failure = out_of_memory(memory)
-    except Exception as error:
-        failure = Unreadable(f"The file could not be read ({type(error).__name__}: {error}).")
+    except Exception:
+        failure = Unreadable(DAMAGED)
+        failure.add_note(traceback.format_exc())
     signal.alarm(0)
     connection.send((result, failure))
 

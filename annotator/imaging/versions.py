@@ -4,4 +4,4 @@
 # fetch them anew, and so do all features, which are computed from the thumbnail.
 THUMBNAIL_VERSION = 1
 # Raise it when more files can be read. Those that were skipped or failed get another look.
-READER_VERSION = 1
+READER_VERSION = 2

@@ -1,12 +1,11 @@
 """Which field is read from where. docs/formats.md has the same as a table."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import TypeVar
 
 from annotator.metadata import keywords, values
 from annotator.metadata.embedded import Embedded
-from annotator.metadata.record import KeywordPath
+from annotator.metadata.record import Fields, KeywordPath
 from annotator.metadata.values import Moment
 from annotator.metadata.xmp import VERSION, Packet
 from annotator.wording import tidy
@@ -17,25 +16,6 @@ DIGIKAM_LABELS = dict(
     enumerate(["Red", "Orange", "Yellow", "Green", "Blue", "Purple", "Gray", "Black", "White"], 1)
 )
 DARKTABLE_LABELS = dict(enumerate(["Red", "Yellow", "Green", "Blue", "Purple"]))
-
-
-@dataclass(frozen=True)
-class Fields:
-    """What one source says. None is silence, which lets a weaker source speak."""
-
-    taken: Moment | None = None
-    digitised: Moment | None = None
-    edited: Moment | None = None
-    position: tuple[float, float] | None = None
-    camera: str | None = None
-    lens: str | None = None
-    title: str | None = None
-    caption: str | None = None
-    label: str | None = None
-    rating: int | None = None
-    favourite: bool | None = None
-    keywords: list[KeywordPath] | None = None
-    predicted: list[KeywordPath] | None = None
 
 
 def first(candidates: Iterable[T | None]) -> T | None:

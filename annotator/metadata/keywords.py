@@ -1,9 +1,11 @@
 """One list of keyword paths from the several lists that a file holds."""
 
+import re
 from collections.abc import Iterable, Sequence
 
+from annotator.metadata import categories
 from annotator.metadata.record import KeywordPath
-from annotator.metadata.xmp import Packet
+from annotator.metadata.xmp import VERSION, Packet
 from annotator.wording import fold, tidy
 
 FLAT_LIST = "dc:subject"
@@ -12,6 +14,8 @@ SLASHED_LISTS = ("digiKam:TagsList", "MicrosoftPhoto:LastKeywordXMP")
 PREDICTED_LIST = "tagkin:Predicted"
 INTERNAL_ROOTS = ("darktable", "_digikam_internal_tags_")
 IPTC_BYTES = 64
+# Some programs write a whole list as one IPTC or EXIF keyword. "Smith, John" and "1,000" are names.
+JOINT = re.compile(r";|,(?=[^\s\d])")
 
 
 def split(text: str, separator: str = "|") -> KeywordPath:
@@ -52,15 +56,31 @@ def merged(packet: Packet, older: Sequence[str] = ()) -> list[KeywordPath]:
     flat = [split(word) for word in packet.items(FLAT_LIST)]
     paths = [split(path) for name in PIPED_LISTS for path in packet.items(name)]
     paths += [path for path in flat if len(path) > 1] + predicted(packet)
+    # The first release's exports left these as they were.
+    if packet.text(VERSION) != "1":
+        paths += [split("|".join(path)) for path in categories.read(packet)]
     joined = {fold("/".join(path)) for path in paths}
     whole = levels([*paths, *flat, *map(split, older)])
     for name in SLASHED_LISTS:
         paths += [_unslash(path, whole) for path in packet.items(name) if fold(path) not in joined]
     known = [level for path in paths + flat for level in path]
-    flat += map(split, _beyond(older, known))
+    flat += [split(part) for word in _beyond(older, known) for part in JOINT.split(word)]
     # A flat list repeats each path's leaf, and Lightroom's its parents too.
     covered = levels(paths + [path for path in flat if len(path) > 1])
     return distinct(paths + [path for path in flat if len(path) > 1 or levels([path]) - covered])
+
+
+def cut_at_comma(path: KeywordPath) -> KeywordPath:
+    """What darktable keeps of a keyword."""
+    return split("|".join(path).partition(",")[0])
+
+
+def made_whole(paths: Sequence[KeywordPath], known: Iterable[KeywordPath]) -> list[KeywordPath]:
+    """Put the `known` keywords in place of what darktable has left of them."""
+    wholes: dict[KeywordPath, list[KeywordPath]] = {}
+    for path in without(known, (path for path in paths if path != cut_at_comma(path))):
+        wholes.setdefault(key(cut_at_comma(path)), []).append(path)
+    return distinct(whole for path in paths for whole in wholes.get(key(path), [path]))
 
 
 def _unslash(text: str, whole: set[str]) -> KeywordPath:

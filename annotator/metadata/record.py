@@ -3,8 +3,71 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from annotator.metadata.values import Moment
+
 # The levels of a keyword, root first.
 KeywordPath = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Fields:
+    """What one source says. None is silence, which lets a weaker source speak."""
+
+    taken: Moment | None = None
+    digitised: Moment | None = None
+    edited: Moment | None = None
+    position: tuple[float, float] | None = None
+    camera: str | None = None
+    lens: str | None = None
+    title: str | None = None
+    caption: str | None = None
+    label: str | None = None
+    rating: int | None = None
+    favourite: bool | None = None
+    keywords: list[KeywordPath] | None = None
+    predicted: list[KeywordPath] | None = None
+
+    @property
+    def moment(self) -> Moment | None:
+        """When the photo was taken, if the time of day is known."""
+        return next((it for it in (self.taken, self.digitised) if it and it.has_time), None)
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What an export noted in a sidecar. The first release noted nothing but that it wrote it."""
+
+    # The picture that it describes.
+    fingerprint: str = ""
+    perceptual_hash: int = 0
+    shot: str = ""
+    # That picture's file, and the digests of what the file and the sidecar said then.
+    format: str = ""
+    sha256: str = ""
+    seen: frozenset[str] = frozenset()
+    written: frozenset[str] = frozenset()
+    # The keywords that darktable would cut at a comma, and any that equal what it leaves.
+    uncut: tuple[KeywordPath, ...] = ()
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One source of a picture's metadata: a sidecar, or without a name the picture itself."""
+
+    name: str = ""
+    fields: Fields = Fields()
+    # Why it could not be read, if so.
+    problem: str = ""
+    stamp: Stamp | None = None
+    saved_by_darktable: bool = False
+
+
+@dataclass(frozen=True)
+class Layers:
+    picture: Layer
+    # Weakest first.
+    sidecars: tuple[Layer, ...] = ()
+    format: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,4 +103,4 @@ class Inspection:
     perceptual_hash: int  # signed, 64 bits; near-copies differ in few of them
     colour: int  # the mean, 0xRRGGBB
     thumbnail: bytes
-    metadata: Metadata
+    layers: Layers

@@ -8,7 +8,8 @@ from typing import Any
 
 from annotator.imaging.errors import Unreadable
 from annotator.metadata import values
-from annotator.metadata.fields import Fields, first
+from annotator.metadata.fields import first
+from annotator.metadata.record import Fields
 from annotator.metadata.sidecars import EDITED, NUMBERED, is_clipped, plain, stem
 from annotator.metadata.values import Moment
 
@@ -23,7 +24,7 @@ def parse(data: bytes) -> Record | None:
     try:
         record = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise Unreadable("The sidecar is not JSON.") from error
+        raise Unreadable("The sidecar is cut short, or is not JSON.") from error
     is_photo = isinstance(record, dict) and record.keys() & {"photoTakenTime", "geoData"}
     return record if is_photo else None
 

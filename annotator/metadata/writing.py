@@ -1,14 +1,21 @@
-"""Keywords, title, caption, label and rating, written where other programs look for them."""
+"""What the library knows of a photo, written where other programs look for it."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 
+from annotator.imaging.decoding import read_picture
 from annotator.imaging.errors import Unreadable, Unsupported
 from annotator.imaging.formats import sniff
-from annotator.metadata import keywords
-from annotator.metadata.record import KeywordPath
+from annotator.metadata import copying, field_writing, keyword_lists, keywords, stamps
+from annotator.metadata.embedded import FAULTS, open_embedded
+from annotator.metadata.exported import Exported, Original
+from annotator.metadata.field_writing import PROPERTIES
+from annotator.metadata.fields import read_fields
+from annotator.metadata.reading import sidecar_fields
+from annotator.metadata.record import Fields, KeywordPath, Stamp
 from annotator.metadata.values import prose
-from annotator.metadata.xmp import EMPTY, VERSION, Packet
+from annotator.metadata.xmp import EMPTY, VERSION, Packet, qualified
 
 PACKET_START = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n'
 PACKET_END = '<?xpacket end="w"?>'
@@ -18,33 +25,68 @@ OLDER_FIELDS = {
     "title": ("Iptc.Application2.ObjectName", "Exif.Image.XPTitle"),
     "caption": ("Iptc.Application2.Caption", "Exif.Image.ImageDescription"),
     "rating": ("Exif.Image.Rating", "Exif.Image.RatingPercent"),
+    "taken": (
+        *("Exif.Photo.DateTimeOriginal", "Exif.Photo.OffsetTimeOriginal"),
+        *("Exif.Image.DateTimeOriginal", "Iptc.Application2.DateCreated"),
+        "Iptc.Application2.TimeCreated",
+    ),
+    "position": tuple(
+        f"Exif.GPSInfo.GPS{axis}{part}"
+        for axis in ("Latitude", "Longitude")
+        for part in ("", "Ref")
+    ),
 }
+MERGED = frozenset(
+    qualified(name) for names in (keyword_lists.NAMES, *PROPERTIES.values()) for name in names
+)
 
 
-@dataclass(frozen=True)
-class Exported:
-    """An empty title, caption, label or rating leaves the file's alone, unless it is `cleared`."""
-
-    keywords: Sequence[KeywordPath] = ()
-    predicted: Sequence[KeywordPath] = ()
-    title: str | None = None
-    caption: str | None = None
-    label: str | None = None
-    rating: int | None = None
-    cleared: Collection[str] = ()  # the names of the fields that a person emptied
-
-
-def merge_sidecar(existing: bytes | None, exported: Exported) -> bytes:
+def merge_sidecar(
+    existing: bytes | None, exported: Exported, original: Original | None = None
+) -> bytes:
     packet = Packet(existing if existing and existing.strip() else EMPTY)
-    _merge(packet, exported)
+    stamp, inside = stamps.read(packet) or Stamp(), Fields()
+    if original and original.sha256 != stamp.sha256:
+        data = read_picture(original.source)
+        found = open_embedded(data)
+        inside = read_fields(found)
+        _start_from(packet, copying.as_xmp(found), exported)
+        stamp = Stamp(
+            fingerprint=original.fingerprint,
+            perceptual_hash=original.perceptual_hash,
+            shot=stamps.shot(inside),
+            format=sniff(data) or "",
+            sha256=original.sha256,
+            seen=stamps.facts(inside),
+            written=stamp.written,
+        )
+    said = sidecar_fields(packet)
+    _, paths = _merge(packet, exported, said, stamp, inside.keywords or ())
+    cut = {keywords.key(left) for path in paths if (left := keywords.cut_at_comma(path)) != path}
+    uncut = tuple(path for path in paths if keywords.key(keywords.cut_at_comma(path)) in cut)
+    stamps.write(packet, replace(stamp, written=stamps.facts(sidecar_fields(packet)), uncut=uncut))
     return packet.to_bytes()
+
+
+def _start_from(sidecar: Packet, picture: Packet, exported: Exported) -> None:
+    """A sidecar that another program started is that program's to keep complete."""
+    names = [name for name in sidecar.names() if not name.startswith(qualified("tagkin:"))]
+    is_bare = not names or (sidecar.has(VERSION) and MERGED.issuperset(names))
+    if not (is_bare or sidecar.has(copying.COPIED)):
+        return
+    if not sidecar.has(copying.COPIED):
+        # What the library has no value for here is a camera's boilerplate.
+        fields = [field for field in PROPERTIES if getattr(exported, field) not in ("", None)]
+        for name in chain(keyword_lists.NAMES, *(PROPERTIES[field] for field in fields)):
+            if not sidecar.has(name):
+                sidecar.copy_from(picture, name)
+    copying.follow(sidecar, picture, MERGED)
 
 
 def embed(data: bytes, exported: Exported) -> bytes:
     """A copy of the file with new metadata. The compressed picture is not touched."""
     from annotator.imaging.frames import count_frames
     from annotator.imaging.raw import is_dng_or_plain
-    from annotator.metadata.embedded import FAULTS, open_embedded
 
     format = sniff(data)
     if format not in ("jpeg", "png", "webp") and not (format == "tiff" and is_dng_or_plain(data)):
@@ -54,7 +96,8 @@ def embed(data: bytes, exported: Exported) -> bytes:
     found = open_embedded(data)
     if not found.complete:
         raise Unreadable("The file's metadata is damaged, so it cannot be rewritten.")
-    image, written = found.image, _merge(found.xmp, exported)
+    image, inside = found.image, read_fields(found)
+    written, _ = _merge(found.xmp, exported, inside, Stamp(), inside.keywords or ())
     stale = {key for name in written for key in OLDER_FIELDS.get(name, ())}
     try:
         for tags in (image.exifData(), image.iptcData()):
@@ -70,55 +113,38 @@ def embed(data: bytes, exported: Exported) -> bytes:
         image.writeMetadata()
         return bytes(image.data())
     except FAULTS as error:
-        detail = getattr(error, "message", error)
-        raise Unreadable(f"The keywords could not be embedded: {detail}.") from error
+        raise Unreadable(
+            "The keywords could not be embedded: the file is damaged, or has no room for so much."
+        ) from error
 
 
-def _merge(packet: Packet, exported: Exported) -> list[str]:
-    """Returns the names of the fields that the packet now speaks for."""
-    _merge_keywords(packet, exported)
-    written = ["keywords"]
-    rating = None if exported.rating is None else str(exported.rating)
-    for field, name, value, empty, write in (
-        ("title", "dc:title", exported.title, "", packet.set_default_language),
-        ("caption", "dc:description", exported.caption, "", packet.set_default_language),
-        ("label", "xmp:Label", exported.label, "", packet.set_text),
-        ("rating", "xmp:Rating", rating, "0", packet.set_text),
-    ):
-        text = prose(value or "")
-        if text or field in exported.cleared:
+def _merge(
+    packet: Packet,
+    exported: Exported,
+    said: Fields,
+    stamp: Stamp,
+    in_picture: Sequence[KeywordPath],
+) -> tuple[list[str], list[KeywordPath]]:
+    """Returns the names of the fields that the packet now speaks for, and its keywords."""
+    paths = keyword_lists.write(packet, exported.keywords, exported.predicted, in_picture)
+    written, old = ["keywords"], stamps.single_values(said)
+    for field in PROPERTIES:
+        value = getattr(exported, field)
+        text = "" if value is None else prose(str(value))
+        is_outdated = stamps.fact(field, old[field]) in stamp.written
+        if text or field in exported.cleared or is_outdated:
             written.append(field)
-            if not packet.has(name) or prose(packet.text(name)) != (text or empty):
-                write(name, text or empty)
-    packet.set_text(VERSION, "1")
-    return written
+            field_writing.write_text(packet, field, text or ("0" if field == "rating" else ""))
 
+    def differs(field: str) -> bool:
+        fact = stamps.fact(field, getattr(exported, field))
+        return fact != stamps.fact(field, old[field]) if old[field] else fact not in stamp.seen
 
-def _merge_keywords(packet: Packet, exported: Exported) -> None:
-    given, predicted = (
-        keywords.distinct(keywords.split("|".join(path)) for path in paths)
-        for paths in (exported.keywords, exported.predicted)
-    )
-    predicted = keywords.without(predicted, given)
-    paths = given + predicted
-    internal = [path for path in keywords.merged(packet) if keywords.is_internal(path)]
-    internal_words = keywords.levels(internal)
-
-    def write(name: str, items: list[str], separator: str, kind: str = "Bag") -> None:
-        kept = [
-            item
-            for item in packet.items(name)
-            if keywords.is_internal(path := keywords.split(item, separator))
-            or (name == keywords.FLAT_LIST and path and keywords.levels([path]) <= internal_words)
-        ]
-        packet.set_items(name, list(dict.fromkeys(kept + items)), kind)
-
-    write(keywords.FLAT_LIST, [leaf for (leaf,) in keywords.distinct(p[-1:] for p in paths)], "|")
-    for names, separator in ((keywords.PIPED_LISTS, "|"), (keywords.SLASHED_LISTS, "/")):
-        for name in names:
-            # All programs read Lightroom's list, but prefer their own if it is there.
-            if name == "lr:hierarchicalSubject" or packet.has(name):
-                kind = "Seq" if name == "digiKam:TagsList" else "Bag"
-                write(name, [separator.join(path) for path in paths], separator, kind)
-    if predicted or packet.has(keywords.PREDICTED_LIST):
-        packet.set_items(keywords.PREDICTED_LIST, ["|".join(path) for path in predicted])
+    if exported.taken and differs("taken"):
+        written.append("taken")
+        field_writing.write_moment(packet, exported.taken)
+    if exported.position and differs("position"):
+        written.append("position")
+        field_writing.write_position(packet, exported.position)
+    packet.set_text(VERSION, "2")
+    return written, paths

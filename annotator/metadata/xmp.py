@@ -1,5 +1,6 @@
 """XMP as an XML tree, so that an odd property spoils no other and unknown ones stay."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
@@ -24,6 +25,8 @@ NAMESPACES = {
     "darktable": "http://darktable.sf.net/",
     "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
     "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
+    "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
     "tagkin": "urn:tagkin:xmp:1.0/",
 }
 # Marks a packet that Tagkin wrote, in which an empty field was emptied on purpose.
@@ -35,6 +38,8 @@ EMPTY = (
 
 
 def qualified(name: str) -> str:
+    if name.startswith("{"):
+        return name
     prefix, _, local = name.partition(":")
     return f"{{{NAMESPACES[prefix]}}}{local}"
 
@@ -42,8 +47,15 @@ def qualified(name: str) -> str:
 LANGUAGE, ITEM, ABOUT = qualified("xml:lang"), qualified("rdf:li"), qualified("rdf:about")
 
 
+def _is_property(tag: str) -> bool:
+    return tag.startswith("{") and not tag.startswith((qualified("rdf:"), qualified("xml:")))
+
+
 class Packet:
-    """Properties go by their usual prefix, such as dc:subject, whatever prefix the file uses."""
+    """Properties go by their usual prefix, such as dc:subject, whatever prefix the file uses.
+
+    Any property can also be named as {namespace}name.
+    """
 
     def __init__(self, data: bytes, salvage: bool = False) -> None:
         parser = etree.XMLParser(
@@ -52,13 +64,13 @@ class Packet:
         try:
             root = etree.fromstring(data.lstrip(), parser)
         except etree.XMLSyntaxError as error:
-            raise Unreadable(f"The XMP is not well-formed XML: {error.msg}.") from error
+            raise Unreadable("The sidecar is cut short or damaged.") from error
         rdf = None if root is None else next(root.iter(qualified("rdf:RDF")), None)
         if rdf is None:
             raise Unreadable("The sidecar is not XMP.")
         self.tree, self.rdf = root.getroottree(), rdf
         if self.tree.docinfo.doctype:
-            raise Unreadable("The XMP has a DOCTYPE, which XMP does not allow.")
+            raise Unreadable("The sidecar has a DOCTYPE, which XMP does not allow.")
 
     def to_bytes(self) -> bytes:
         return etree.tostring(self.tree, encoding="utf-8", xml_declaration=False) + b"\n"
@@ -77,6 +89,38 @@ class Packet:
 
     def has(self, name: str) -> bool:
         return bool(self._attributes(name) or self._elements(name))
+
+    def names(self) -> list[str]:
+        """Of every property, as {namespace}name."""
+        tags = [
+            str(tag)
+            for description in self.rdf.iterchildren("{*}*")
+            for tag in (*description.attrib, *(one.tag for one in description.iterchildren("{*}*")))
+        ]
+        return [tag for tag in dict.fromkeys(tags) if _is_property(tag)]
+
+    def contents(self, name: str) -> list[str]:
+        """All the text in a property, however a program has laid out its structure."""
+        found = [parent.get(tag, "") for parent, tag in self._attributes(name)]
+        for element in self._elements(name):
+            for part in element.iter("{*}*"):
+                found += [part.text or ""]
+                found += [str(it) for tag, it in part.attrib.items() if _is_property(str(tag))]
+        return sorted(filter(None, map(str.strip, found)))
+
+    def remove(self, name: str) -> None:
+        for parent, tag in self._attributes(name):
+            del parent.attrib[tag]
+        for element in self._elements(name):
+            next(element.iterancestors()).remove(element)
+
+    def copy_from(self, other: "Packet", name: str) -> None:
+        """Have this property as the other packet has it, or not at all."""
+        self.remove(name)
+        for parent, tag in other._attributes(name)[:1]:
+            self._description(tag, parent).set(tag, parent.get(tag, ""))
+        for element in other._elements(name)[:1]:
+            self._description(str(element.tag), element).append(copy.deepcopy(element))
 
     def items(self, name: str) -> list[str]:
         """The values of a list, or the one value of a plain property; default language first."""
@@ -124,7 +168,7 @@ class Packet:
         if elements:
             elements[0].clear(keep_tail=True)
             return elements[0]
-        description = self._description(name.partition(":")[0])
+        description = self._description(qualified(name))
         element = etree.SubElement(description, qualified(name))
         before = element.getprevious()
         if before is None:
@@ -134,15 +178,18 @@ class Packet:
         element.tail = "\n  "
         return element
 
-    def _description(self, prefix: str) -> Element:
-        """One that declares this namespace. All of a packet's must be about the same thing."""
+    def _description(self, tag: str, source: Element | None = None) -> Element:
+        """One that declares the tag's namespace. All must be about the same thing."""
+        namespace = tag[1:].partition("}")[0]
+        prefixes = NAMESPACES if source is None else source.nsmap
+        declared = {prefix: uri for prefix, uri in prefixes.items() if prefix and uri == namespace}
         descriptions = list(self.rdf.iterchildren(qualified("rdf:Description")))
         for description in descriptions:
-            if NAMESPACES[prefix] in description.nsmap.values():
+            if namespace in description.nsmap.values():
                 return description
         about = descriptions[0].get(ABOUT, "") if descriptions else ""
         description = etree.SubElement(
-            self.rdf, qualified("rdf:Description"), {ABOUT: about}, {prefix: NAMESPACES[prefix]}
+            self.rdf, qualified("rdf:Description"), {ABOUT: about}, declared
         )
         description.tail = "\n "
         return description

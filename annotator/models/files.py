@@ -25,6 +25,9 @@ class Source(models.Model):
 class Folder(models.Model):
     """One directory that holds files of the library."""
 
+    # In place of a signature, so that the next scan compares its files. An empty folder has "".
+    UNSETTLED = "unsettled"
+
     library = models.ForeignKey("Library", models.CASCADE, related_name="folders")
     path = PathField()
     # A hash of its files' names, sizes and times. While it holds, a rescan skips the folder.
@@ -69,7 +72,7 @@ class File(Claimable):
     is_raw = models.BooleanField(default=False)
     # A hash of the name without its extension, by which a RAW finds its JPEG.
     stem = models.CharField(max_length=32, blank=True)
-    # What it and its sidecars said when last read, by the names of the photo's fields.
+    # What it and its sidecars said when last read, as ingest/recording.py describes.
     metadata = models.JSONField(default=dict, blank=True)
 
     class Meta:
@@ -93,6 +96,17 @@ class File(Claimable):
         if self.folder is None:
             return address(self.stored_as)
         return os.path.join(self.folder.path, self.name)  # noqa: PTH118
+
+    def is_as_read(self) -> bool:
+        """False from when its name may hold another picture until that has been read."""
+        if self.folder is None:
+            return True
+        try:
+            status = os.stat(self.path)  # noqa: PTH116
+        except OSError:
+            return False
+        is_unchanged = (status.st_size, status.st_mtime_ns / 1e9) == (self.size, self.modified)
+        return is_unchanged and self.state == self.State.READY and not self.missing
 
     @property
     def preference(self) -> tuple[bool, bool, int]:

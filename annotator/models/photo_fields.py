@@ -3,6 +3,11 @@
 Who overrules whom, weakest first: a guess from the file's time, the metadata inside the file, its
 sidecars, and a person, who can set only the editable fields. Of several files, one with a sidecar
 counts before one without, and then the one that is shown.
+
+`Photo.edited` names the fields that a person set, for good. A file changes such a field only when
+it had the same value, as after an export, and someone has since entered another in it. A file or
+sidecar that is gone, damaged, older or silent changes nothing. `edited` also names the fields that
+were inherited from a duplicate; those that are not editable last until a file has its own.
 """
 
 from collections.abc import Callable
@@ -40,7 +45,7 @@ class PhotoField:
     # The attribute of `Photo` that JSON, CSV and the API give, under that name.
     exported_as: str = ""
     in_xmp: bool = False
-    # A copy that is kept gains it from the duplicates that are trashed, if it has none.
+    # A copy that is kept gains it, and those that go with it, from the duplicates that are trashed.
     inherited: bool = False
     search: Search | None = None
 
@@ -59,14 +64,14 @@ FIELDS = {
         _editable("rating", allowed=range(-1, 6), search=Search.FILTER),
         _editable("label", max_length=100, search=Search.CATEGORY),
         _editable("favourite", in_xmp=False, search=Search.FILTER),
-        PhotoField("taken_seconds", exported_as="taken", search=Search.FILTER),
+        PhotoField("taken_seconds", exported_as="taken", inherited=True, search=Search.FILTER),
         PhotoField("taken_is_guess", goes_with="taken_seconds"),
         PhotoField("offset_minutes", goes_with="taken_seconds", exported_as="offset"),
-        PhotoField("latitude", exported_as="latitude"),
+        PhotoField("latitude", exported_as="latitude", inherited=True),
         PhotoField("longitude", goes_with="latitude", exported_as="longitude"),
         PhotoField("place", goes_with="latitude", exported_as="place", search=Search.CATEGORY),
-        PhotoField("camera", exported_as="camera", search=Search.CATEGORY),
-        PhotoField("lens", exported_as="lens", search=Search.CATEGORY),
+        PhotoField("camera", exported_as="camera", inherited=True, search=Search.CATEGORY),
+        PhotoField("lens", exported_as="lens", inherited=True, search=Search.CATEGORY),
         PhotoField("width", From.PICTURE, exported_as="width"),
         PhotoField("height", From.PICTURE, exported_as="height"),
         PhotoField("damaged", From.PICTURE, search=Search.FILTER),

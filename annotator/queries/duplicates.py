@@ -9,10 +9,13 @@ from django.db.models import Count, F, Q, QuerySet
 from annotator.models import Library, Photo
 from annotator.queries.photos import Details, details_of
 
+# As a share of the largest copy's pixels. A smaller one was made for a screen, whatever its EXIF.
+SMALLEST_ORIGINAL = 1 / 3
+
 
 @dataclass(frozen=True)
 class Copies:
-    # The one with most pixels, and then most bytes, comes first.
+    # The one to keep comes first.
     photos: list[Details]
 
     @property
@@ -33,15 +36,28 @@ def open_groups(library: Library) -> QuerySet[Any, Any]:
 def copies_in(library: Library, keys: list[int]) -> list[Copies]:
     photos = library.photos.filter(copy_group__in=keys, state=Photo.State.LIVE).order_by("slot")
     groups = defaultdict(list)
-    for one in sorted(details_of(library, list(photos)), key=_worth, reverse=True):
+    for one in details_of(library, list(photos)):
         groups[one.photo.copy_group].append(one)
-    return [Copies(groups[key]) for key in keys]
+    return [Copies(_best_first(groups[key])) for key in keys]
 
 
-def _worth(one: Details) -> tuple[bool, int, int]:
-    photo = one.photo
-    size = sum(file.size for file in one.files[:1])
-    return not (photo.damaged or photo.offline), photo.width * photo.height, size
+def _best_first(copies: list[Details]) -> list[Details]:
+    """The camera's original, as far as it can be told: saving a copy often drops its EXIF."""
+    most_pixels = max((one.photo.width * one.photo.height for one in copies), default=0)
+
+    def worth(one: Details) -> tuple[bool | int, ...]:
+        photo, pixels = one.photo, one.photo.width * one.photo.height
+        is_large = pixels >= SMALLEST_ORIGINAL * most_pixels
+        return (
+            not (photo.damaged or photo.offline),
+            is_large and any(file.is_raw for file in one.files),
+            is_large and bool(photo.camera),
+            is_large and not photo.taken_is_guess,
+            pixels,
+            sum(file.size for file in one.files[:1]),
+        )
+
+    return sorted(copies, key=worth, reverse=True)
 
 
 def repeated_files(library: Library) -> QuerySet[Any, Any]:

@@ -39,14 +39,14 @@ def test_errors_keep_their_kind_and_the_child(tmp_path):
     with pytest.raises(Unsupported, match="not a picture"):
         isolated(thumbnail_of, b"text")
     with pytest.raises(FileNotFoundError):
-        isolated(inspect, str(tmp_path / "gone.jpg"), [])
-    with pytest.raises(Unreadable, match="ValueError"):
+        isolated(inspect, tmp_path / "gone.jpg", [])
+    with pytest.raises(Unreadable, match=r"(?s)cannot read\..*ValueError"):
         isolated(int, "x")
     assert isolated(os.getpid) == child
 
 
 def test_a_crash_fails_alone():
-    with pytest.raises(Unreadable, match=r"crashed the decoder \(Segmentation"):
+    with pytest.raises(Unreadable, match=r"(?s)cannot read\..*crashed: Segmentation"):
         isolated(faults.crash)
     assert isolated(abs, -1) == 1
 

@@ -4,8 +4,14 @@ import json
 import struct
 from xml.sax.saxutils import escape
 
+from annotator.metadata.merging import merge
+from annotator.metadata.reading import read_layers
 from annotator.metadata.xmp import NAMESPACES
 from tests.imaging.pictures import quarters, save
+
+
+def read_metadata(data, sidecars, name=""):
+    return merge(read_layers(data, sidecars, name))
 
 
 def xmp(*properties, attributes=""):

@@ -11,6 +11,7 @@ from annotator.imaging.profiles import adobe_rgb
 from annotator.imaging.renditions import open_thumbnail, thumbnail_of
 from annotator.imaging.sandbox import isolated
 from annotator.metadata.inspection import inspect
+from annotator.metadata.merging import merge
 from tests.imaging.pictures import FORMATS, exif, exiftool, is_upright, quarters, save, scene
 from tests.metadata.packets import bag, xmp
 
@@ -24,7 +25,7 @@ def test_a_file_is_read_by_content_whatever_its_name(tmp_path):
     assert found == inspect(data, sidecars)
     assert (found.sha256, found.size) == (hashlib.sha256(data).hexdigest(), len(data))
     assert (found.format, found.width, found.height, found.colour) == ("png", 96, 64, 0x666666)
-    assert (found.metadata.keywords, found.thumbnail) == ((("cat",),), thumbnail_of(data))
+    assert (merge(found.layers).keywords, found.thumbnail) == ((("cat",),), thumbnail_of(data))
 
 
 def test_a_200_megapixel_photo(tmp_path):
@@ -60,7 +61,7 @@ def test_saving_metadata_keeps_the_fingerprint(format):
     data = save(scene(), format)
     before = inspect(data)
     after = inspect(exiftool("-XMP:Subject=cat", "-Artist=Jo", "-Comment=note", data=data))
-    assert after.metadata.keywords == (("cat",),)
+    assert merge(after.layers).keywords == (("cat",),)
     assert (after.fingerprint, after.perceptual_hash) == (
         before.fingerprint,
         before.perceptual_hash,

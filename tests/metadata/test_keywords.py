@@ -1,8 +1,7 @@
 import pytest
 
-from annotator.metadata.reading import read_metadata
 from tests.imaging.pictures import exif
-from tests.metadata.packets import bag, photo, xmp
+from tests.metadata.packets import bag, photo, read_metadata, xmp
 
 UTF8_DECLARED = (1, 90, b"\x1b%G")
 FLAT, LIGHTROOM, DIGIKAM = "dc:subject", "lr:hierarchicalSubject", "digiKam:TagsList"
@@ -86,3 +85,17 @@ def test_darktables_internal_tags_are_no_keywords():
     assert keywords(bag(FLAT, "darktable")) == ["darktable"]
     inside = photo(xmp=xmp(bag(FLAT, "cat")))
     assert read_metadata(inside, [("a.xmp", xmp(*lists))]).keywords == (("cat",),)
+
+
+def test_a_list_joined_into_one_iptc_keyword_is_split_but_a_name_is_not():
+    words = [b"plum,crate,barn", b"oar; net", b"Smith, John", b"1,000 Islands"]
+    found = read_metadata(photo([(2, 25, word) for word in words]), []).keywords
+    assert [name for (name,) in found] == [
+        "plum",
+        "crate",
+        "barn",
+        "oar",
+        "net",
+        "Smith, John",
+        "1,000 Islands",
+    ]

@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 import pytest
 from PIL.TiffImagePlugin import IFDRational
 
-from annotator.metadata.reading import read_metadata
 from annotator.metadata.record import Metadata
 from tests.imaging.pictures import exif, exiftool, quarters, save
-from tests.metadata.packets import alt, bag, photo, takeout, xmp
+from tests.metadata.packets import alt, bag, photo, read_metadata, takeout, xmp
 
 TAKEN, DIGITISED, ZONE, TAKEN_ZONE, DIGITISED_ZONE = 0x9003, 0x9004, 0x9010, 0x9011, 0x9012
 CLOCK, STAMP = datetime(2021, 3, 28, 2, 30), "2021:03:28 02:30:00"

@@ -7,6 +7,7 @@ import pytest
 
 from annotator.imaging.renditions import open_thumbnail
 from annotator.metadata.inspection import inspect
+from annotator.metadata.merging import merge
 from annotator.metadata.sidecars import is_sidecar, match_sidecars
 from tests.datasets import dataset
 
@@ -64,10 +65,10 @@ def test_every_picture_reads_as_expected(expected):
     assert len(pictures) > 150
     for name, record in pictures.items():
         found = inspect(dataset("formats") / name, name=name.rpartition("/")[2])
-        fields = vars(found.metadata) | {
+        fields = vars(merge(found.layers)) | {
             "size": [found.width, found.height],
-            "position": [found.metadata.latitude, found.metadata.longitude],
-            "keywords": set(found.metadata.keywords),
+            "position": [merge(found.layers).latitude, merge(found.layers).longitude],
+            "keywords": set(merge(found.layers).keywords),
         }
         for field, value in wanted(name, record).items():
             assert fields[field] == value, (name, field)

@@ -1,8 +1,7 @@
 import pytest
 
-from annotator.metadata.reading import read_metadata
 from annotator.metadata.sidecars import is_sidecar, match_sidecars
-from tests.metadata.packets import photo, takeout
+from tests.metadata.packets import photo, read_metadata, takeout
 
 LONG = "Screenshot_20230101-120000_Some_Long_Application_Name"
 

@@ -1,6 +1,5 @@
 import json
 import random
-from dataclasses import replace
 from io import BytesIO
 
 import exiv2
@@ -9,13 +8,14 @@ from lxml import etree
 from PIL import Image
 
 from annotator.imaging.errors import Unreadable, Unsupported
+from annotator.metadata.exported import Exported
 from annotator.metadata.inspection import inspect
-from annotator.metadata.reading import read_metadata
-from annotator.metadata.writing import Exported, embed, merge_sidecar
+from annotator.metadata.merging import merge
+from annotator.metadata.writing import embed, merge_sidecar
 from annotator.metadata.xmp import Packet
 from tests.datasets import dataset
 from tests.imaging.pictures import dng, exif, exiftool, quarters, save, scene
-from tests.metadata.packets import alt, bag, photo, xmp
+from tests.metadata.packets import alt, bag, photo, read_metadata, xmp
 
 PATHS = [
     "Animals|Birds|Owl",
@@ -47,6 +47,16 @@ OWNED = {
     "Rating",
     "Predicted",
     "Version",
+    "Written",
+    "ImageDescription",
+    "UserComment",
+    "Caption",
+    "Notes",
+    "Categories",
+    "ColorLabel",
+    "Colorlabels",
+    "RatingPercent",
+    "Keywords",
 }
 
 
@@ -128,8 +138,12 @@ def test_an_empty_field_invents_nothing_and_erases_nothing():
     empty = Exported(title="", caption=None, label="", rating=None)
     fresh = merge_sidecar(None, empty)
     assert not any(name in fresh for name in (b"title", b"description", b"Label", b"Rating"))
-    kept = beside(merge_sidecar(merge_sidecar(None, EXPORTED), empty))
-    assert_holds_the_export(replace(kept, keywords=EXPORTED.keywords))
+    theirs = beside(merge_sidecar(xmp(alt("dc:title", "Old"), attributes='xmp:Rating="2"'), empty))
+    assert (theirs.title, theirs.rating) == ("Old", 2)
+
+
+def test_a_value_that_the_library_no_longer_has_is_taken_back():
+    assert beside(merge_sidecar(merge_sidecar(None, EXPORTED), Exported())).title == ""
 
 
 def test_a_field_that_a_person_cleared_stays_cleared():
@@ -200,8 +214,8 @@ def test_an_embedded_copy_is_the_same_picture(format):
     copy = embed(embed(data, Exported([("old",)])), EXPORTED)
     assert_exiftool_reads_the_export(copy)
     before, after = inspect(data), inspect(copy)
-    assert_holds_the_export(after.metadata)
-    assert (after.fingerprint, after.metadata.camera) == (before.fingerprint, "Maker Model")
+    assert_holds_the_export(merge(after.layers))
+    assert (after.fingerprint, merge(after.layers).camera) == (before.fingerprint, "Maker Model")
 
 
 def test_embedding_removes_what_older_fields_would_bring_back():

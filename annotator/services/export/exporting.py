@@ -1,6 +1,7 @@
 """Takes keywords out again: as JSON, as CSV, or as XMP for other photo programs."""
 
 import json
+from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -14,16 +15,18 @@ from annotator.queries.bulk import chunks
 from annotator.queries.photos import Details, details_of
 from annotator.queries.search.search import search
 from annotator.services.export import spreadsheet
+from annotator.services.export.catching_up import catch_up
 from annotator.services.export.destination import Destination
 from annotator.services.work import jobs
 from annotator.wording import storable
 
 PROBLEMS_KEPT = 100
+PHOTOS_AT_ONCE = 500
 
 
 def matching(library: Library, query: str = "") -> Iterator[Details]:
     """A bad query is refused at once; the photos are read as they are asked for."""
-    return these(library, _ids(library, query))
+    return these(library, array("q", _ids(library, query)))
 
 
 def _ids(library: Library, query: str) -> list[int]:
@@ -32,7 +35,7 @@ def _ids(library: Library, query: str) -> list[int]:
 
 
 def these(library: Library, photo_ids: Iterable[int]) -> Iterator[Details]:
-    for chunk in chunks(photo_ids):
+    for chunk in chunks(photo_ids, 200):
         found = Photo.objects.defer("searchable").in_bulk(chunk)
         own = [found[pk] for pk in chunk if pk in found and found[pk].library_id == library.pk]
         yield from details_of(library, own)
@@ -57,6 +60,14 @@ class Outcome:
     unchanged: int = 0
     problems: list[str] = field(default_factory=list)
 
+    def count(self, result: bool | str) -> None:
+        if isinstance(result, str):
+            self.problems.append(result)
+        elif result:
+            self.written += 1
+        else:
+            self.unchanged += 1
+
     def __str__(self) -> str:
         return (
             f"{self.written:,} written, {self.unchanged:,} up to date already, "
@@ -77,16 +88,18 @@ def write_xmp(
 
     destination, ids = Destination(to, embed), sorted(_ids(library, query))
     destination.prepare()
-    writer, outcome = Writer(destination, embed, predictions), Outcome()
-    for done, details in enumerate(these(library, ids)):
-        progress(done / len(ids), f"{done:,} of {len(ids):,} photos")
-        for result in writer.write(details):
-            if isinstance(result, str):
-                outcome.problems.append(result)
-            elif result:
-                outcome.written += 1
-            else:
-                outcome.unchanged += 1
+    outcome, done = Outcome(), 0
+    for chunk in chunks(ids, PHOTOS_AT_ONCE):
+        catch_up(library, chunk)
+        writer, written_before = Writer(destination, embed, predictions), outcome.written
+        for details in these(library, chunk):
+            progress(done / len(ids), f"{done:,} of {len(ids):,} photos")
+            done += 1
+            for result in writer.write(details):
+                outcome.count(result)
+        # So that a later change in a sidecar can be told from what was written here.
+        if outcome.written > written_before and destination.root is None:
+            catch_up(library, chunk)
     return outcome
 
 
@@ -116,4 +129,6 @@ def run_job(job: Job, progress: Progress) -> str:
     outcome = write_xmp(job.library, **job.arguments, progress=progress)
     problems = [storable(problem) for problem in outcome.problems[:PROBLEMS_KEPT]]
     job.result = asdict(outcome) | {"failed": len(outcome.problems), "problems": problems}
-    return " ".join([str(outcome), *problems[:1]])
+    if problems:
+        raise Refused(f"{outcome} {problems[0]}")
+    return str(outcome)

@@ -12,7 +12,8 @@ from annotator.services.ingest.walking import list_folder
 
 class Neighbours:
     def __init__(self, folder: str) -> None:
-        self.folder, self.stats = Path(folder), list_folder(folder)[0].files
+        self.listing = list_folder(folder)[0]
+        self.folder, self.stats = Path(folder), self.listing.files
         others = [name for name in self.stats if not is_sidecar(name)]
         self._sidecars = match_sidecars(others, [name for name in self.stats if is_sidecar(name)])
         # The pictures that a sidecar of each name, less ".xmp", could be taken to describe.
@@ -24,13 +25,6 @@ class Neighbours:
 
     def sidecars_of(self, file: File) -> list[str]:
         return self._sidecars.get(file.name, [])
-
-    def weakest_first(self, file: File) -> list[str]:
-        """As on import, the XMP sidecar that was saved last wins."""
-        return sorted(
-            self.sidecars_of(file),
-            key=lambda name: name.lower().endswith(".xmp") and self.stats[name][1] // 10**9,
-        )
 
     def has_changed(self, file: File) -> bool:
         """Whether it, or a sidecar, was saved after the library last read them."""

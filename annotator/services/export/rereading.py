@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-from annotator.imaging.decoding import read_picture
-from annotator.metadata.reading import read_metadata
-from annotator.metadata.record import Metadata
-from annotator.metadata.writing import Exported, embed
+from annotator.metadata.exported import Exported, Original
 
 
-def read_again(path: Path, sidecars: list[str]) -> Metadata:
-    contents = [(name, path.with_name(name).read_bytes()) for name in sidecars]
-    return read_metadata(read_picture(path), contents, path.name)
+def merged_sidecar(existing: bytes | None, exported: Exported, original: Original | None) -> bytes:
+    from annotator.metadata.writing import merge_sidecar
+
+    return merge_sidecar(existing, exported, original)
 
 
 def write_embedded(original: Path, exported: Exported, copy: Path) -> None:
+    from annotator.imaging.decoding import read_picture
+    from annotator.metadata.writing import embed
+
     copy.write_bytes(embed(read_picture(original), exported))

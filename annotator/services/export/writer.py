@@ -15,16 +15,16 @@ from typing import IO
 from annotator.errors import Refused
 from annotator.imaging.errors import Unreadable, Unsupported
 from annotator.imaging.sandbox import isolated
+from annotator.metadata.exported import Exported, Original
 from annotator.metadata.sidecars import stem
-from annotator.metadata.writing import Exported, merge_sidecar
 from annotator.models import File
 from annotator.models.paths import printable
 from annotator.queries.photos import Details
 from annotator.services.export import contents
 from annotator.services.export.destination import Destination
 from annotator.services.export.neighbours import Neighbours, is_dng, wants_short_sidecar
-from annotator.services.export.rereading import read_again, write_embedded
-from annotator.services.ingest.reading import MAX_SIDECAR_BYTES
+from annotator.services.export.rereading import merged_sidecar, write_embedded
+from annotator.services.ingest.sidecar_files import MAX_SIDECAR_BYTES, SET_ASIDE, TOO_LARGE
 from annotator.services.photos.pictures import original_path
 from annotator.storage import replacing, scratch_path
 
@@ -42,14 +42,10 @@ class Writer:
 
     def write(self, details: Details) -> Iterator[Result]:
         present = [file for file in details.files if not file.missing] or details.files[:1]
-        try:
-            exported = self._contents(details, present)
-        except (OSError, Unreadable) as error:
-            yield _problem(details.files[0].path, error)
-            return
+        exported = contents.exported_for(details, self.predictions)
         # By path, as a RAW and its JPEG share photo.xmp.
         steps: dict[Path, Callable[[Path], bool]] = {}
-        for file in present:
+        for file in sorted(present, key=lambda file: not file.is_raw):
             try:
                 for path, step in self._steps(file, details.files, exported):
                     steps.setdefault(path, step)
@@ -63,15 +59,6 @@ class Writer:
                     raise Refused(_problem(str(path), error)) from error
                 yield _problem(str(path), error)
 
-    def _contents(self, details: Details, files: list[File]) -> Exported:
-        exported = contents.exported_for(details, self.predictions)
-        for file in files:
-            beside = self._neighbours(file.folder.path) if file.folder else None
-            if beside and file.name in beside.stats and beside.has_changed(file):
-                now = isolated(read_again, Path(file.path), beside.weakest_first(file))
-                exported = contents.with_unscanned(exported, details, file, now)
-        return exported
-
     def _steps(
         self, file: File, family: list[File], exported: Exported
     ) -> Iterator[tuple[Path, Callable[[Path], bool]]]:
@@ -84,6 +71,9 @@ class Writer:
             if is_wanted and not any(other.folder for other in family):
                 raise Refused("An upload has no folder of its own. Export into another folder.")
             return
+        is_there = beside is not None and file.name in beside.stats
+        if beside and is_there and beside.has_changed(file):
+            raise Refused(file.problem or "It has changed, and is yet to be imported again.")
 
         embeds = self.embed and _can_embed(file)
         if self.embed or not beside:
@@ -92,10 +82,16 @@ class Writer:
         is_inside = embeds and file.format != "tiff"
         long, short = f"{place.name}.xmp", f"{stem(place.name)}.xmp"
         rivals = beside.rivals(file, family) if beside else []
+        unusable = _problems_of_sidecars(file)
         for name in (long,) if rivals else (long, short):
             existing = beside.spelling(file, name) if beside else None
             path = place.with_name(existing or name)
             is_read = name == long or wants_short_sidecar(file)
+            if existing and existing in unusable:
+                if not is_elsewhere:
+                    yield path, partial(_refuse, unusable[existing])
+                    continue
+                existing = None
             if existing or path.exists() or (is_wanted and is_read and not is_inside):
                 source = beside.folder / existing if beside and existing else None
                 yield path, partial(_write_sidecar, file, exported, source)
@@ -145,14 +141,33 @@ def _can_embed(file: File) -> bool:
     return is_dng(file) or file.format in EMBEDDABLE
 
 
+def _problems_of_sidecars(file: File) -> dict[str, str]:
+    """Of those that the library could not read, or that describe another picture."""
+    if not file.sidecars:
+        return {}
+    rows = File.objects.filter(folder=file.folder_id, name__in=file.sidecars.split("/"))
+    return dict(rows.filter(signature=SET_ASIDE).values_list("name", "problem"))
+
+
+def _refuse(problem: str, path: Path) -> bool:
+    raise Refused(f"{problem} It is left as it is; move it away to have a new one written.")
+
+
 def _write_sidecar(file: File, exported: Exported, source: Path | None, path: Path) -> bool:
     """`source` is the one beside the original, which a first export elsewhere starts from."""
     is_there = _is_there(path)
     start = path if is_there else source
     if start and start.stat().st_size > MAX_SIDECAR_BYTES:
-        raise Refused("The existing sidecar is too large.")
+        raise Refused(TOO_LARGE)
     existing = start.read_bytes() if start else None
-    merged = merge_sidecar(existing, exported)
+    with ExitStack() as stack:
+        original = None
+        # Sidecars in another folder are written for offline photos too.
+        if file.folder is None or Path(file.path).exists():
+            picture = stack.enter_context(original_path(file))
+            perceptual_hash = file.metadata["perceptual_hash"]
+            original = Original(picture, file.sha256, file.fingerprint, perceptual_hash)
+        merged = isolated(merged_sidecar, existing, exported, original)
     if is_there and merged == existing:
         return False
     _save(path, BytesIO(merged), file)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from annotator.keyword_limits import within_limits
 from annotator.models import File, Statement
 from annotator.models.work import Priority
 from annotator.services.editing import Edit
@@ -19,7 +20,7 @@ def give(edit: Edit, keywords: Mapping[File, list[int]], origin: int) -> None:
     for file, keyword_ids in keywords.items():
         if file.photo_id and file.state == File.State.READY:
             pairs += [(file.photo_id, keyword_id) for keyword_id in keyword_ids]
-        elif keyword_ids:
+        elif keyword_ids and file.state != File.State.READY:
             file.waiting_keywords += [[keyword_id, origin] for keyword_id in keyword_ids]
             file.priority = min(file.priority, Priority.TAGGED)
             waiting.append(file)
@@ -35,7 +36,7 @@ class KeywordChanges:
         self.given: dict[int, list[Pair]] = defaultdict(list)
         self.withdrawn: list[Pair] = []
 
-    def add(self, file: File, said_before: Paths) -> None:
+    def add(self, file: File, said_before: Paths, withdraws: bool) -> None:
         """Only the difference from what it said before counts, so a rescan undoes no edit."""
         assert file.photo_id is not None
         edit, photo_id = self.edit, file.photo_id
@@ -50,14 +51,23 @@ class KeywordChanges:
             keyword_paths.keyword_at(edit, path, revive=False) for path in file.metadata["keywords"]
         }
         self.given[Origin.FILE] += [(photo_id, pk) for pk in now - before if pk]
-        if dropped := before - now:
-            others = File.objects.filter(photo=photo_id, missing=False).exclude(pk=file.pk)
-            for metadata in others.values_list("metadata", flat=True):
-                dropped -= self._known(metadata.get("keywords", ()))
-            self.withdrawn += [(photo_id, pk) for pk in dropped]
+        if withdraws:
+            self._withdraw(file, before - now)
+
+    def withdraw_all(self, file: File) -> None:
+        """For a file that leaves its photo."""
+        self._withdraw(file, self._known(file.metadata["keywords"]))
+
+    def _withdraw(self, file: File, dropped: set[int]) -> None:
+        assert file.photo_id is not None
+        others = File.objects.filter(photo=file.photo_id, missing=False).exclude(pk=file.pk)
+        for metadata in others.values_list("metadata", flat=True) if dropped else ():
+            dropped -= self._known(metadata.get("keywords", ()))
+        self.withdrawn += [(file.photo_id, pk) for pk in dropped]
 
     def _known(self, paths: Paths) -> set[int]:
-        return {word.id for path in paths if (word := self.edit.vocabulary.at(path))}
+        words = (self.edit.vocabulary.at(within_limits(path)) for path in paths)
+        return {word.id for word in words if word}
 
     def write(self) -> None:
         said = statements.current(self.withdrawn)

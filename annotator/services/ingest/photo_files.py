@@ -1,115 +1,19 @@
-"""Which photo a file belongs to, and what a photo takes from its files."""
+"""What a photo takes from its files."""
 
-import os
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
 from django.db import transaction
 
-from annotator.metadata.record import Inspection
-from annotator.models import AlbumEntry, Features, File, PendingWork, Photo, Statement
-from annotator.models.photo_fields import FIELDS, FROM_PICTURE, GROUPS, group_of
-from annotator.models.work import Priority
+from annotator.models import Features, File, PendingWork, Photo
+from annotator.models.photo_fields import EDITABLE, FIELDS, FROM_PICTURE, GROUPS, group_of
 from annotator.queries.bulk import chunks
 from annotator.services.editing import Edit
 from annotator.services.photos.pictures import discard_renditions
 from annotator.services.work import pending
 
 DATED = group_of("taken_seconds")
-# Of 64 bits of the perceptual hash; unrelated pictures differ in about half.
-EDIT_DISTANCE = 14
-
-
-def photo_for(edit: Edit, file: File, found: Inspection, metadata: dict[str, Any]) -> int | None:
-    """The id of the photo of a file just read; None if that can be told only after the others."""
-    if file.photo_id and file.fingerprint == found.fingerprint:
-        return file.photo_id
-    copy = edit.library.files.filter(sha256=found.sha256).exclude(photo=None).first()
-    if photo := (copy.photo if copy else _vanished(edit, found)):
-        # Uploading a photo again, or adding one whose upload was deleted, asks to have it back.
-        if photo.state != Photo.State.LIVE and not (file.folder_id and photo.files.exists()):
-            edit.touch([photo.pk], state=Photo.State.LIVE)
-        return photo.pk
-    if file.photo:
-        return _after_change(edit, file, file.photo, found, metadata)
-    return _partner(edit, file, found, metadata) or _new_photo(edit, file, found, metadata).pk
-
-
-def _vanished(edit: Edit, found: Inspection) -> Photo | None:
-    """The photo with these pixels whose file has gone: it was renamed, and saved anew.
-
-    While both files exist they are two photos, as each may have its own date and keywords.
-    """
-    library = edit.library
-    files = library.files.filter(fingerprint=found.fingerprint).exclude(photo=None)
-    photos = library.photos.filter(fingerprint=found.fingerprint)
-    gone = {*photos.values_list("id", flat=True), *files.values_list("photo", flat=True)}
-    for file in files.filter(missing=False).select_related("folder").defer("metadata"):
-        # The scan may not have come to its folder yet.
-        if file.folder is None or os.path.lexists(file.path):
-            gone.discard(file.photo_id)
-    return Photo.objects.filter(pk__in=gone).order_by("id").first()
-
-
-def _after_change(
-    edit: Edit, file: File, photo: Photo, found: Inspection, metadata: dict[str, Any]
-) -> int | None:
-    """The file has other pixels now: it was edited, or another picture has taken its name."""
-    old = file.metadata
-    dated = not (old["taken_is_guess"] or metadata["taken_is_guess"])
-    alike = (
-        (old["perceptual_hash"] ^ found.perceptual_hash) & (1 << 64) - 1
-    ).bit_count() <= EDIT_DISTANCE
-    related = alike or (dated and old["taken_seconds"] == metadata["taken_seconds"])
-    if file.priority != Priority.LAST:
-        # In a renumbering, the old picture is about to turn up under another name.
-        return None
-    copies = photo.files.filter(fingerprint=file.fingerprint, missing=False).exclude(pk=file.pk)
-    if not copies.exists() and (related or not dated or old["damaged"]):
-        return photo.pk
-    new = _new_photo(edit, file, found, metadata)
-    if related:
-        _inherit(photo, new)
-    return new.pk
-
-
-def _inherit(photo: Photo, edited: Photo) -> None:
-    """An edited copy parts from the untouched ones, and keeps what people said of it."""
-    for table in (Statement, AlbumEntry):
-        rows = table.objects.filter(photo=photo).values()
-        for row in rows:
-            table.objects.create(**{**row, "id": None, "photo_id": edited.pk})
-    kept = {name: getattr(photo, name) for name in ("state", "edited", *photo.edited)}
-    Photo.objects.filter(pk=edited.pk).update(**kept)
-
-
-def _partner(edit: Edit, file: File, found: Inspection, metadata: dict[str, Any]) -> int | None:
-    """The photo of this RAW's JPEG, or this JPEG's RAW."""
-    namesakes = edit.library.files.filter(stem=file.stem, is_raw=not found.is_raw)
-    for other in namesakes.exclude(photo=None).order_by("id"):
-        dated = not (other.metadata["taken_is_guess"] or metadata["taken_is_guess"])
-        same_time = abs(other.metadata["taken_seconds"] - metadata["taken_seconds"]) <= 2
-        same_folder = file.folder_id is not None and other.folder_id == file.folder_id
-        # A counter that wrapped gives the same name to a shot from another day.
-        if same_time if dated else same_folder:
-            return other.photo_id
-    return None
-
-
-def _new_photo(edit: Edit, file: File, found: Inspection, metadata: dict[str, Any]) -> Photo:
-    photo = Photo(
-        library=edit.library,
-        slot=edit.library.slots_used,
-        revision=edit.revision,
-        fingerprint=found.fingerprint,
-        **{name: metadata[name] for name in FIELDS},
-    )
-    photo.searchable = photo.searchable_text()
-    photo.save()
-    pending.queue(edit, PendingWork.Kind.FEATURES, [photo.pk], min(file.priority, Priority.REST))
-    edit.library.slots_used += 1
-    return photo
 
 
 def refresh_photos(edit: Edit, photo_ids: Collection[int]) -> None:
@@ -128,9 +32,18 @@ def refresh_photos(edit: Edit, photo_ids: Collection[int]) -> None:
             if changed:
                 vars(photo).update(changed)
                 edit.touch([photo.pk], **changed, searchable=photo.searchable_text())
+            _queue_misplaced(photo, own)
             only_offline[all(file.missing for file in own)].append(photo.pk)
         for offline, ids in only_offline.items():
             edit.touch(ids, offline=offline)
+
+
+def _queue_misplaced(photo: Photo, files: list[File]) -> None:
+    """An edit took the place of a file that is back. When it is read again, it parts."""
+    present = [file for file in files if not file.missing and file.state == File.State.READY]
+    edits = [file.pk for file in present if file.fingerprint != photo.fingerprint]
+    if 0 < len(edits) < len(present) and not any(file.is_raw for file in files):
+        File.objects.filter(pk__in=edits).update(state=File.State.PENDING)
 
 
 def _without_moved(files: list[File]) -> list[File]:
@@ -138,7 +51,8 @@ def _without_moved(files: list[File]) -> list[File]:
 
     def content(file: File) -> dict[str, Any]:
         ignored = ("name", "taken_seconds") if file.metadata["taken_is_guess"] else ("name",)
-        return {**file.metadata, **dict.fromkeys(ignored), "fingerprint": file.fingerprint}
+        said = {name: file.metadata[name] for name in (*FIELDS, "keywords") if name not in ignored}
+        return {**said, "fingerprint": file.fingerprint}
 
     present = [file for file in files if not file.missing]
     moved = [
@@ -162,16 +76,13 @@ def _from_files(photo: Photo, files: list[File]) -> dict[str, Any]:
     said = [file.metadata for file in ranked]
     dated = next((metadata for metadata in said if not metadata["taken_is_guess"]), None)
     # Saving a file changes its time, but not when the photo was taken.
-    if dated or not photo.taken_is_guess:
+    if dated or not (photo.taken_is_guess or DATED[0] in photo.edited):
         values |= {name: (dated or said[0])[name] for name in DATED}
     for group in (group for group in GROUPS if group != DATED):
-        source = next((metadata for metadata in said if _has(metadata[group[0]])), said[0])
-        values |= {name: source[name] for name in group}
-    # Once a file agrees with an edit, as after an export, later changes to the file count again.
-    edited = [name for name in photo.edited if values[name] != getattr(photo, name)]
-    return {name: value for name, value in values.items() if name not in edited} | {
-        "edited": edited
-    }
+        source = next((metadata for metadata in said if _has(metadata[group[0]])), None)
+        if group[0] not in photo.edited or (source and group[0] not in EDITABLE):
+            values |= {name: (source or said[0])[name] for name in group}
+    return values
 
 
 def _has(value: object) -> bool:

@@ -1,6 +1,7 @@
 """Brings the rows of folders and files in line with the disk. It opens no file."""
 
 import hashlib
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -19,9 +20,11 @@ from annotator.queries.bulk import chunks
 from annotator.queries.work.backlog import problem_files
 from annotator.services.editing import Edit, editing
 from annotator.services.ingest import photo_files
+from annotator.services.ingest.sidecar_files import SET_ASIDE
 from annotator.services.ingest.walking import Listing, Stats, is_excluded, is_inside, walk
 
 ORPHAN = "This sidecar or data file belongs to no picture in its folder."
+RETRY_AFTER = timedelta(minutes=1)
 
 
 @dataclass
@@ -46,24 +49,49 @@ def scan(source: Source, progress: Progress = no_progress) -> Scan:
     this = Source.objects.filter(pk=source.pk)
     # First, so that a change seen while this scan runs can ask for another.
     this.update(next_scan=next_scan_time())
+    # This folder may be one of those under a new name.
+    for other in library.sources.filter(online=True).exclude(pk=source.pk):
+        if not os.path.lexists(other.path):
+            _mark_source_gone(other)
     rows = library.folders.values_list("path", "signature")
     unseen = {path: signature for path, signature in rows if is_inside(path, source.path)}
     expected = len(unseen)
+    unopened = problem_files(library).filter(signature="").exclude(folder=None)
+    retried = set(unopened.values_list("folder__path", flat=True))
+    postponed = []
     for done, listing in enumerate(walk(source.path, source.excludes)):
         if listing.problem:
             found.problems.append(f"{printable(listing.path)}: {listing.problem}.")
         found.files += len(listing.files)
         progress(min(done / expected, 0.99) if expected else 0, f"{found.files:,} files found")
-        if unseen.pop(listing.path, "") != _folder_signature(listing):
-            found.changed += sync_folder(library, listing)
+        if unseen.pop(listing.path, "") != _folder_signature(listing) or listing.path in retried:
+            # New files wait until all that has gone is known, as they may be the same pictures.
+            found.changed += sync_folder(library, listing, with_new=not expected)
+            postponed += [listing] if expected else []
     for path, signature in unseen.items():
         # What was imported from a folder before it was excluded stays as it is.
         if signature and not is_excluded(path[len(source.path) :].lstrip("/"), source.excludes):
             found.changed += sync_folder(library, Listing(path, {}))
+    for listing in postponed:
+        progress(0.99, f"{found.files:,} files found")
+        found.changed += sync_folder(library, listing)
     this.update(
         last_scan=timezone.now(), online=bool(found.files) or not (expected or found.problems)
     )
     return found
+
+
+def _mark_source_gone(source: Source) -> None:
+    for path in source.library.folders.values_list("path", flat=True):
+        if is_inside(path, source.path):
+            sync_folder(source.library, Listing(path, {}))
+    Source.objects.filter(pk=source.pk).update(online=False)
+
+
+def rescan_soon(library: Library) -> None:
+    """After a file could not be opened: its disk may be back in a moment."""
+    soon = timezone.now() + RETRY_AFTER
+    library.sources.exclude(next_scan__lte=soon).update(next_scan=soon)
 
 
 def queue_unread(library: Library) -> None:
@@ -72,10 +100,11 @@ def queue_unread(library: Library) -> None:
         return
     with editing(library) as edit:
         unread = problem_files(library)
-        # A scan matches sidecars afresh in a folder that has no signature.
-        Folder.objects.filter(pk__in=unread.values("folder")).update(signature="")
+        # So that a scan matches sidecars afresh.
+        Folder.objects.filter(pk__in=unread.values("folder")).update(signature=Folder.UNSETTLED)
         library.sources.update(next_scan=timezone.now())
-        unread.exclude(problem=ORPHAN).update(state=File.State.PENDING, problem="")
+        pictures = unread.exclude(problem=ORPHAN).exclude(signature=SET_ASIDE)
+        pictures.update(state=File.State.PENDING, problem="")
         edit.library.reader_version = versions.READER_VERSION
 
 
@@ -96,7 +125,9 @@ def _folder_signature(listing: Listing) -> str:
     return _digest(sorted(listing.files.items())) if listing.files else ""
 
 
-def sync_folder(library: Library, listing: Listing, only: Collection[str] | None = None) -> int:
+def sync_folder(
+    library: Library, listing: Listing, only: Collection[str] | None = None, with_new: bool = True
+) -> int:
     """Queue the new and changed files, and mark those that are gone. Returns how many."""
     stats = listing.files
     pictures = [name for name in stats if not is_sidecar(name)]
@@ -112,13 +143,17 @@ def sync_folder(library: Library, listing: Listing, only: Collection[str] | None
             path=listing.path
         )
     rows = folder.files.values_list("name", "signature", "missing")
-    known = {name: None if missing else signature for name, signature, missing in rows}
-    names = sorted({*wanted, *known} if only is None else wanted)
+    known = {
+        name: None if missing else signature
+        for name, signature, missing in rows
+        if not (signature == SET_ASIDE and name in attached)
+    }
+    names = sorted({*(wanted if with_new else ()), *(known if only is None else ())})
     differing = [name for name in names if wanted.get(name) != known.get(name)]
     for chunk in chunks(differing, 500):
         with editing(library) as edit:
             _sync_files(edit, folder, listing, {name: wanted.get(name) for name in chunk}, sidecars)
-    signature = _folder_signature(listing) if only is None else ""
+    signature = _folder_signature(listing) if only is None and with_new else Folder.UNSETTLED
     Folder.objects.filter(pk=folder.pk).update(signature=signature)
     return len(differing)
 
@@ -151,7 +186,8 @@ def _sync_files(
             "sidecars": "/".join(sidecars.get(name, ())),
             "state": File.State.SKIPPED if is_sidecar(name) else File.State.PENDING,
             "problem": ORPHAN if is_sidecar(name) else "",
-            "priority": Priority.REST,
+            # Changed files go first, as a new one may hold the picture that they held.
+            "priority": Priority.TAGGED if file and file.photo_id else Priority.REST,
         }
         if file:
             File.objects.filter(pk=file.pk).update(**values)

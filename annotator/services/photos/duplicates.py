@@ -11,7 +11,7 @@ from annotator.errors import Refused
 from annotator.imaging.sketches import Sketch, same_picture, sketch_of
 from annotator.index.copies import near_copies
 from annotator.models import AlbumEntry, Change, Job, Library, Photo, Statement
-from annotator.models.photo_fields import INHERITED
+from annotator.models.photo_fields import INHERITED, group_of
 from annotator.progress import Progress
 from annotator.queries.access import photos_of
 from annotator.queries.bulk import chunks, integers
@@ -102,16 +102,26 @@ def keep_one(library: Library, user: User, kept_id: int, photo_ids: Iterable[int
         entries = AlbumEntry.objects.filter(photo__in=others)
         for album_id in set(entries.values_list("album", flat=True)):
             albums.set_membership(edit, album_id, [kept.pk], True)
-        gained = {
-            name: getattr(other, name)
-            for other in reversed(others)
-            for name in INHERITED
-            if getattr(other, name) and not getattr(kept, name) and name not in kept.edited
-        }
-        if gained:
-            photo_edits.assign(edit, {kept.pk: gained}, by_person=True)
+        if gained := _missing_details(kept, others):
+            edited = sorted({*kept.edited, *gained})
+            photo_edits.assign(edit, {kept.pk: {**gained, "edited": edited}})
         photo_edits.assign(edit, {other.pk: {"state": Photo.State.TRASHED} for other in others})
         return edit.record(f"Kept {kept.name} and moved {photos_phrase(len(others))} to the trash")
+
+
+def _missing_details(kept: Photo, others: list[Photo]) -> dict[str, Any]:
+    def has(photo: Photo, name: str) -> bool:
+        if name == "taken_seconds":
+            return not photo.taken_is_guess
+        return photo.latitude is not None if name == "latitude" else bool(getattr(photo, name))
+
+    return {
+        name: getattr(other, name)
+        for other in reversed(others)
+        for leader in INHERITED
+        if has(other, leader) and not has(kept, leader) and leader not in kept.edited
+        for name in group_of(leader)
+    }
 
 
 def keep_all(library: Library, user: User, photo_ids: Iterable[int]) -> Change:

@@ -175,7 +175,7 @@ def test_two_photos_with_one_stem_are_not_mixed_up(library, owner, folder, tmp_p
     put(folder / "x.nef", dng(scene(1)))
     put(folder / "x.cr2", dng(scene(2)))
     put(folder / "pair.nef", dng(scene(3)))
-    put(folder / "pair.jpg", picture("sea", 1))
+    put(folder / "pair.jpg", pictures.save(scene(3)))
     other = put(tmp_path / "elsewhere" / "photos" / "pair.jpg", picture("forest", 1)).parent
     import_folder(library, folder)
     import_folder(library, other)

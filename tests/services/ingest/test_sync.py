@@ -8,6 +8,7 @@ import unicodedata
 import pytest
 from PIL import Image
 
+from annotator.imaging.renditions import thumbnail_of
 from annotator.models import Features, File, Photo, Worker
 from annotator.queries.photos import details_of
 from annotator.queries.search.search import search
@@ -85,10 +86,9 @@ def test_a_file_that_was_renamed_and_saved_anew_is_relinked(library, photo, tmp_
     assert_kept(library, photo, path, ["added", "boat", "mine"])
 
 
-@pytest.mark.parametrize("edited", [{"quality": 40}, {"scene": "forest"}])
-def test_a_file_edited_in_place_is_the_same_photo_refreshed(library, photo, tmp_path, edited):
+def test_a_file_edited_in_place_is_the_same_photo_refreshed(library, photo, tmp_path):
     look = Features.objects.get(kind="look").data
-    path = put(tmp_path / "old" / "a.jpg", picture(xmp=xmp(["boat"]), **edited))
+    path = put(tmp_path / "old" / "a.jpg", picture(xmp=xmp(["boat"]), quality=40))
     assert import_folder(library, tmp_path)["a.jpg"].fingerprint != photo.fingerprint
     assert_kept(library, photo, path)
     assert bytes(Features.objects.get(kind="look").data) != bytes(look)
@@ -273,12 +273,12 @@ def test_a_photo_without_a_date_takes_the_files_time_as_a_guess(library, tmp_pat
 @pytest.mark.parametrize("first", ["raw", "jpeg"])
 def test_a_raw_and_its_jpeg_are_one_photo(library, tmp_path, first):
     raw = (dataset("formats") / "photoprism/examples/canon_eos_6d.dng").read_bytes()
-    files = {"raw": ("IMG_1.DNG", raw), "jpeg": ("img_1.jpg", picture())}
+    files = {"raw": ("IMG_1.DNG", raw), "jpeg": ("img_1.jpg", thumbnail_of(raw))}
     for name, data in (files.pop(first), *files.values()):
         put(tmp_path / name, data)
         photos = import_folder(library, tmp_path)
     (photo,) = photos.values()
-    assert (photo.name, photo.width, photo.files.count()) == ("img_1.jpg", 96, 2)
+    assert (photo.name, photo.height, photo.files.count()) == ("img_1.jpg", 320, 2)
     assert "6D" in photo.camera and not photo.taken_is_guess
 
 

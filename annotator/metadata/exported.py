@@ -1,0 +1,34 @@
+"""What an export is to write. Light: the process that gathers it loads no decoder."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotator.metadata.record import KeywordPath
+from annotator.metadata.values import Moment
+
+
+@dataclass(frozen=True)
+class Exported:
+    """An empty value leaves another program's alone, unless it is `cleared`."""
+
+    keywords: Sequence[KeywordPath] = ()
+    predicted: Sequence[KeywordPath] = ()
+    title: str | None = None
+    caption: str | None = None
+    label: str | None = None
+    rating: int | None = None
+    cleared: Collection[str] = ()  # the names of the fields that a person emptied
+    # These are written only where the picture and the sidecar would give something else.
+    taken: Moment | None = None
+    position: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Original:
+    """The picture that a sidecar is written for. It is read only if it changed since the last."""
+
+    source: Path | bytes
+    sha256: str
+    fingerprint: str
+    perceptual_hash: int

@@ -1,0 +1,66 @@
+"""Writes single values, and brings other programs' own copies of them in line."""
+
+from annotator.metadata.fields import DARKTABLE_LABELS, DIGIKAM_LABELS
+from annotator.metadata.values import Moment, prose
+from annotator.metadata.xmp import Packet
+from annotator.wording import fold
+
+# For each field its property, and those in which other programs repeat it.
+PROPERTIES = {
+    "title": ("dc:title", "acdsee:caption"),
+    "caption": ("dc:description", "acdsee:notes", "tiff:ImageDescription", "exif:UserComment"),
+    "label": ("xmp:Label", "digiKam:ColorLabel", "darktable:colorlabels"),
+    "rating": ("xmp:Rating", "acdsee:rating", "MicrosoftPhoto:Rating"),
+}
+IN_LANGUAGES = ("dc:title", "dc:description", "tiff:ImageDescription", "exif:UserComment")
+WINDOWS_RATINGS = {"1": "1", "2": "25", "3": "50", "4": "75", "5": "99"}
+
+
+def write_text(packet: Packet, field: str, text: str) -> None:
+    """The title, caption, label or rating."""
+    name, *repeats = PROPERTIES[field]
+    old = prose(packet.text(name))
+    _set(packet, name, text)
+    for repeat in filter(packet.has, repeats):
+        if repeat == "darktable:colorlabels":
+            _set_darktable_label(packet, repeat, text)
+        elif repeat == "digiKam:ColorLabel":
+            _set(packet, repeat, _code(DIGIKAM_LABELS, text) or "0")
+        elif repeat == "MicrosoftPhoto:Rating":
+            _set(packet, repeat, WINDOWS_RATINGS.get(text, "0"))
+        # Notes and comments may be text of their own.
+        elif field == "rating" or prose(packet.text(repeat)) == old:
+            _set(packet, repeat, text)
+
+
+def _set(packet: Packet, name: str, text: str) -> None:
+    if not packet.has(name) or prose(packet.text(name)) != text:
+        (packet.set_default_language if name in IN_LANGUAGES else packet.set_text)(name, text)
+
+
+def _code(labels: dict[int, str], label: str) -> str:
+    return next((str(code) for code, name in labels.items() if fold(name) == fold(label)), "")
+
+
+def _set_darktable_label(packet: Packet, name: str, label: str) -> None:
+    """darktable allows several, which stay while the label is among them."""
+    code = _code(DARKTABLE_LABELS, label)
+    if not code:
+        packet.remove(name)
+    elif code not in packet.items(name):
+        packet.set_items(name, [code], "Seq")
+
+
+def write_moment(packet: Packet, moment: Moment) -> None:
+    text = moment.clock.isoformat()
+    if moment.offset is not None:
+        hours, minutes = divmod(abs(moment.offset), 60)
+        text += f"{'-' if moment.offset < 0 else '+'}{hours:02}:{minutes:02}"
+    for name in ("exif:DateTimeOriginal", "photoshop:DateCreated"):
+        packet.set_text(name, text)
+
+
+def write_position(packet: Packet, position: tuple[float, float]) -> None:
+    for axis, degrees, sides in zip(("Latitude", "Longitude"), position, ("NS", "EW"), strict=True):
+        whole, minutes = divmod(round(abs(degrees) * 60, 8), 60)
+        packet.set_text(f"exif:GPS{axis}", f"{whole:.0f},{minutes:.8f}{sides[degrees < 0]}")

@@ -1,0 +1,106 @@
+"""A picture's metadata, with each sidecar laid over it field by field."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from annotator.metadata import keywords, stamps
+from annotator.metadata.record import Fields, KeywordPath, Layer, Layers, Metadata
+
+
+def merge(
+    layers: Layers, known: Sequence[KeywordPath] = (), picture_is_newest: bool = False
+) -> Metadata:
+    """`known` are the keywords that the file had when it was last read."""
+    inside = layers.picture.fields
+    known = known or inside.keywords or ()
+    read = [_made_whole(layer, known) for layer in layers.sidecars if not layer.problem]
+    fields = inside
+    for layer in read:
+        fields = _overlay(fields, layer.fields)
+    # A sidecar that Tagkin wrote overrules only what there was to overrule at the time.
+    if read and (stamp := read[-1].stamp):
+        for later, before in _as_exported(layers, read):
+            fields = _with_changes(fields, later, before, stamp.written)
+        if picture_is_newest and not stamp.fingerprint:
+            fields = _with_keywords(fields, inside.keywords or ())
+    return _metadata(fields, tuple(layer.name for layer in layers.sidecars if layer.problem))
+
+
+def _made_whole(layer: Layer, known: Sequence[KeywordPath]) -> Layer:
+    if not (layer.saved_by_darktable and layer.fields.keywords):
+        return layer
+    if layer.stamp and layer.stamp.written:
+        known = layer.stamp.uncut
+    whole = keywords.made_whole(layer.fields.keywords, known)
+    return replace(layer, fields=replace(layer.fields, keywords=whole))
+
+
+def _as_exported(layers: Layers, read: list[Layer]) -> Iterator[tuple[Fields, frozenset[str]]]:
+    """The weaker sources, each with the facts that it had at the export."""
+    # A RAW and its JPEG share a sidecar, which can note only one of them.
+    own = [layer.stamp for layer in read if layer.stamp and layer.stamp.format == layers.format]
+    if own:
+        yield layers.picture.fields, own[-1].seen
+    for layer in read[:-1]:
+        if layer.stamp and layer.stamp.fingerprint:
+            yield layer.fields, layer.stamp.written
+
+
+def _with_changes(
+    fields: Fields, source: Fields, before: frozenset[str], written: frozenset[str]
+) -> Fields:
+    """Take over what has changed in a weaker source, unless the sidecar was changed there too."""
+    gone = before - stamps.facts(source)
+    values = stamps.single_values(source)
+    for name, shown in stamps.single_values(fields).items():
+        if shown is None or (fact := stamps.fact(name, shown)) not in written:
+            continue
+        is_new = values[name] is not None and stamps.fact(name, values[name]) not in before
+        if is_new or fact in gone:
+            fields = replace(fields, **{name: values[name]})
+    kept = [path for path in fields.keywords or () if stamps.keyword_fact(path) not in gone]
+    added = (path for path in source.keywords or () if stamps.keyword_fact(path) not in before)
+    return _with_keywords(replace(fields, keywords=kept), added)
+
+
+def _with_keywords(fields: Fields, added: Iterable[KeywordPath]) -> Fields:
+    paths = fields.keywords or []
+    covered = keywords.levels(paths)
+    new = [path for path in added if len(path) > 1 or keywords.levels([path]) - covered]
+    return replace(fields, keywords=keywords.distinct(paths + new))
+
+
+def _overlay(weak: Fields, strong: Fields) -> Fields:
+    fields = replace(weak, **{name: it for name, it in vars(strong).items() if it is not None})
+    old, new = weak.moment, strong.taken
+    if new is None:
+        return fields
+    # The same moment, told less exactly, is no disagreement.
+    if old and not new.has_time and old.clock.date() == new.clock.date():
+        return replace(fields, taken=old)
+    if old and old.clock == new.clock and new.offset is None:
+        return replace(fields, taken=old)
+    # A bare day in a sidecar is someone dating a scan, so it counts.
+    return replace(fields, taken=replace(new, has_time=True))
+
+
+def _metadata(fields: Fields, unread: tuple[str, ...]) -> Metadata:
+    moment = fields.moment
+    guess = None if moment else fields.taken or fields.digitised or fields.edited
+    latitude, longitude = fields.position or (None, None)
+    return Metadata(
+        taken=moment.clock if moment else None,
+        offset=moment.offset if moment else None,
+        latitude=latitude,
+        longitude=longitude,
+        camera=fields.camera or "",
+        lens=fields.lens or "",
+        title=fields.title or "",
+        caption=fields.caption or "",
+        label=fields.label or "",
+        rating=fields.rating,
+        favourite=bool(fields.favourite),
+        keywords=tuple(keywords.without(fields.keywords or (), fields.predicted or ())),
+        guessed=guess.clock if guess else None,
+        unread_sidecars=unread,
+    )

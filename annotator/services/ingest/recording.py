@@ -1,0 +1,194 @@
+"""Saves what reading a batch of files gave.
+
+Besides the photo's fields and `keywords`, a file's `metadata` holds what the next reading needs:
+`shot` and `inside`, the capture time and the facts of the keywords in the picture itself;
+`sidecars` and `left_out`, the versions of the sidecars that counted and that did not; `exports`,
+which of Tagkin's exports those were; and `edits`, what other programs wrote in editable fields.
+"""
+
+import copy
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from annotator.keyword_limits import within_limits
+from annotator.metadata import stamps
+from annotator.metadata.merging import merge
+from annotator.metadata.places import place_name
+from annotator.metadata.record import Inspection, KeywordPath, Layer, Metadata
+from annotator.models import File
+from annotator.models.paths import printable
+from annotator.models.photo_fields import FIELDS, FROM_METADATA
+from annotator.models.photos import wall_clock_seconds
+from annotator.models.work import Priority
+from annotator.services.editing import Edit
+from annotator.services.ingest import identity, photo_files, sidecar_files, typed_fields
+from annotator.services.ingest.file_keywords import KeywordChanges
+from annotator.services.ingest.sidecar_files import Sidecars
+from annotator.services.photos import emptied
+from annotator.wording import fold, storable
+
+
+@dataclass(frozen=True)
+class Reading:
+    found: Inspection
+    sidecars: Sidecars
+
+    @property
+    def layers(self) -> list[Layer]:
+        return [*self.found.layers.sidecars, *self.sidecars.unopened]
+
+    @property
+    def inside(self) -> list[KeywordPath]:
+        return self.found.layers.picture.fields.keywords or []
+
+
+class Recorder:
+    def __init__(self, edit: Edit) -> None:
+        self.edit, self.matcher = edit, identity.Matcher(edit)
+        self.keywords = KeywordChanges(edit)
+        self.photo_ids: set[int] = set()
+
+    def add(self, former: File, reading: Reading) -> None:
+        if emptied.keep_out(former, reading.found):
+            self.photo_ids |= {former.photo_id} if former.photo_id else set()
+            return
+        file = _as_read(former, reading)
+        match = self.matcher.match(former, file)
+        if match is None:
+            File.objects.filter(pk=file.pk).update(priority=Priority.LAST)
+            return
+        stays = former.photo_id is not None and former.photo_id == match.photo_id
+        before = _said_before(former, match)
+        others = _of_other_pictures(former, file, reading, match, before)
+        layers = [layer for layer in reading.layers if layer.name not in others]
+        file.metadata = _file_metadata(file, reading, layers, before)
+        problems = {layer.name: layer.problem for layer in layers if layer.problem}
+        if problems and stays:
+            # Half a sidecar must not take away what the whole one said.
+            kept = (*FROM_METADATA, "exports", "edits")
+            file.metadata |= {name: before[name] for name in kept if name in before}
+            known = before.get("inside", file.metadata["inside"])
+            added = [path for path in reading.inside if stamps.keyword_fact(path) not in known]
+            file.metadata["keywords"] = [*before["keywords"], *_stored(added)]
+
+        file.photo_id = match.photo_id or identity.new_photo(self.edit, file, match.parts_from).pk
+        has_xmp = any(layer.name.lower().endswith(".xmp") for layer in layers)
+        # The first release did not note its exports, so any sidecar that is gone may be one.
+        export_is_gone = not has_xmp and before.get(
+            "exports", stays and former.sha256 == file.sha256
+        )
+        if before:
+            typed_fields.reconcile(self.edit, file, before, bool(export_is_gone))
+        self.keywords.add(file, before["keywords"] if stays else (), withdraws=not export_is_gone)
+        file.save()
+        if match.replaces:
+            match.replaces.delete()
+        if former.photo_id and not stays:
+            self.matcher.note_departure(former)
+            if match.parts_from:
+                self.keywords.withdraw_all(former)
+        sidecar_files.list_as_skipped(
+            file, problems | {name: it for name, it in others.items() if it}
+        )
+        if file.is_raw:
+            sidecar_files.queue_sharers(file)
+        self.photo_ids.add(file.photo_id)
+
+    def finish(self) -> None:
+        photo_files.refresh_photos(self.edit, self.photo_ids)
+        self.keywords.write()
+
+
+def _as_read(former: File, reading: Reading) -> File:
+    """Its metadata is as yet from all its sidecars, whichever picture they describe."""
+    file = copy.copy(former)
+    for name in ("sha256", "size", "fingerprint", "format", "is_raw"):
+        setattr(file, name, getattr(reading.found, name))
+    file.stem = hashlib.md5(
+        ascii(fold(Path(file.name).stem)).encode(), usedforsecurity=False
+    ).hexdigest()
+    file.state, file.problem = File.State.READY, ""
+    file.metadata = _file_metadata(file, reading, reading.layers, {})
+    return file
+
+
+def _said_before(former: File, match: identity.Match) -> dict[str, Any]:
+    """What this picture's file said when last read, under this name or its last."""
+    if match.parts_from or (match.photo_id and match.photo_id == former.photo_id):
+        return dict(former.metadata)
+    gone = File.objects.filter(photo=match.photo_id, missing=True).order_by("-id")
+    last = gone.first() if match.photo_id else None
+    return last.metadata if last else {}
+
+
+def _of_other_pictures(
+    former: File, file: File, reading: Reading, match: identity.Match, before: dict[str, Any]
+) -> dict[str, str]:
+    """The sidecars that do not describe it, each with the cause if it should be listed."""
+    left_behind = {*former.metadata.get("left_out", ())} - {None}
+    if not (match.photo_id or match.parts_from):
+        left_behind |= {*former.metadata.get("sidecars", {}).values()}
+    others = {}
+    for layer in reading.layers:
+        if sidecar_files.is_of_a_raw(layer.name, file, match.photo_id):
+            others[layer.name] = ""
+        elif layer.stamp and layer.stamp.fingerprint:
+            exports = before.get("exports", [])
+            if sidecar_files.is_of_another(layer.stamp, file, match.photo_id, exports):
+                others[layer.name] = sidecar_files.OF_ANOTHER
+        elif reading.sidecars.versions.get(layer.name) in left_behind:
+            others[layer.name] = sidecar_files.OF_ANOTHER
+    return others
+
+
+def _file_metadata(
+    file: File, reading: Reading, layers: Sequence[Layer], before: dict[str, Any]
+) -> dict[str, Any]:
+    found, versions = reading.found, reading.sidecars.versions
+    metadata = merge(
+        replace(found.layers, sidecars=tuple(layers)),
+        known=[tuple(path) for path in before.get("keywords", ())],
+        picture_is_newest=file.modified > reading.sidecars.last_saved,
+    )
+    inside, names = found.layers.picture.fields.moment, {layer.name for layer in layers}
+    return {
+        **_field_values(found, metadata, file),
+        "shot": wall_clock_seconds(inside.clock) if inside else None,
+        "inside": [*map(stamps.keyword_fact, reading.inside)],
+        "sidecars": {printable(name): it for name, it in versions.items() if name in names},
+        "left_out": [versions.get(one.name) for one in reading.layers if one.name not in names],
+        "exports": [sidecar_files.export_of(layer.stamp) for layer in layers if layer.stamp],
+        "edits": typed_fields.edits_in([found.layers.picture, *layers]),
+    }
+
+
+def _field_values(found: Inspection, metadata: Metadata, file: File) -> dict[str, Any]:
+    """What the file says of each photo field. Most come from the attribute of the same name."""
+    latitude, longitude = metadata.latitude, metadata.longitude
+    taken = metadata.taken or metadata.guessed or _local_time(file.modified)
+    known = {
+        **vars(found),
+        **vars(metadata),
+        "name": printable(file.name),
+        "taken_seconds": wall_clock_seconds(taken),
+        "taken_is_guess": metadata.taken is None,
+        "offset_minutes": metadata.offset,
+        "place": "" if latitude is None or longitude is None else place_name(latitude, longitude),
+    }
+    return {
+        **{name: storable(it) if isinstance(it := known[name], str) else it for name in FIELDS},
+        "keywords": _stored(metadata.keywords),
+    }
+
+
+def _stored(paths: Sequence[KeywordPath]) -> list[list[str]]:
+    return [list(within_limits(path)) for path in paths]
+
+
+def _local_time(timestamp: float) -> datetime:
+    # Some file systems give times that no calendar has.
+    return datetime.fromtimestamp(min(max(timestamp, 0), 1 << 33)).replace(microsecond=0)

@@ -1,0 +1,55 @@
+"""When a file may change a title, caption, rating or label that a person set in Tagkin."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from annotator.metadata import stamps
+from annotator.metadata.record import Layer
+from annotator.models import File, Photo
+from annotator.models.photo_fields import IN_XMP
+from annotator.services.editing import Edit
+
+
+def edits_in(layers: Iterable[Layer]) -> list[str]:
+    """The facts of these fields in each source, except those that Tagkin wrote there."""
+    return [
+        fact
+        for layer in layers
+        for name in IN_XMP
+        if (value := getattr(layer.fields, name)) is not None
+        and (fact := stamps.fact(name, value)) not in (layer.stamp.written if layer.stamp else ())
+    ]
+
+
+def reconcile(edit: Edit, file: File, before: dict[str, Any], export_is_gone: bool) -> None:
+    """For a file that had the photo's value when last read, and now has another."""
+    now = file.metadata
+    changed = [name for name in IN_XMP if now[name] != before[name]]
+    if not changed:
+        return
+    photo = Photo.objects.get(pk=file.photo_id or 0)
+    values: dict[str, Any] = {}
+    for name in changed:
+        # No stars are written as 0.
+        if (before[name] or None) != (getattr(photo, name) or None):
+            continue
+        if _was_entered(name, before, now):
+            values[name] = now[name]
+        elif export_is_gone:
+            values["edited"] = sorted({*values.get("edited", photo.edited), name})
+    if values:
+        vars(photo).update(values)
+        edit.touch([photo.pk], **values, searchable=photo.searchable_text())
+
+
+def _was_entered(name: str, before: dict[str, Any], now: dict[str, Any]) -> bool:
+    """By someone in another program. A value that shows once a sidecar is gone was not."""
+    if now[name] in ("", None) or "edits" not in before:
+        return False
+
+    def growth(value: object) -> int:
+        fact = stamps.fact(name, value)
+        return int(now["edits"].count(fact) - before["edits"].count(fact))
+
+    is_changed_back = before["exports"] and before["exports"] == now["exports"]
+    return growth(now[name]) > 0 or bool(is_changed_back and growth(before[name]) < 0)
