@@ -64,7 +64,7 @@ def _listed(path: str) -> str:
 
 def of_query(library: Library, typed: str) -> list[Option]:
     """The longest ending that begins a name is completed: "dog new y" to dog "New York"."""
-    terms = list(TERM.finditer(typed)) if len(typed) <= MAX_LENGTH else []
+    terms = [term for term in TERM.finditer(typed) if term[0]] if len(typed) <= MAX_LENGTH else []
     if not terms or terms[-1].end() < len(typed) or terms[-1]["closed"]:
         return []
     starts = [terms[-1]]

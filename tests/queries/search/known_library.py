@@ -1,8 +1,12 @@
 """A small library of which every photo is known. Photos go by the first letter of their names."""
 
+import numpy as np
 from PIL import Image
 
+from annotator.models import Prediction
+from annotator.models.predictions import ENTRY
 from annotator.queries.search.search import search
+from annotator.services.editing import editing
 from annotator.services.keywords import arranging
 from annotator.services.photos import albums, photo_edits
 from tests.pictures import picture, put, xmp
@@ -62,3 +66,21 @@ def build(library, owner, folder):
 def letters(library, query, **options):
     """Best first."""
     return "".join(hit.photo.name[0] for hit in search(library, query, **options).page().hits)
+
+
+def suggest(library, keyword, confidences):
+    """As if a model had predicted the keyword, with these confidences by photo id."""
+    slots = dict(library.photos.values_list("id", "slot"))
+    entries = sorted((slots[pk], sure, sure, True) for pk, sure in confidences.items())
+    with editing(library, wake=False) as edit:
+        Prediction.objects.update_or_create(
+            library=library,
+            keyword=library.keywords.get(name=keyword),
+            block=0,
+            defaults={
+                "revision": edit.revision,
+                "shown": np.array(entries, ENTRY).tobytes(),
+                "weaker": b"",
+            },
+        )
+    library.refresh_from_db()
