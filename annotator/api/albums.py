@@ -44,6 +44,8 @@ class Sharing(Shape):
 class Link(Sharing):
     id = s.IntegerField()
     created = s.DateTimeField()
+    album_id = s.IntegerField()
+    made_by = s.CharField(allow_null=True, help_text="A user name; null if it is not known.")
     url = s.SerializerMethodField()
 
     def get_url(self, link: ShareLink) -> str:
@@ -108,13 +110,21 @@ def remove_from_album(call: Call, album_id: int) -> Any:
 @operation(Role.EDITOR, Paging, page_of(Link))
 def list_links(call: Call, album_id: int) -> Any:
     """List an album's links that still work."""
-    return paged(call, sharing.working_links().filter(album=album_at(call.library, album_id)))
+    return paged(
+        call, sharing.links_of(call.library).filter(album=album_at(call.library, album_id))
+    )
+
+
+@operation(Role.EDITOR, Paging, page_of(Link))
+def list_all_links(call: Call) -> Any:
+    """List the links to any album that still work."""
+    return paged(call, sharing.links_of(call.library))
 
 
 @operation(Role.EDITOR, Sharing, Link, 201)
 def share_album(call: Call, album_id: int) -> Any:
     """Make a link that shows the album to anyone who has it."""
-    return sharing.share(album_at(call.library, album_id), **call.given)
+    return sharing.share(album_at(call.library, album_id), **call.given, made_by=call.user)
 
 
 @operation(Role.EDITOR)

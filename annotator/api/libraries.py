@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
@@ -18,6 +19,14 @@ class Me(Shape):
     id = s.IntegerField()
     username = s.CharField()
     server_administrator = s.BooleanField(source="is_superuser")
+
+
+class Password(Shape):
+    password = s.CharField(max_length=4096, trim_whitespace=False)
+
+
+class Confirmation(Shape):
+    name = s.CharField(max_length=200, help_text="The name of what is to be deleted.")
 
 
 class Token(Named):
@@ -69,6 +78,27 @@ def get_account(call: Call) -> Any:
     return call.user
 
 
+@operation(Account.ANY, Password)
+def delete_own_account(call: Call) -> None:
+    """Delete your account, with its tokens and shared links.
+
+    What you tagged and uploaded stays. The last administrator of a library or the server cannot.
+    """
+    users.delete_own(call.user, call.given["password"], call.request._request)
+
+
+@operation(Account.SERVER_ADMINISTRATOR, Paging, page_of(Me))
+def list_accounts(call: Call) -> Any:
+    """List the server's accounts."""
+    return paged(call, User.objects.order_by("id"))
+
+
+@operation(Account.SERVER_ADMINISTRATOR, Confirmation)
+def delete_account(call: Call, user_id: int) -> None:
+    """Delete someone's account, with its tokens and shared links."""
+    users.delete_other(get_object_or_404(User, pk=user_id), call.given["name"], call.user)
+
+
 @operation(Account.ANY, Paging, page_of(Token))
 def list_tokens(call: Call) -> Any:
     """List your tokens.
@@ -118,6 +148,12 @@ def edit_library(call: Call) -> Any:
     return get_library.function(call)
 
 
+@operation(Role.ADMINISTRATOR, Confirmation)
+def delete_library(call: Call) -> None:
+    """Delete a library for good, with its uploads. Files in server folders are not touched."""
+    libraries.delete(call.library, call.given["name"])
+
+
 @operation(Role.ADMINISTRATOR, Paging, page_of(Member))
 def list_members(call: Call) -> Any:
     """List the members."""
@@ -133,7 +169,7 @@ def set_role(call: Call, user_id: int) -> Any:
 
 @operation(Role.ADMINISTRATOR)
 def remove_member(call: Call, user_id: int) -> None:
-    """Remove a member."""
+    """Remove a member, and revoke the shared links that they made."""
     member = get_object_or_404(call.library.memberships, user=user_id)
     members.set_role(call.library, call.user, member.user_id, None)
 

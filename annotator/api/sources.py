@@ -5,20 +5,21 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
+from annotator import models
 from annotator.api.jobs import Job
 from annotator.api.operations import Account, Call, Shape, operation
-from annotator.api.shapes import Paging, page_of, paged, path_field
-from annotator.services.ingest import sources
-
-MAX_EXCLUDES = 100
+from annotator.api.shapes import Change, Paging, page_of, paged, path_field
+from annotator.services.ingest import exclusions, sources
+from annotator.services.ingest.excluded_photos import left_out
+from annotator.services.photos import trash
 
 
 class Excludes(Shape):
     excludes = s.ListField(
-        child=s.CharField(max_length=1000),
-        max_length=MAX_EXCLUDES,
+        child=s.CharField(max_length=exclusions.MAX_LENGTH),
+        max_length=exclusions.MAX_PATTERNS,
         default=list,
-        help_text="Names or patterns of subfolders to leave out.",
+        help_text="Names, paths or patterns of subfolders to leave out.",
     )
 
 
@@ -30,6 +31,17 @@ class Source(NewSource):
     id = s.IntegerField()
     online = s.BooleanField()
     last_scan = s.DateTimeField(allow_null=True)
+
+
+class ChangedSource(Source):
+    notice = s.SerializerMethodField(help_text="Names the exclusions that match no subfolder.")
+    left_out = s.SerializerMethodField(help_text="Photos of excluded folders that are still shown.")
+
+    def get_notice(self, source: models.Source) -> str:
+        return exclusions.idle_notice(source.excludes, source.path)
+
+    def get_left_out(self, source: models.Source) -> int:
+        return len(left_out(source))
 
 
 class Estimate(Shape):
@@ -46,7 +58,7 @@ def list_sources(call: Call) -> Any:
     return paged(call, call.library.sources.all())
 
 
-@operation(Account.SERVER_ADMINISTRATOR, NewSource, Source, 201)
+@operation(Account.SERVER_ADMINISTRATOR, NewSource, ChangedSource, 201)
 def add_source(call: Call) -> Any:
     """Add a server folder, and start to import it in place."""
     source = sources.add(call.library, **call.given)
@@ -60,12 +72,19 @@ def estimate_source(call: Call) -> Any:
     return sources.estimate(call.library, **call.given)
 
 
-@operation(Account.SERVER_ADMINISTRATOR, Excludes, Source)
+@operation(Account.SERVER_ADMINISTRATOR, Excludes, ChangedSource)
 def set_excludes(call: Call, source_id: int) -> Any:
     """Set what a server folder leaves out."""
     source = get_object_or_404(call.library.sources, pk=source_id)
     sources.set_excludes(source, call.given["excludes"])
     return source
+
+
+@operation(Account.SERVER_ADMINISTRATOR, gives=Change)
+def trash_left_out(call: Call, source_id: int) -> Any:
+    """Move the photos of a server folder's excluded subfolders to the trash."""
+    source = get_object_or_404(call.library.sources, pk=source_id)
+    return trash.discard(call.library, call.user, left_out(source))
 
 
 @operation(Account.SERVER_ADMINISTRATOR, gives=Job, status=202)

@@ -30,11 +30,18 @@ SOURCE = f"{LIBRARY}sources/<int:source_id>/"
 urlpatterns = [
     path("schema/", reference.Schema.as_view(), name="api_schema"),
     path("docs/", reference.docs, name="api_docs"),
-    route("account/", get=libraries.get_account),
+    route("account/", get=libraries.get_account, delete=libraries.delete_own_account),
+    route("accounts/", get=libraries.list_accounts),
+    route("accounts/<int:user_id>/", delete=libraries.delete_account),
     route("account/tokens/", get=libraries.list_tokens),
     route("account/tokens/<int:token_id>/", delete=libraries.revoke_token),
     route("libraries/", get=libraries.list_libraries, post=libraries.create_library),
-    route(LIBRARY, get=libraries.get_library, patch=libraries.edit_library),
+    route(
+        LIBRARY,
+        get=libraries.get_library,
+        patch=libraries.edit_library,
+        delete=libraries.delete_library,
+    ),
     route(f"{LIBRARY}members/", get=libraries.list_members),
     route(
         f"{LIBRARY}members/<int:user_id>/", put=libraries.set_role, delete=libraries.remove_member
@@ -89,6 +96,7 @@ urlpatterns = [
     route(f"{ALBUM}remove/", post=albums.remove_from_album),
     route(f"{ALBUM}links/", get=albums.list_links, post=albums.share_album),
     route(f"{ALBUM}links/<int:link_id>/", delete=albums.revoke_link),
+    route(f"{LIBRARY}links/", get=albums.list_all_links),
     route(f"{LIBRARY}searches/", get=albums.list_searches, post=albums.save_search),
     route(f"{LIBRARY}searches/<int:search_id>/", delete=albums.delete_search),
     route(f"{LIBRARY}duplicates/", get=duplicates.list_copies),
@@ -110,6 +118,7 @@ urlpatterns = [
     route(f"{LIBRARY}sources/", get=sources.list_sources, post=sources.add_source),
     route(f"{LIBRARY}sources/estimate/", post=sources.estimate_source),
     route(SOURCE, put=sources.set_excludes, delete=sources.remove_source),
+    route(f"{SOURCE}trash-left-out/", post=sources.trash_left_out),
     route(f"{SOURCE}scan/", post=sources.scan_source),
     route(f"{LIBRARY}export/json/", get=downloads.export_json),
     route(f"{LIBRARY}export/csv/", get=downloads.export_csv),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from annotator.services.editing import Edit
+from annotator.services.editing import Edit, outline
 
 
 def forget_photos(edit: Edit, photo_ids: set[int]) -> None:
@@ -14,8 +14,7 @@ def forget_photos(edit: Edit, photo_ids: set[int]) -> None:
         if pruned == change.before:
             continue
         if _concerns_photos(pruned) or pruned.keys() & {"deleted albums", "rearranged"}:
-            change.before = pruned
-            change.save(update_fields=["before"])
+            edit.library.changes.filter(pk=change.pk).update(before=pruned, **outline(pruned))
         else:
             change.delete()
 

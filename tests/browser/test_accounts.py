@@ -18,7 +18,7 @@ def register(page, link, name):
     page.get_by_label("Username").fill(name)
     page.get_by_label("Password", exact=True).fill(PASSWORD)
     page.get_by_label("Password again").fill(PASSWORD)
-    page.get_by_role("button", name="Create account").click()
+    page.get_by_role("button", name="Create account").dblclick(delay=60)
     expect(page.get_by_label(f"Account of {name}")).to_be_visible()
 
 
@@ -68,3 +68,60 @@ def test_the_api_reference_makes_calls_under_the_policy(page):
     page.locator("textarea").fill('{"name": "From the reference"}')
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table .response .response-col_status")).to_have_text("201")
+
+
+def test_double_clicks_reloads_and_arrow_keys_over_a_slow_link(
+    installation, open_page, check_accessibility
+):
+    def slow_page():
+        page = open_page(installation.url)
+        conditions = {"latency": 250, "downloadThroughput": -1, "uploadThroughput": -1}
+        session = page.context.new_cdp_session(page)
+        session.send("Network.enable")
+        session.send("Network.emulateNetworkConditions", {"offline": False, **conditions})
+        return page
+
+    def click_twice(page, name):
+        page.get_by_role("button", name=name, exact=True).dblclick(delay=60)
+
+    installation.serve("--workers", 0)
+    owner, friend = slow_page(), slow_page()
+    register(owner, installation.setup_url, "ada")
+    owner.goto("/account/")
+    owner.get_by_label("What the new token is for").fill("Script")
+    click_twice(owner, "Make token")
+    secret = owner.get_by_label("The new token", exact=True).input_value()
+    owner.reload()
+    expect(owner.get_by_label("The new token", exact=True)).to_have_value(secret)
+    expect(owner.get_by_role("button", name="Revoke Script")).to_have_count(1)
+    check_accessibility(owner)
+
+    owner.goto("/l/1/members/")
+    click_twice(owner, "Make link")
+    link = owner.get_by_label("Invitation link").input_value()
+    owner.reload()
+    expect(owner.get_by_role("button", name="Withdraw")).to_have_count(1)
+    register(friend, link, "ben")
+
+    owner.goto("/l/1/members/")
+    role = owner.get_by_label("Role of ben", exact=True)
+    role.press("ArrowDown")
+    expect(role).to_have_value("2")
+    owner.wait_for_load_state("networkidle")
+    owner.goto("/l/1/members/")
+    expect(role).to_have_value("1")
+    role.press("ArrowDown")
+    click_twice(owner, "Change the role of ben")
+    expect(owner.get_by_text("ben is now editor").first).to_be_visible()
+
+    friend.goto("/account/")
+    friend.get_by_role("button", name="Delete my account…").click()
+    friend.get_by_label("Your password").fill(PASSWORD)
+    check_accessibility(friend)
+    click_twice(friend, "Delete my account")
+    expect(friend.get_by_text("Your account is deleted.")).to_be_visible()
+    owner.goto("/l/1/delete/")
+    owner.get_by_label("Type the library's name").fill("Photos")
+    check_accessibility(owner)
+    click_twice(owner, "Delete for good")
+    expect(owner.get_by_role("heading", name="No library yet")).to_be_visible()

@@ -17,7 +17,8 @@ TABLE = {
             account new_token libraries
             api_docs api_get_account api_list_tokens api_list_libraries api_list_methods
         """,
-        "POST": "account new_token",
+        "POST": "account new_token delete_own_account",
+        "DELETE": "api_get_account",
     },
     VIEWER: {
         "GET": """
@@ -38,6 +39,7 @@ TABLE = {
     EDITOR: {
         "GET": """
             upload upload_outcomes trash duplicates identical teach review share_album
+            shared_links api_list_all_links
             api_get_upload api_get_review api_list_links api_list_copies api_list_identical
             history api_list_changes api_empty_trash
         """,
@@ -59,29 +61,29 @@ TABLE = {
     },
     ADMINISTRATOR: {
         "GET": """
-            members library_settings jobs models version codebook cluster blob
+            delete_library members library_settings jobs models version codebook cluster blob
             api_list_members api_list_invitations api_list_versions api_score_keywords
             api_list_clusters api_list_jobs api_get_job api_list_problem_files
             api_list_failed_photos
         """,
         "POST": """
             members change_member withdraw library_settings steer_queue steer_job models
-            activate_version empty_trash
+            activate_version empty_trash delete_library
             api_list_invitations api_list_versions api_activate_version api_cancel_job
             api_retry_job api_retry_failures
         """,
         "PUT": "api_set_role",
         "PATCH": "api_get_library",
-        "DELETE": "api_set_role api_withdraw_invitation api_empty_trash",
+        "DELETE": "api_set_role api_withdraw_invitation api_empty_trash api_get_library",
     },
     SERVER: {
-        "GET": "sources choose_source add_source api_list_sources admin",
+        "GET": "sources choose_source add_source api_list_sources admin accounts api_list_accounts",
         "POST": """
-            libraries add_source change_source export
+            libraries add_source change_source export delete_account api_trash_left_out
             api_list_libraries api_list_sources api_estimate_source api_scan_source api_export_xmp
         """,
         "PUT": "api_set_excludes",
-        "DELETE": "api_set_excludes",
+        "DELETE": "api_set_excludes api_delete_account",
     },
     AUTHOR: {
         "GET": "query_picture",

@@ -13,6 +13,7 @@ class Command(TagkinCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("user", metavar="USER")
+        parser.add_argument("--keep-tokens", action="store_true", help="do not revoke API tokens")
 
     def handle(self, *args: Any, **options: Any) -> None:
         from annotator.services.accounts import users
@@ -24,7 +25,9 @@ class Command(TagkinCommand):
                 raise Refused("The two passwords differ.")
         else:
             password = sys.stdin.readline().rstrip("\r\n")
-        users.set_password(user, password)
+        revoked = users.set_password(user, password, options["keep_tokens"])
         self.say(f"{user.username} has a new password, and is signed out everywhere.")
+        if revoked:
+            self.say(f"API tokens revoked: {revoked}. --keep-tokens would have spared them.")
         if count := user.api_tokens.count():
             self.say(f"API tokens that still work: {count}. They are on the account page.")

@@ -4,23 +4,31 @@ import secrets
 from datetime import datetime
 from functools import partial
 
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.errors import Refused
 from annotator.imaging.renditions import preview
-from annotator.models import Album, Photo, ShareLink
+from annotator.models import Album, Library, Photo, ShareLink
 from annotator.queries.search.results import Order, Results
 from annotator.queries.search.search import search
 from annotator.services.photos.pictures import rendered
 from annotator.wording import storable
 
 
-def share(album: Album, expires: datetime | None = None, show_location: bool = False) -> ShareLink:
+def share(
+    album: Album,
+    expires: datetime | None = None,
+    show_location: bool = False,
+    made_by: User | None = None,
+) -> ShareLink:
     if expires and expires <= timezone.now():
         raise Refused("The expiry must be in the future.")
     secret = secrets.token_urlsafe(24)
-    return album.links.create(secret=secret, expires=expires, show_location=show_location)
+    return album.links.create(
+        secret=secret, expires=expires, show_location=show_location, made_by=made_by
+    )
 
 
 def revoke(link: ShareLink) -> None:
@@ -29,6 +37,14 @@ def revoke(link: ShareLink) -> None:
 
 def working_links() -> QuerySet[ShareLink]:
     return ShareLink.objects.filter(Q(expires=None) | Q(expires__gt=timezone.now())).order_by("id")
+
+
+def links_of(library: Library) -> QuerySet[ShareLink]:
+    return working_links().filter(album__library=library).select_related("album", "made_by")
+
+
+def shared_albums(library: Library) -> set[int]:
+    return set(links_of(library).values_list("album", flat=True))
 
 
 def find(secret: str) -> ShareLink | None:

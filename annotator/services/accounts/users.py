@@ -4,15 +4,17 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from django.contrib.auth import password_validation
+from django.contrib.auth import authenticate, password_validation
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
+from django.http import HttpRequest
 from django.utils import timezone
 
 from annotator.errors import Refused
 from annotator.models import Invitation, Library, Role
+from annotator.services.accounts import members
 from annotator.services.accounts.libraries import first_library
 from annotator.wording import fold, tidy
 
@@ -103,8 +105,11 @@ def user_named(name: str) -> User:
     raise Refused(f'There is no account "{tidy(name)}". There are: {names or "none yet"}.')
 
 
-def set_password(user: User, password: str) -> None:
-    """Ends the user's sessions, and lifts any lock on signing in."""
+def set_password(user: User, password: str, keep_tokens: bool = False) -> int:
+    """Ends the user's sessions, and lifts any lock on signing in.
+
+    Whoever knew the old one could have made a token. Returns how many were revoked.
+    """
     from axes.utils import reset
 
     try:
@@ -112,5 +117,40 @@ def set_password(user: User, password: str) -> None:
     except ValidationError as error:
         raise Refused(" ".join(error.messages)) from None
     user.set_password(password)
-    user.save(update_fields=["password"])
+    with transaction.atomic():
+        user.save(update_fields=["password"])
+        reset(username=user.username)
+        return 0 if keep_tokens else user.api_tokens.all().delete()[0]
+
+
+def delete_own(user: User, password: str, request: HttpRequest) -> None:
+    """Wrong passwords count as they do when signing in."""
+    if authenticate(request, username=user.username, password=password) != user:
+        raise Refused("That is not your password. Nothing was deleted.")
+    _delete(user, by=user)
+
+
+def delete_other(user: User, typed_name: str, by: User) -> None:
+    if user == by:
+        raise Refused("Deleting your own account takes your password.")
+    if fold(typed_name) != fold(user.username):
+        raise Refused(f"Nothing was deleted. Type the account's name, {user}, to delete it.")
+    _delete(user, by)
+
+
+@transaction.atomic
+def _delete(user: User, by: User) -> None:
+    """With its tokens and links. What the person tagged and uploaded stays, under no name."""
+    from axes.utils import reset
+
+    # Locked, so that two cannot each count on the other.
+    administrators = User.objects.select_for_update().filter(is_superuser=True, is_active=True)
+    if list(administrators.order_by("id")) == [user]:
+        raise Refused("This is the server's only administrator, and cannot be deleted.")
+    for library in Library.objects.filter(memberships__user=user):
+        members.set_role(library, by, user.pk, None)
+    if user.is_superuser:
+        # They could have made, and kept, any of these.
+        Invitation.objects.all().delete()
     reset(username=user.username)
+    User.objects.filter(pk=user.pk).delete()

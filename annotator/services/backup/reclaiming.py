@@ -68,11 +68,9 @@ class Reclaiming:
                 self.holdings[library.pk] = Holding(library.name, library.created)
         strays = set(self.stored)
         rows = File.objects.filter(folder=None).order_by("id")
-        for library_id, *row in rows.values_list(
-            "library", "stored_as", "name", "sha256", "modified"
-        ):
-            if (upload := Upload(*row)).stored_as in self.stored:
-                self.holdings[library_id].uploads.append(upload)
+        for row in rows.values_list("library", "stored_as", "name", "sha256", "modified"):
+            if (upload := Upload(*row[1:])).stored_as in self.stored:
+                self.holdings[row[0]].uploads.append(upload)
                 strays.discard(upload.stored_as)
         for name in sorted(strays):
             self.holdings[int(name.split("/")[1])].uploads.append(Upload(name))

@@ -44,11 +44,12 @@ COMPUTED = {
     "ClusterCodes": "version__library",
     "Prediction": "library",
     "Lesson": "keyword__library",
+    "KeywordContext": "library",
     "StaleBlock": "library",
     "PendingWork": "library",
 }
 # Workers ask for these again by themselves.
-LEFT_OUT = {"IndexSnapshot": "library", "Job": "library"}
+LEFT_OUT = {"IndexSnapshot": "library", "Job": "library", "ContextCheck": "library"}
 PART_ROWS, PART_BYTES = 5000, 8 << 20
 
 

@@ -13,10 +13,11 @@ from annotator.imaging.formats import PICTURE_SUFFIXES
 from annotator.models import Job, Library, Source
 from annotator.models.paths import printable
 from annotator.queries.work.backlog import backlog_of, live_workers
-from annotator.services.editing import editing
-from annotator.services.ingest.walking import is_inside, own_folders, walk
+from annotator.services.editing import editing, photos_phrase
+from annotator.services.ingest import exclusions
+from annotator.services.ingest.excluded_photos import left_out
+from annotator.services.ingest.walking import is_inside, own_folders, walk, why_passed_over
 from annotator.services.work import jobs
-from annotator.wording import tidy
 
 # For a camera JPEG on one core, and for its thumbnail, features and index entries.
 SECONDS_PER_PHOTO, BYTES_PER_PHOTO = 0.13, 55_000
@@ -49,33 +50,65 @@ def resolve(path: str) -> str:
 def add(library: Library, path: str, excludes: Sequence[str] = ()) -> Source:
     """The source that covers the folder. One that lies inside it is taken into the new one."""
     path = resolve(path)
+    given = exclusions.checked(excludes, path)
+    catch_up(library)
     with editing(library, wake=False):
-        others = list(library.sources.all())
-        outer = next((other for other in others if is_inside(path, other.path)), None)
+        outer = _covering(library, path)
         source = outer or Source(library=library, path=path)
-        patterns = [*source.excludes, *_rebased(excludes, path, source.path)]
-        for inner in others:
+        patterns = [*source.excludes, *exclusions.rebased(given, path, source.path)]
+        for inner in library.sources.all():
             if inner != source and is_inside(inner.path, path):
-                patterns += _rebased(inner.excludes, inner.path, path)
+                patterns += exclusions.rebased(inner.excludes, inner.path, path)
                 inner.delete()
-        source.excludes = _clean(patterns)
+        source.excludes = list(dict.fromkeys(patterns))
         source.save()
     return source
 
 
-def _rebased(excludes: Sequence[str], given_for: str, root: str) -> list[str]:
-    prefix = printable(given_for[len(root) :]).strip("/")
-    return [f"{prefix}/{pattern.strip('/')}" if prefix else pattern for pattern in excludes]
+def _covering(library: Library, path: str) -> Source | None:
+    """Refuses a folder that its source leaves out."""
+    outer = next((other for other in library.sources.all() if is_inside(path, other.path)), None)
+    if outer and (reason := why_passed_over(path, outer.path, outer.excludes)):
+        raise Refused(f"{printable(path)} was not added: it lies in {outer}, which {reason}.")
+    return outer
 
 
-def _clean(patterns: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(tidy, patterns))))
+def add_several(
+    library: Library, paths: Sequence[str], excludes: Sequence[str]
+) -> tuple[list[Source], list[str]]:
+    """Their sources, and notices. A full path is excluded only from the folder that it lies in."""
+    folders = list(map(resolve, paths))
+    outside = {folder: exclusions.outside(excludes, folder) for folder in folders}
+    patterns = {}
+    for folder in folders:
+        _covering(library, folder)
+        for_others = outside[folder] - set.intersection(*outside.values())
+        patterns[folder] = exclusions.checked(
+            [one for one in excludes if one not in for_others], folder
+        )
+    added = list(library.sources.filter(pk__in=[add(library, *it).pk for it in patterns.items()]))
+    notices = [exclusions.idle_notice(own, folder) for folder, own in patterns.items()]
+    notices += [
+        f"{photos_phrase(count)} from excluded folders of {source}: still shown, on shared links "
+        "too. Server folders in the settings can move them to the trash."
+        for source in added
+        if (count := len(left_out(source)))
+    ]
+    return added, list(filter(None, notices))
 
 
 def set_excludes(source: Source, excludes: Sequence[str]) -> None:
-    source.excludes = _clean(excludes)
+    source.excludes = exclusions.checked(excludes, source.path)
     source.save(update_fields=["excludes"])
     request_scan(source)
+
+
+def catch_up(library: Library) -> None:
+    """The first release stored exclusions as they were typed, and some did nothing."""
+    for source in library.sources.filter(online=True):
+        patterns = exclusions.understood(source.excludes, source.path)
+        if patterns != source.excludes:
+            library.sources.filter(pk=source.pk, excludes=source.excludes).update(excludes=patterns)
 
 
 def request_scan(source: Source) -> Job:
@@ -93,7 +126,9 @@ def estimate(
     """What importing a folder would take, after counting for at most `patience` seconds."""
     deadline = time.monotonic() + patience
     pictures = files = 0
-    for listing in walk(resolve(path), _clean(excludes)):
+    path = resolve(path)
+    _covering(library, path)
+    for listing in walk(path, exclusions.checked(excludes, path)):
         files += len(listing.files)
         pictures += sum(Path(name).suffix.lower() in PICTURE_SUFFIXES for name in listing.files)
         if time.monotonic() > deadline:

@@ -39,15 +39,41 @@ def is_ignored(name: str) -> bool:
 
 
 def is_excluded(relative: str, excludes: Sequence[str]) -> bool:
-    """A pattern with a slash is a path from the top; one without is a name at any depth."""
+    """A pattern with a slash is a path from the top; one without is a name at any depth.
+
+    Within a path, `**` stands for any number of folders, or none.
+    """
+    if not relative:
+        return False
     parts = fold(printable(relative)).split("/")
     paths = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
     for pattern in map(fold, excludes):
         wanted = pattern.strip("/")
-        names = paths if "/" in pattern.rstrip("/") else parts
-        if any(name == wanted or fnmatchcase(name, wanted) for name in names):
+        if "/" not in pattern.rstrip("/"):
+            found = _starts_with(parts, ["**", wanted])
+        else:
+            # In a whole path, * spans slashes too.
+            found = _starts_with(parts, wanted.split("/")) or any(
+                fnmatchcase(path, wanted) for path in paths
+            )
+        if found:
             return True
     return False
+
+
+def _starts_with(parts: list[str], wanted: list[str]) -> bool:
+    depths = {0}
+    for name in wanted:
+        if name == "**":
+            depths = set(range(min(depths, default=len(parts)), len(parts)))
+        else:
+            # A name such as "Trip [2019]" is meant as it stands.
+            depths = {
+                depth + 1
+                for depth in depths
+                if depth < len(parts) and (parts[depth] == name or fnmatchcase(parts[depth], name))
+            }
+    return bool(depths)
 
 
 def list_folder(path: str) -> tuple[Listing, list[os.DirEntry[str]]]:
@@ -97,8 +123,26 @@ def walk(root: str, excludes: Sequence[str] = ()) -> Iterator[Listing]:
                 continue
             if not entry.is_symlink():
                 waiting.appendleft(entry.path)
-            elif not is_inside(root, os.path.realpath(entry.path)):
+            elif not _leads_astray(os.path.realpath(entry.path), root, excludes):
                 waiting.append(entry.path)
+
+
+def _leads_astray(target: str, root: str, excludes: Sequence[str]) -> bool:
+    """Whether a link leads above the root, or into a folder that is excluded."""
+    if is_inside(root, target):
+        return True
+    return is_inside(target, root) and is_excluded(target[len(root) :].lstrip("/"), excludes)
+
+
+def why_passed_over(path: str, root: str, excludes: Sequence[str]) -> str:
+    """Why a walk from the root never comes to this folder below it; empty if it does."""
+    relative = path[len(root) :].lstrip("/")
+    for pattern in excludes:
+        if is_excluded(relative, [pattern]):
+            return f'leaves out "{pattern}"'
+    if any(is_ignored(name) or name.endswith(CACHE_SUFFIX) for name in relative.split("/") if name):
+        return "leaves out hidden and system folders"
+    return ""
 
 
 def own_folders() -> list[str]:

@@ -17,6 +17,7 @@ from annotator.queries.bulk import chunks
 from annotator.services import stored_files
 from annotator.services.editing import Edit, editing
 from annotator.services.history_pruning import forget_photos
+from annotator.services.ingest.excluded_photos import excluded_folders
 from annotator.services.photos import emptied, stray_uploads
 from annotator.services.photos.pictures import unused_renditions
 from annotator.services.tagger import predicting
@@ -73,6 +74,11 @@ def _forget_files(library: Library, files: QuerySet[File]) -> None:
     uploads = files.filter(folder=None)
     stored_files.discard(uploads.values_list("stored_as", flat=True))
     uploads.delete()
+    # The exclusion keeps these out, and lifting it asks to have them back.
+    folders = library.folders.filter(pk__in=files.values("folder"))
+    excluded = excluded_folders(folders, library.sources.all())
+    files.filter(folder__in=excluded).delete()
+    library.folders.filter(pk__in=excluded).update(signature="")
     emptied.remember(library, files)
     files.update(**_blank(File, KEPT_OF_FILE))
 

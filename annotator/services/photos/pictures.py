@@ -1,5 +1,6 @@
 """A photo's bytes: the original, and the thumbnail and preview that are made from it."""
 
+import os
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
@@ -47,6 +48,20 @@ def original_path(file: File) -> AbstractContextManager[Path]:
     return (
         storage.on_disk(file.stored_as) if file.folder_id is None else nullcontext(Path(file.path))
     )
+
+
+def original_of(photo: Photo) -> File:
+    """The first of its files that is there. Raises Offline."""
+    for file in files_of([photo.pk])[photo.pk]:
+        if not file.missing and (file.folder_id is None or os.access(file.path, os.R_OK)):
+            return file
+    raise Offline(f"The original of {photo.name} is offline.")
+
+
+def is_at_hand(photo: Photo) -> bool:
+    with suppress(Offline):
+        return bool(original_of(photo))
+    return False
 
 
 def rendered(photo: Photo, recipe: Callable[[Path], bytes]) -> bytes:

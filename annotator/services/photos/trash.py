@@ -27,9 +27,9 @@ def restore(library: Library, user: User, photo_ids: Iterable[int]) -> Change:
 
 def _move(library: Library, user: User, ids: Iterable[int], state: int, summary: str) -> Change:
     with editing(library, user) as edit:
-        photos = edit.own(ids)
-        assign(edit, {pk: {"state": state} for pk in photos})
-        return edit.record(summary.format(photos_phrase(len(photos))))
+        moved = assign(edit, {pk: {"state": state} for pk in edit.own(ids)})
+        idle = "In the trash already" if state == Photo.State.TRASHED else "Not in the trash"
+        return edit.record(summary.format(photos_phrase(len(moved))), idle)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
@@ -13,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from annotator.errors import Refused
 from annotator.queries import access
 from annotator.queries.search.search import search
-from annotator.services.accounts import libraries, members, tokens
+from annotator.services.accounts import libraries, members, tokens, users
 from annotator.views.accounts.forms import PASSWORD_HELP
 from annotator.views.addresses import public_url
 from annotator.views.guards import done, refused
@@ -36,6 +37,7 @@ def _account_page(
         "form": form,
         "tokens": request.user.api_tokens.order_by("id"),
         "secret": secret,
+        "keep_tokens": request.POST.get("tokens") == "keep",
         "api_url": public_url(request, "/api/v1/libraries/"),
     }
     return render(request, "accounts/account.html", context)
@@ -46,8 +48,13 @@ def _account_page(
 def account(request: SignedInRequest) -> HttpResponse:
     form = PasswordChangeForm(request.user, request.POST) if request.method == "POST" else None
     if form and form.is_valid():
-        update_session_auth_hash(request, form.save())
-        return done(request, "Password changed. Other devices are signed out.", reverse("account"))
+        keep_tokens = request.POST.get("tokens") == "keep"
+        revoked = users.set_password(request.user, form.cleaned_data["new_password1"], keep_tokens)
+        update_session_auth_hash(request, request.user)
+        outcome = "Password changed. Other devices are signed out."
+        if revoked:
+            outcome += f" Revoked {revoked} API token{pluralize(revoked)}."
+        return done(request, outcome, reverse("account"))
     return _account_page(request, form)
 
 

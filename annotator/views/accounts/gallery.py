@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 from annotator.errors import Refused
 from annotator.models import Photo, ShareLink
 from annotator.services.accounts import sharing
+from annotator.services.photos import pictures
 from annotator.views.errors import failure
 from annotator.views.guards import View
 from annotator.views.originals import original_response
@@ -37,7 +38,7 @@ def link_view(view: View) -> View:
             response = view(request, link, **parts)
         except Refused:
             # Its message may name a file.
-            response = failure(request, 404, "That is not available just now.")
+            response = failure(request, 404, "That picture is offline just now. Try again later.")
         # The address is the secret.
         response["Referrer-Policy"] = "no-referrer"
         return response
@@ -62,6 +63,7 @@ def gallery(request: HttpRequest, link: ShareLink) -> HttpResponse:
 def viewer(request: HttpRequest, link: ShareLink, photo: Photo) -> HttpResponse:
     before, after = sharing.listing(link).neighbours(photo)
     context = {"link": link, "photo": photo, "before": before, "after": after}
+    context["can_download"] = pictures.is_at_hand(photo)
     return render(request, "share/viewer.html", context)
 
 
@@ -77,7 +79,7 @@ def picture(
 @link_view
 def download(request: HttpRequest, link: ShareLink, photo: Photo) -> HttpResponseBase:
     if link.show_location:
-        return original_response(photo)
+        return original_response(photo, pictures.original_of(photo).pk)
     # A file's name can tell a place too.
     disposition = content_disposition_header(True, f"photo-{photo.pk}.jpg") or ""
     headers = {"Content-Disposition": disposition}

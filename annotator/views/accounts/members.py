@@ -3,12 +3,13 @@
 from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from annotator.errors import Refused
 from annotator.models import Library, Role
-from annotator.services.accounts import members, users
+from annotator.services.accounts import members, sharing, users
 from annotator.views.accounts.forms import RoleForm
 from annotator.views.addresses import public_url
 from annotator.views.guards import LibraryRequest, done, library_view
@@ -29,8 +30,13 @@ def member_list(request: LibraryRequest, library: Library) -> HttpResponse:
     if request.method == "POST":
         _, path = users.invite(library, _chosen_role(request), request.POST.get("note", ""))
         link = public_url(request, path)
+    makers = list(sharing.links_of(library).values_list("made_by", flat=True))
     context = {
-        "members": members.members_of(library),
+        "members": [
+            (member, sum(members.is_at_stake(maker, member) for maker in makers))
+            for member in members.members_of(library)
+        ],
+        "shared": len(makers),
         "invitations": users.open_invitations(library),
         "roles": Role.choices,
         "link": link,
@@ -42,8 +48,10 @@ def member_list(request: LibraryRequest, library: Library) -> HttpResponse:
 def change_member(request: LibraryRequest, library: Library, user_id: int) -> HttpResponse:
     user = get_object_or_404(User, pk=user_id, memberships__library=library)
     role = None if "remove" in request.POST else _chosen_role(request)
-    members.set_role(library, request.user, user.pk, role)
+    revoked = members.set_role(library, request.user, user.pk, role)
     outcome = f"{user} is now {role.label.lower()}" if role else f"Removed {user}"
+    if revoked:
+        outcome += f". Revoked {revoked:,} shared link{pluralize(revoked)}."
     stepped_down = user == request.user and role != Role.ADMINISTRATOR
     page = reverse("libraries") if stepped_down else reverse("members", args=[library.pk])
     return done(request, outcome, page)

@@ -3,9 +3,11 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from annotator.services.photos.pictures import preview_bytes, thumbnail_bytes
-from annotator.views.accounts import account, gallery, links, members, sign_in
+from annotator.views.accounts import account, deleting, gallery, links, members, sign_in
 
 in_library = [
+    path("delete/", deleting.delete_library, name="delete_library"),
+    path("shared/", links.shared_links, name="shared_links"),
     path("members/", members.member_list, name="members"),
     path("members/<int:user_id>/", members.change_member, name="change_member"),
     path("invitations/<int:invitation_id>/withdraw/", members.withdraw, name="withdraw"),
@@ -29,6 +31,9 @@ urlpatterns = [
     path("account/", account.account, name="account"),
     path("account/tokens/", account.new_token, name="new_token"),
     path("account/tokens/<int:token_id>/revoke/", account.delete_token, name="delete_token"),
+    path("account/delete/", deleting.delete_own_account, name="delete_own_account"),
+    path("accounts/", deleting.account_list, name="accounts"),
+    path("accounts/<int:user_id>/delete/", deleting.delete_account, name="delete_account"),
     path("libraries/", account.library_list, name="libraries"),
     path("l/<int:library_id>/", include(in_library)),
     path("s/<str:secret>/", gallery.gallery, name="shared"),

@@ -13,8 +13,11 @@ from annotator.imaging.formats import PICTURE_SUFFIXES
 from annotator.models import Job, Library, Role
 from annotator.models.paths import printable
 from annotator.queries.access import require_server_administrator
+from annotator.services.ingest import exclusions
 from annotator.services.ingest import sources as syncing
+from annotator.services.ingest.excluded_photos import left_out
 from annotator.services.ingest.walking import list_folder
+from annotator.services.photos import trash
 from annotator.views.guards import LibraryRequest, done, library_view
 from annotator.views.params import page_of
 
@@ -36,7 +39,7 @@ def _link(path: str | Path) -> dict[str, str]:
 
 
 def _excludes(fields: QueryDict) -> list[str]:
-    return fields.get("excludes", "").splitlines()
+    return fields.get("excludes", "").strip().splitlines()
 
 
 @library_view(Role.ADMINISTRATOR)
@@ -45,8 +48,10 @@ def sources(request: LibraryRequest, library: Library) -> HttpResponse:
     scans = library.jobs.filter(kind=Job.Kind.SCAN, state=Job.State.OPEN)
     scanning = {job.arguments.get("source"): job for job in scans}
     rows = [(source, scanning.get(source.pk)) for source in library.sources.order_by("id")]
-    template = "curate/sources_live.html" if "live" in request.GET else "curate/sources.html"
-    return render(request, template, {"sources": rows})
+    if "live" in request.GET:
+        return render(request, "curate/sources_live.html", {"sources": rows})
+    remaining = [(source, count) for source, _ in rows if (count := len(left_out(source)))]
+    return render(request, "curate/sources.html", {"sources": rows, "remaining": remaining})
 
 
 @library_view(Role.ADMINISTRATOR)
@@ -79,13 +84,29 @@ def choose_source(request: LibraryRequest, library: Library) -> HttpResponse:
 def add_source(request: LibraryRequest, library: Library) -> HttpResponse:
     require_server_administrator(request.user)
     if request.method == "POST":
-        source = syncing.add(library, _asked(request.POST), _excludes(request.POST))
-        syncing.request_scan(source)
-        outcome = f"Added {source}. Its photos appear as they are read."
-        return done(request, outcome, reverse("sources", args=[library.pk]))
+        return _add(request, library)
     path = syncing.resolve(_asked(request.GET))
-    estimate = syncing.estimate(library, path, _excludes(request.GET), SECONDS_TO_COUNT)
-    return render(request, "curate/add_source.html", {"here": _link(path), "estimate": estimate})
+    context: dict[str, object] = {"here": _link(path)}
+    try:
+        typed = _excludes(request.GET)
+        context["estimate"] = syncing.estimate(library, path, typed, SECONDS_TO_COUNT)
+        context["notice"] = exclusions.idle_notice(exclusions.understood(typed, path), path)
+    except Refused as error:
+        context["notice"] = str(error)
+    return render(request, "curate/add_source.html", context)
+
+
+def _add(request: LibraryRequest, library: Library) -> HttpResponse:
+    path, typed = syncing.resolve(_asked(request.POST)), _excludes(request.POST)
+    known = set(library.sources.all())
+    source = syncing.add(library, path, typed)
+    syncing.request_scan(source)
+    if source in known:
+        outcome = f"{source} is kept in sync already, with all below it."
+    else:
+        outcome = f"Added {source}. Its photos appear as they are read."
+    notice = exclusions.idle_notice(exclusions.understood(typed, path), path)
+    return done(request, f"{outcome} {notice}".strip(), reverse("sources", args=[library.pk]))
 
 
 @library_view(Role.ADMINISTRATOR, ["POST"])
@@ -98,7 +119,10 @@ def change_source(request: LibraryRequest, library: Library, source_id: int) -> 
             return done(request, f"Scanning {source}.")
         case "exclude":
             syncing.set_excludes(source, _excludes(request.POST))
-            return done(request, "Saved. Photos that were imported already stay in the library.")
+            notice = exclusions.idle_notice(source.excludes, source.path)
+            return done(request, f"Saved. {notice}".strip())
+        case "trash":
+            return done(request, trash.discard(library, request.user, left_out(source)))
         case "remove":
             syncing.remove(source)
             return done(request, f"{source} is no longer kept in sync. Its photos stay.")

@@ -6,7 +6,8 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 
 from annotator.models import ApiToken, Library, Role
-from annotator.services.accounts import users
+from annotator.services.accounts import sharing, tokens, users
+from annotator.services.photos import albums
 
 OLD, NEW = "heron over the weir", "otter under the bridge"
 
@@ -109,3 +110,49 @@ def test_a_removed_administrator_cannot_return_by_a_kept_link(client, library, o
     client.post(f"/l/{library.pk}/members/{editor.pk}/", {"remove": ""})
     client.force_login(editor)
     assert client.post(kept).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("chosen", "status"), [([], 401), (["keep", "revoke"], 401), (["keep"], 200)]
+)
+def test_a_new_password_revokes_tokens_unless_told_not_to(client, owner, chosen, status):
+    users.set_password(owner, OLD)
+    _, secret = tokens.create(owner, "script")
+    client.force_login(owner)
+    assert 'value="revoke" checked' in client.get("/account/").text
+    form = {"old_password": OLD, "new_password1": NEW, "new_password2": NEW, "tokens": chosen}
+    assert ("Revoked 1 API token" in client.post("/account/", form, follow=True).text) == (
+        status == 401
+    )
+    assert whoami(secret).status_code == status
+
+
+@pytest.mark.parametrize(("options", "status"), [([], 401), (["--keep-tokens"], 200)])
+def test_so_does_a_reset(owner, monkeypatch, options, status):
+    _, secret = tokens.create(owner, "script")
+    monkeypatch.setattr("sys.stdin", io.StringIO(NEW))
+    call_command("reset_password", "owner", *options, stderr=io.StringIO())
+    assert whoami(secret).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("change", "statuses"),
+    [
+        ({"remove": ""}, [404, 404, 200]),
+        ({"role": Role.VIEWER}, [404, 404, 200]),
+        ({"role": Role.ADMINISTRATOR}, [200, 200, 200]),
+    ],
+)
+def test_links_end_with_their_makers_right_to_share(
+    client, library, owner, editor, change, statuses
+):
+    album = albums.create(library, "Coast")
+    client.force_login(editor)
+    client.post(f"/l/{library.pk}/albums/{album.pk}/share/")
+    links = [album.links.get(), sharing.share(album), sharing.share(album, made_by=owner)]
+    client.force_login(owner)
+    listed = client.get(f"/l/{library.pk}/shared/").text
+    assert all(text in listed for text in ("Coast", "Made by editor on", "Made on"))
+    assert "2 shared links will be revoked" in client.get(f"/l/{library.pk}/members/").text
+    client.post(f"/l/{library.pk}/members/{editor.pk}/", change)
+    assert [client.get(f"/s/{link.secret}/").status_code for link in links] == statuses

@@ -105,3 +105,12 @@ def test_a_long_album_comes_in_pages_at_a_fixed_cost(client, link, monkeypatch):
     assert len(part) == cost
     rest = client.get(address + re.search(r'href="(\?after=[^"]+)"', first.text)[1])
     assert listed(first) + listed(rest) == everything
+
+
+def test_an_offline_photo_offers_no_download(client, imported, link, tmp_path):
+    page = f"/s/{link.secret}/{imported[0].pk}/"
+    assert f"{page}download" in client.get(page).text
+    (tmp_path / "private-folder" / imported[0].name).unlink()
+    assert f"{page}download" not in client.get(page).text
+    answer = client.get(f"{page}download")
+    assert "offline just now" in answer.text and imported[0].name not in answer.text

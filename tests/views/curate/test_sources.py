@@ -78,3 +78,15 @@ def test_the_queries_do_not_grow_with_the_folders(as_root, library, tmp_path):
     for name in "abcde":
         add(name)
     assert as_root.queries("sources") == few
+
+
+def test_excluding_a_folder_offers_to_remove_its_photos(as_root, library, photos, tmp_path):
+    source = library.sources.get()
+    told = as_root.told("change_source", source.pk, action="exclude", excludes="./set0\nsett1")
+    assert 'matches "sett1"' in str(told)
+    assert "4 photos from subfolders" in as_root.text("sources")
+    assert "Moved 4 photos" in str(as_root.told("change_source", source.pk, action="trash"))
+    assert "from subfolders" not in as_root.text("sources")
+    assert "was not added" in as_root.text("add_source", path=tmp_path / "photos" / "set0")
+    assert "was not added" in str(as_root.told("add_source", path=tmp_path / "photos" / "set0"))
+    assert "in sync already" in str(as_root.told("add_source", path=tmp_path / "photos" / "set1"))
