@@ -48,9 +48,12 @@ STORAGES = {
 }
 FILE_UPLOAD_PERMISSIONS = 0o600
 
-if environment.url("REDIS_URL", ("redis", "rediss")):
+if _redis := environment.url("REDIS_URL", ("redis", "rediss")):
     CELERY_BROKER_URL = environment.text("REDIS_URL")
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10}
+    if _redis.scheme == "rediss":
+        # Left to itself, Celery accepts any certificate.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
 else:
     CELERY_BROKER_URL = f"sqla+sqlite:///{TAGKIN_HOME / 'broker.sqlite3'}"
     CELERY_BROKER_TRANSPORT = "annotation_site.broker:EmbeddedTransport"

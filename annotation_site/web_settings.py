@@ -89,6 +89,8 @@ AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 
 # A body up to this size is held in memory while it arrives. It is all that a stranger may send.
 TAGKIN_SMALL_BODY = 64_000
+# Characters in any one field of a form or an API call.
+TAGKIN_LONGEST_VALUE = 100_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 4_000_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 100

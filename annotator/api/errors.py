@@ -1,6 +1,7 @@
 """Gives every refusal the one shape. Faults go on to the site's own handlers, which use it too."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from rest_framework import serializers
@@ -12,6 +13,9 @@ from annotator.errors import Refused
 from annotator.services.ingest.uploads import NotStored
 from annotator.services.photos.pictures import Offline
 from annotator.views.errors import KINDS, error_body
+
+# Messages about one field, and characters in each.
+MOST, LONGEST = 10, 500
 
 
 class ErrorDetail(serializers.Serializer[Any]):
@@ -36,13 +40,18 @@ def respond(error: Exception, context: dict[str, Any]) -> Response | None:
     if response is None:
         return None
     if isinstance(error, ValidationError):
-        fields = {name: list(_messages(found)) for name, found in response.data.items()}
+        fields = {name[:LONGEST]: _distinct(found) for name, found in response.data.items()}
         general = fields.pop("non_field_errors", [])
         named = [f"{name}: {messages[0]}" for name, messages in fields.items()]
         response.data = error_body(400, " ".join(general + named), fields)
     else:
         response.data = error_body(response.status_code, response.data["detail"])
     return response
+
+
+def _distinct(found: Any) -> list[str]:
+    """Each bad item of a list has a message, which may quote it."""
+    return [message[:LONGEST] for message in islice(dict.fromkeys(_messages(found)), MOST)]
 
 
 def _messages(found: Any) -> Iterator[str]:

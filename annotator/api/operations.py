@@ -4,7 +4,7 @@ The same declaration checks access, validates, serialises and writes the OpenAPI
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -24,6 +24,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.api.errors import Error
+from annotator.api.sizes import check_sizes
 from annotator.models import Library, Role
 from annotator.queries import access
 from annotator.views.params import MAX_ID
@@ -94,6 +95,8 @@ class Operation:
         except RecursionError:
             raise ParseError("The JSON is nested too deeply.") from None
         shape = self.takes(data=sent)
+        if isinstance(sent, Mapping):
+            check_sizes(shape, sent)
         shape.is_valid(raise_exception=True)
         if unknown := sorted(set(sent) - set(shape.fields)):
             # A misspelt filter must not widen what is read or changed.

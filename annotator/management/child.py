@@ -8,6 +8,7 @@ import sys
 import threading
 
 import django
+from django.utils.module_loading import import_string
 
 import annotation_site  # noqa: F401
 from annotator import outages
@@ -31,8 +32,8 @@ def web(host: str, port: str) -> None:
     # A download holds a socket and a file, and macOS allows a process 256 of them at first.
     allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(most, OPEN_FILES)), most))
-    Granian(
-        "annotation_site.asgi:application",
+    server = Granian(
+        "annotation_site.asgi.application",
         address=host,
         port=int(port),
         interface=Interfaces.ASGINL,
@@ -46,7 +47,9 @@ def web(host: str, port: str) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=3,
         log_level=LogLevels.error,
-    ).serve()
+    )
+    # Granian's own loader would put the current folder first on the import path.
+    server.serve(target_loader=import_string)
 
 
 def _briefly(record: logging.LogRecord) -> bool:

@@ -20,12 +20,18 @@ from django.db import close_old_connections
 from annotator import outages
 from annotator.models import Worker
 from annotator.queries.tagger import encoder
+from annotator.services import health
 from annotator.services.work import broker, scheduling
 from annotator.services.work.claims import free_dead_workers, local_workers, sign_off
+from annotator.vision.encoder.preparing import discard_leftovers
 
 log = logging.getLogger(__name__)
 PROJECT = Path(__file__).parents[2]
 SWEEP_SECONDS, TIDY_SECONDS, RETRY_ENCODER_SECONDS = 2, 600, 1800
+# A process has kept dying once this many in a row had short lives.
+DEATHS, SLOW_RESTART_SECONDS = 5, 20
+# A life is short up to twice the last one's length, within these bounds.
+SHORT_LIFE_SECONDS = (30, 600)
 
 
 @dataclass
@@ -35,21 +41,38 @@ class Child:
     patience: float = 2
     process: "subprocess.Popen[bytes] | None" = None
     started: float = float("-inf")
+    deaths: int = 0
+    last_life: float = 0
+    last_status: int = 0
 
     @property
     def is_running(self) -> bool:
         return self.process is not None and self.process.poll() is None
 
+    @property
+    def keeps_dying(self) -> bool:
+        return self.deaths >= DEATHS
+
+    @property
+    def last_end(self) -> str:
+        if self.last_status < 0:
+            return f"was ended by a signal ({signal.strsignal(-self.last_status)})"
+        return f"ended with status {self.last_status}"
+
     def keep_running(self) -> None:
-        if self.is_running or time.monotonic() - self.started < self.patience:
+        age = time.monotonic() - self.started
+        if self.is_running:
+            least, most = SHORT_LIFE_SECONDS
+            if age > min(max(2 * self.last_life, least), most):
+                self.deaths = 0
             return
         if self.process and self.process.returncode:
-            log.warning(
-                "The %s ended with status %s; restarting it",
-                self.arguments[0],
-                self.process.returncode,
-            )
+            self.deaths += 1
+            self.last_life, self.last_status = age, self.process.returncode
+            log.warning("The %s %s; restarting it", self.arguments[0], self.last_end)
         self.kill()
+        if age < max(self.patience, SLOW_RESTART_SECONDS if self.keeps_dying else 0):
+            return
         self.started = time.monotonic()
         self.process = subprocess.Popen(
             # -P keeps the current folder, which may be anything, off the import path.
@@ -95,6 +118,10 @@ class Supervisor:
     def __enter__(self) -> Self:
         return self
 
+    @property
+    def dying_worker(self) -> Child | None:
+        return next((child for child in self.workers if child.keeps_dying), None)
+
     def add_workers(self, count: int) -> None:
         self.workers += [Child(("worker",)) for _ in range(count)]
 
@@ -110,6 +137,8 @@ class Supervisor:
         if now - self._swept < SWEEP_SECONDS:
             return
         self._swept = now
+        if self.dying_worker:
+            health.report_dying_workers()
         try:
             close_old_connections()
             scheduling.sweep()
@@ -145,6 +174,8 @@ class Supervisor:
                 if child.process:
                     child.process.wait(5)
             child.kill()
+        if encoder.is_wanted():
+            discard_leftovers()
         with suppress(DatabaseError):
             close_old_connections()
             sign_off(stopped)

@@ -83,6 +83,11 @@ def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], 
     with status_line() as show:
         while True:
             supervisor.tick()
+            if dying := supervisor.dying_worker:
+                raise Refused(
+                    f"The workers keep dying: the last {dying.last_end}. Look for the cause above; "
+                    "if there is none, memory may have run out. The work stays queued."
+                )
             try:
                 backlog = backlog_of(library)
                 if is_done(backlog):

@@ -1,5 +1,6 @@
 """The commands as users type them, with real workers."""
 
+import re
 import signal
 import socket
 import urllib.request
@@ -124,3 +125,25 @@ def test_a_failed_download_leaves_a_working_library_that_catches_up(
     installation.run("import", tmp_path / "photos")
     by_meaning = installation.json("similar", tmp_path / "photos" / "a.jpg", "--by", "meaning")
     assert names(by_meaning) == ["b.jpg"]
+
+
+def test_a_table_in_a_code_page_changes_nothing_until_its_encoding_is_given(installation, tmp_path):
+    photo = put(tmp_path / "a.jpg", picture())
+    table = put(tmp_path / "t.csv", "path;keywords\r\na.jpg;Łódź\r\n".encode("cp1250"))
+    refused = installation.run("import", photo, "--keywords", table, check=False)
+    assert refused.returncode == 1 and re.search("--encoding cp1250 .* Łódź", refused.stderr)
+    assert installation.json("export") == []
+    installation.run("import", photo, "--keywords", table, "--encoding", "cp1250")
+    assert installation.json("export")[0]["keywords"] == ["Łódź"]
+
+
+def test_no_process_imports_from_the_current_folder(installation, tmp_path, monkeypatch):
+    decoy = f"open({str(tmp_path / 'imported')!r}, 'a').write(__name__); raise SystemExit(1)"
+    for package in ("annotator", "annotation_site", "exiv2", "rawpy", "stream_zip"):
+        put(tmp_path / "here" / package / "__init__.py", decoy.encode())
+    monkeypatch.chdir(tmp_path / "here")
+    installation.serve(put(tmp_path / "photos" / "a.jpg", picture()).parent)
+    with urllib.request.urlopen(installation.url, timeout=90) as response:
+        assert response.status == 200
+    eventually(lambda: (tmp_path / "imported").exists() or installation.json("export"))
+    assert not (tmp_path / "imported").exists()

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.db import OperationalError, connection
 from django.test import Client
+from django.urls import reverse
 from django.utils.html import escape
 
 from annotator.imaging.formats import MAX_BYTES
@@ -49,6 +50,25 @@ def test_large_bodies_are_refused_unread(client, library, owner):
     error = claim(client, upload, 2 * MAX_BYTES, **token).json()["error"]
     assert error["code"] == "too_large" and "1,000 MB" in error["message"]
     assert claim(client, upload, "", HTTP_TRANSFER_ENCODING="chunked").status_code == 411
+
+
+def test_a_stranger_cannot_send_much_even_where_the_body_is_read_early(client, db):
+    headers = {"HTTP_IDEMPOTENCY_KEY": "1", "HTTP_AUTHORIZATION": "Bearer wrong"}
+    refused = claim(client, "/api/v1/libraries/", 100_000, "application/json", **headers)
+    assert (refused.status_code, refused["WWW-Authenticate"]) == (401, "Bearer")
+
+
+def test_a_long_form_value_is_refused_but_not_a_long_selection(client, library, owner, photos):
+    client.force_login(owner)
+    address, ids = (
+        reverse("change_photos", args=[library.pk]),
+        f"{photos['se0.jpg'].pk}," * 60_000 + "1",
+    )
+    assert (
+        client.post(address, {"photos": ids, "do": "tag", "value": "a," * 60_000}).status_code
+        == 413
+    )
+    assert client.post(address, {"photos": ids, "do": "tag", "value": "a"}).status_code == 302
 
 
 def test_a_large_upload_is_spooled_under_the_home_folder_without_a_name(settings):
@@ -97,6 +117,12 @@ def test_faults_are_told_without_details(owner, caplog, fault, status):
     assert "css/base.css" in page.text and escape(api.json()["error"]["message"]) in page.text
     assert "the detail" not in page.text and "the detail" in caplog.text
     assert ("Traceback" in caplog.text) == (status == 500)
+
+
+def test_health_tells_when_files_wait_and_no_worker_runs(client, library):
+    library.files.create(name="a.jpg", stored_as="a.jpg", size=1, modified=1)
+    response = client.get("/healthz")
+    assert (response.status_code, response.json()["status"]) == (200, "waiting for a worker")
 
 
 def test_health_follows_the_database(client, db):

@@ -81,6 +81,7 @@ class Command(TagkinCommand):
 
         named = {os.path.join(Path(path).parent.resolve(), Path(path).name) for path in paths}  # noqa: PTH118
         folders = [os.path.realpath(path) for path in paths if Path(path).is_dir()]
+        named |= _sidecars_of(library, named)
         counts = {File.State.FAILED: 0, File.State.SKIPPED: 0}
         for file in problem_files(library):
             if file.path in named or any(is_inside(file.path, folder) for folder in folders):
@@ -94,3 +95,14 @@ class Command(TagkinCommand):
         self.say(
             f"Added {photos_phrase(added)} to {library}; {failed:,} failed, {skipped:,} skipped."
         )
+
+
+def _sidecars_of(library: Library, paths: set[str]) -> set[str]:
+    folders = {str(Path(path).parent) for path in paths}
+    files = library.files.filter(folder__path__in=folders).exclude(sidecars="")
+    return {
+        str(Path(file.path).with_name(name))
+        for file in files.select_related("folder").defer("metadata")
+        if file.path in paths
+        for name in file.sidecars.split("/")
+    }

@@ -1,3 +1,4 @@
+import signal
 from typing import Any
 
 from annotator.errors import Refused
@@ -15,6 +16,9 @@ class Command(TagkinCommand):
 
         if not is_wanted():
             raise Refused("TAGKIN_ENCODER is off.")
+        # However it is stopped, it gets to delete its part of the download.
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.default_int_handler)
         with status_line() as show:
             outcome = prepare(lambda done, step: show(f"{step} ({done:.0%})"))
         self.say(outcome)

@@ -12,12 +12,11 @@ from sentencepiece import SentencePieceProcessor
 
 from annotator.progress import Progress
 from annotator.vision.encoder import files
-from annotator.vision.encoder.files import EncoderUnavailable, Precision
+from annotator.vision.encoder.files import MODEL, EncoderUnavailable, Precision
 from annotator.vision.encoder.layers import WIDTH, Array
 from annotator.vision.encoder.running import fastest_precision, open_session, session_options
 from annotator.vision.encoder.towers import image_tower, saturation_probe, text_tower
 
-MODEL = "google/siglip2-base-patch16-224"
 REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
 VOCABULARY, TABLE_ROWS = 256_000, 8000
 

@@ -16,6 +16,7 @@ os.environ["HF_HUB_DISABLE_XET"] = "1"
 # Both are prepared, since a cache may move between machines. "fp32" is the exact reference.
 Precision = Literal["int8", "uint8", "fp32"]
 
+MODEL = "google/siglip2-base-patch16-224"
 # Raise it when the prepared files change.
 LAYOUT = 2
 IMAGE_TOWER, TEXT_TOWER = "image-{}.onnx", "text-{}.onnx"

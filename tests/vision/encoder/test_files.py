@@ -1,9 +1,10 @@
 import os
+import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from annotator.vision.encoder import checkpoint, files
 from annotator.vision.encoder.files import EncoderUnavailable, is_ready
 from annotator.vision.encoder.preparing import prepare
 from annotator.vision.encoder.running import Encoder
+from tests.installation import eventually
 
 
 def quiet(done, step):
@@ -84,3 +86,46 @@ def test_a_refused_download_says_what_to_do(tmp_path):
         server.shutdown()
     assert "EncoderUnavailable: The encoder could not be downloaded" in result.stderr
     assert "TAGKIN_ENCODER" in result.stderr
+
+
+class StallingHub(BaseHTTPRequestHandler):
+    """Sends the start of any file, and then nothing."""
+
+    def do_HEAD(self):
+        self.send_response(200)
+        self.send_header("X-Repo-Commit", checkpoint.REVISION)
+        self.send_header("ETag", "a" * 64)
+        self.send_header("Content-Length", 1_000_000)
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(bytes(1000))
+        self.rfile.read(1)
+
+
+def test_a_download_that_is_stopped_leaves_nothing_to_pile_up(installation, tmp_path):
+    def partials():
+        return set((tmp_path / "hub").rglob("*.incomplete"))
+
+    def stop(command, how):
+        before, process = partials(), installation.start(*command)
+        eventually(lambda: partials() - before)
+        process.send_signal(how)
+        process.wait(60)
+        return len(partials())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), StallingHub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        installation.env |= {
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+            "HF_HUB_CACHE": str(tmp_path / "hub"),
+            "TAGKIN_MODEL_CACHE": str(tmp_path / "cache"),
+            "TAGKIN_ENCODER": "",
+            "no_proxy": "127.0.0.1",
+        }
+        # No program can tidy up after SIGKILL, so the next attempt does.
+        assert [stop(["prepare-model"], signal.SIGKILL) for _ in range(2)] == [1, 1]
+        assert stop(["prepare-model"], signal.SIGTERM) == 0
+        assert stop(["worker"], signal.SIGINT) == 0
+        hub.shutdown()
