@@ -13,6 +13,7 @@ from annotator.errors import Refused
 from annotator.management.supervising import Supervisor
 from annotator.models import Job, Library
 from annotator.queries.work.backlog import Backlog, backlog_of, live_workers
+from annotator.services.tagger import context
 from annotator.services.work import scheduling
 from annotator.services.work.claims import free_dead_workers
 
@@ -118,6 +119,6 @@ def wait_until_searchable(library: Library, supervisor: Supervisor) -> None:
         library.refresh_from_db()
         scheduling.schedule(library)
         backlog = backlog_of(library)
-        return is_idle(backlog) and not backlog.keywords_to_teach
+        return is_idle(backlog) and not backlog.keywords_to_teach and context.is_up_to_date(library)
 
     wait(library, supervisor, is_done)

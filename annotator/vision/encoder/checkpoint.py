@@ -1,15 +1,14 @@
 """Fetches the published model and converts it to the files that Tagkin runs."""
 
-import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
 from sentencepiece import SentencePieceProcessor
 
+from annotator import hub
 from annotator.progress import Progress
 from annotator.vision.encoder import files
 from annotator.vision.encoder.files import MODEL, EncoderUnavailable, Precision
@@ -23,34 +22,15 @@ VOCABULARY, TABLE_ROWS = 256_000, 8000
 
 def download(progress: Progress) -> Path:
     """The folder, in Hugging Face's own cache, that holds the model."""
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
-    from huggingface_hub.utils.tqdm import tqdm
-
     step = "Downloading the encoder (1.5 GB, once)"
-
-    class Reporter(tqdm):
-        def __init__(self, **options: Any) -> None:
-            counts = {key: options[key] for key in ("total", "initial") if key in options}
-            super().__init__(**counts, file=io.StringIO(), mininterval=0.5)  # type: ignore[no-untyped-call]
-
-        def update(self, n: float = 1) -> None:
-            # True when a bar would have been redrawn. Only the checkpoint is worth reporting.
-            if super().update(n) and (self.total or 0) > 100e6:
-                progress(self.n / self.total, step)
-
-    progress(0.0, step)
     try:
-        paths = [
-            hf_hub_download(MODEL, name, revision=REVISION, token=False, tqdm_class=Reporter)
-            for name in (files.TOKENIZER, files.CHECKPOINT)
-        ]
-    except (OSError, httpx.HTTPError) as error:
+        paths = hub.download(MODEL, REVISION, (files.TOKENIZER, files.CHECKPOINT), step, progress)
+    except OSError as error:
         raise EncoderUnavailable(
             f"The encoder could not be downloaded: {error} Check the connection, or set "
             f"TAGKIN_ENCODER to a folder that holds the files of {MODEL}."
         ) from error
-    return Path(paths[0]).parent
+    return paths[0].parent
 
 
 def convert(source: Path, target: Path, precisions: Iterable[Precision]) -> None:

@@ -6,11 +6,8 @@ from typing import Literal
 
 from platformdirs import user_cache_path
 
-# Both libraries report to their makers unless told otherwise before they are imported.
+# onnxruntime reports to its makers unless told otherwise before it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-# Plain HTTPS reports progress on the caller's thread, where it can be cancelled.
-os.environ["HF_HUB_DISABLE_XET"] = "1"
 
 # "int8" is the fastest, but its sums saturate on x86 processors without VNNI, which get "uint8".
 # Both are prepared, since a cache may move between machines. "fp32" is the exact reference.

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from annotator import hub
 from annotator.progress import Progress
 from annotator.vision.encoder.files import (
     MODEL,
@@ -35,7 +36,6 @@ def prepare(source: Path | None, progress: Progress, exact: bool = False) -> Non
             if is_ready(exact):
                 return
             if source is None:
-                _discard_partial_downloads()
                 source = download(lambda done, step: progress(0.9 * done, step))
             progress(0.9, "Preparing the encoder")
             unfinished.mkdir(exist_ok=True)
@@ -54,20 +54,8 @@ def prepare(source: Path | None, progress: Progress, exact: bool = False) -> Non
 
 def discard_leftovers() -> None:
     """What a download or conversion that was killed has left. Neither can be resumed."""
-    _discard_partial_downloads()
+    hub.discard_partial_downloads(MODEL)
     unfinished = graph_folder().with_suffix(".unfinished")
     if unfinished.exists():
         with suppress(OSError), FileLock(unfinished.with_suffix(".lock"), timeout=0):
             shutil.rmtree(unfinished)
-
-
-def _discard_partial_downloads() -> None:
-    """Hugging Face's library gives each attempt a new name, so they would pile up."""
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    repository = "--".join(["models", *MODEL.split("/")])
-    for partial in Path(HF_HUB_CACHE, repository, "blobs").glob("*.incomplete"):
-        # Its lock is held while any program is still downloading that file.
-        lock = Path(HF_HUB_CACHE, ".locks", repository, f"{partial.name.split('.')[0]}.lock")
-        with suppress(OSError), FileLock(lock, timeout=0):
-            partial.unlink()
