@@ -3,8 +3,7 @@
 No fixed logit serves. What is common, or often in the background, needs a low cut-off. What is
 rare, or has look-alikes that score nearly as well, needs a high one. So the sample is split into
 fitting photos and others, the cut-off is placed from the two groups, and the split is made again.
-`python -m benchmarks descriptions` measures the result on photos that the constants were not
-chosen on.
+docs/descriptions.md says how the constants were fitted, and what they achieve.
 """
 
 import numpy as np
@@ -15,9 +14,9 @@ from annotator.learning.zero_shot.concepts import sigmoid
 # The first split, and the highest cut-off: a photo above that matches in any library.
 FIRST, STRICT = -1.1, -0.6
 # The cut-off for a usual word: one with these two mean logits, that fits this share of the photos.
-USUAL, USUAL_FITTING, USUAL_OTHERS, USUAL_SHARE = -1.55, 0.2, -5.2, 0.05
+USUAL, USUAL_FITTING, USUAL_OTHERS, USUAL_SHARE = -1.6, 0.2, -5.2, 0.05
 # How far the cut-off follows each mean, and falls with the logarithm of the share.
-WITH_FITTING, WITH_OTHERS, WITH_SHARE = 0.5, 0.6, 0.65
+WITH_FITTING, WITH_OTHERS, WITH_SHARE = 0.45, 0.6, 0.66
 # A few photos say little: each mean counts this many usual photos, and the share this many others.
 PRIOR_PHOTOS, PRIOR_OTHERS = 2, 20
 LEAST_SHARE = 0.007

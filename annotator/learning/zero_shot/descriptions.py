@@ -13,6 +13,8 @@ from annotator.learning.zero_shot.starter_entries import broad_words
 
 # A photo matches from the first, and is offered under "see more" from the second.
 MATCH, WEAK = 0.25, 0.05
+# Above the cut-off, the share of right photos rises about this much faster than the logit says.
+RISE = 2.0
 # At most this many photos are needed to place the cut-off.
 SAMPLE = 2048
 # Logits lost when a look-alike explains the photo, times its cosine with the word. A concept
@@ -62,6 +64,7 @@ class Description:
         return self._relevance(self.logits(embeddings))
 
     def _relevance(self, logits: Floats) -> Floats:
-        logits = logits - self.cut_off + logit(MATCH)
+        above = logits - self.cut_off
+        logits = np.where(above > 0, RISE * above, above) + logit(MATCH)
         # Long descriptions reach logits at which float32 probabilities would tie.
         return sigmoid(logits / (1 + logits.clip(0) / 12))
