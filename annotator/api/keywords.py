@@ -18,12 +18,12 @@ from annotator.api.shapes import (
     page_of,
     paged,
 )
+from annotator.keyword_limits import MAX_NAME
 from annotator.models import Role
 from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.queries.catalogue.vocabulary import vocabulary_of
 from annotator.queries.keywords import keyword_counts as reading
 from annotator.services.keywords import arranging
-from annotator.services.keywords.keyword_paths import MAX_NAME
 from annotator.views.params import word_at, word_to_arrange
 
 
@@ -45,6 +45,7 @@ class Synonym(Named):
 
 class KeywordDetails(Keyword):
     synonyms = Synonym(many=True)
+    former_names = Synonym(many=True, help_text="Paths that it had, and that still find it.")
 
 
 class NewKeyword(Shape):
@@ -88,10 +89,14 @@ def related_keywords(call: Call) -> Any:
 
 @operation(Role.VIEWER, gives=KeywordDetails)
 def get_keyword(call: Call, keyword_id: int) -> Any:
-    """A keyword, with its synonyms."""
+    """A keyword, with its synonyms and former names."""
     word, catalogue = word_at(call.library, keyword_id), catalogue_of(call.library)
-    synonyms = catalogue.vocabulary.synonyms.get(word.id, [])
-    return {**vars(reading.counted(catalogue, word)), "synonyms": synonyms}
+    vocabulary = catalogue.vocabulary
+    return {
+        **vars(reading.counted(catalogue, word)),
+        "synonyms": vocabulary.synonyms.get(word.id, []),
+        "former_names": vocabulary.former_paths(word.id),
+    }
 
 
 @operation(Role.EDITOR, NewKeyword, KeywordDetails, 201)
@@ -139,8 +144,8 @@ def add_synonym(call: Call, keyword_id: int) -> Any:
 
 @operation(Role.EDITOR, gives=Change)
 def remove_synonym(call: Call, keyword_id: int, synonym_id: int) -> Any:
-    """Remove a synonym."""
-    synonyms = vocabulary_of(call.library).synonyms.get(word_at(call.library, keyword_id).id, [])
+    """Remove a synonym or a former name."""
+    synonyms = vocabulary_of(call.library).other_names(word_at(call.library, keyword_id).id)
     if synonym_id not in [synonym.id for synonym in synonyms]:
         raise Http404("There is no such synonym.")
     return arranging.remove_synonym(call.library, call.user, synonym_id)

@@ -10,7 +10,10 @@ class Keyword(models.Model):
         # files that still carry it.
         SYNONYM = 2
         FORMER = 3
+        # Kept so that files and models do not bring it back.
         DELETED = 4
+        # A name that was taken off its keyword, and is free again. Kept for undo.
+        UNUSED = 5
 
     class Staleness(models.IntegerChoices):
         """Whether statements have come since its suggestions were made, and from whom."""
@@ -27,6 +30,17 @@ class Keyword(models.Model):
     staleness = models.SmallIntegerField(choices=Staleness, default=Staleness.FRESH, db_index=True)
     # The encoder's vector for the name, kept because it is slow to make.
     embedding = models.BinaryField(null=True)
+    # The starter word that the name means, which gives way to it. Null until it is compared.
+    starter_word = models.TextField(null=True, editable=False)  # noqa: DJ001
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["library", "state"],
+                condition=models.Q(starter_word__isnull=True),
+                name="uncompared_keywords",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name

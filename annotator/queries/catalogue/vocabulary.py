@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from annotator.models import Keyword, Library
 from annotator.wording import fold
@@ -18,6 +19,7 @@ class Word:
     parent_id: int | None
     state: int
     target_id: int | None
+    starter_word: str | None = None
     key: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -28,17 +30,31 @@ class Word:
         return self.state == State.STARTER
 
 
+class OtherName(NamedTuple):
+    id: int
+    name: str
+
+
 class Vocabulary:
     def __init__(self, library: Library) -> None:
         self.revision = library.keywords_revision
         rows = library.keywords.order_by("id").values_list(
-            "id", "name", "parent", "state", "target"
+            "id", "name", "parent", "state", "target", "starter_word"
         )
         self.words = {row[0]: Word(*row) for row in rows}
         self.placed = {(word.parent_id, word.key): word for word in self.words.values()}
 
-        taken = {word.key for word in self.words.values() if word.state != State.STARTER}
-        # The keywords in use. The owner's take precedence over starter words of the same name.
+        # For what is worked out from these keywords and asked for again.
+        self.memo: dict[str, Any] = {}
+
+        # Starter words give way to the owner's of the same name or meaning.
+        taken: set[str | None] = set()
+        for word in self.words.values():
+            if word.state not in (State.STARTER, State.UNUSED):
+                taken.add(word.key)
+            if word.state in (State.OWN, State.SYNONYM) and self.final(word).state == State.OWN:
+                taken.add(word.starter_word)
+        # The keywords in use.
         self.live = {
             word.id: word
             for word in self.words.values()
@@ -47,6 +63,7 @@ class Vocabulary:
         }
         self.children: dict[int | None, list[Word]] = defaultdict(list)
         self.synonyms: dict[int, list[Word]] = defaultdict(list)
+        self.former_names: dict[int, list[Word]] = defaultdict(list)
         self._named: dict[str, list[Word]] = defaultdict(list)
         for word in self.words.values():
             if word.id in self.live:
@@ -55,6 +72,12 @@ class Vocabulary:
             elif word.state == State.SYNONYM and (meant := self.current(word.id)):
                 self.synonyms[meant.id].append(word)
                 self._named[word.key].append(meant)
+        present = set(self._named)
+        for word in self.words.values():
+            if word.state == State.FORMER and (meant := self.current(word.id)):
+                self.former_names[meant.id].append(word)
+                if word.key not in present and meant not in self._named[word.key]:
+                    self._named[word.key].append(meant)
 
     def final(self, word: Word) -> Word:
         """The keyword that a synonym or former name stands for."""
@@ -79,6 +102,16 @@ class Vocabulary:
         word = self.words[keyword_id]
         return LEVEL_SEPARATOR.join(self.levels(keyword_id)) if word.parent_id else word.name
 
+    def shortest_name(self, word: Word) -> str:
+        """Its name, or its path if others have that name too."""
+        return word.name if len(self.named(word.name)) == 1 else self.path(word.id)
+
+    def former_paths(self, keyword_id: int) -> list[OtherName]:
+        return [OtherName(w.id, self.path(w.id)) for w in self.former_names.get(keyword_id, ())]
+
+    def other_names(self, keyword_id: int) -> list[Word]:
+        return [*self.synonyms.get(keyword_id, ()), *self.former_names.get(keyword_id, ())]
+
     def family(self, keyword_id: int) -> list[int]:
         """The keyword and all below it."""
         below = self.children.get(keyword_id, ())
@@ -95,7 +128,7 @@ class Vocabulary:
         return word
 
     def named(self, text: str) -> list[Word]:
-        """The live keywords that a name, synonym or path means."""
+        """The live keywords that a name, synonym or path means, or else once meant."""
         if LEVEL_SEPARATOR not in text:
             return self._named.get(fold(text), [])
         word = self.at(text.split(LEVEL_SEPARATOR))

@@ -1,18 +1,20 @@
 """Arranging a library's keywords."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.contrib.auth.models import User
 
 from annotator.errors import Refused
+from annotator.learning.zero_shot.starter import starter_words
 from annotator.models import Change, Keyword, Library, Statement
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.services.editing import Edit, editing
-from annotator.services.keywords import keyword_paths, statements
-from annotator.services.keywords.statements import Pair, Saying
+from annotator.services.keywords import keyword_paths, merging, statements
+from annotator.services.photos import saved_terms
 from annotator.wording import fold
 
-State, Verdict = Keyword.State, Statement.Verdict
-# When merged keywords disagree on a photo, the earliest of these stands.
-PRECEDENCE = (Verdict.GIVEN, Verdict.CONFIRMED, Verdict.REJECTED, Verdict.REMOVED)
+State = Keyword.State
 
 
 def create(library: Library, user: User, name: str) -> int:
@@ -25,11 +27,16 @@ def create(library: Library, user: User, name: str) -> int:
 
 def rename(library: Library, user: User, keyword_id: int, name: str) -> Change:
     with editing(library, user) as edit:
-        word = keyword_paths.live_word(edit, keyword_id)
-        summary = f"Renamed {word.name} to {_one_level(name)}"
-        _place(edit, word, word.parent_id, _one_level(name))
-        _mark_stale(word.id)
-        return _record(edit, summary)
+        word, name = keyword_paths.live_word(edit, keyword_id), _one_level(name)
+        summary = f"Renamed {word.name} to {name}"
+        with _rearranging(edit):
+            # Synonyms stand at the top, but mean their keyword at every level.
+            at_top = edit.vocabulary.placed.get((None, fold(name)))
+            if at_top and at_top.state == State.SYNONYM and at_top.key != word.key:
+                merging.check_free(edit, at_top, word)
+            merging.place(edit, word, word.parent_id, name)
+            _mark_stale(word.id)
+        return edit.record(summary)
 
 
 def nest(library: Library, user: User, keyword_id: int, parent: str) -> Change:
@@ -37,70 +44,94 @@ def nest(library: Library, user: User, keyword_id: int, parent: str) -> Change:
     with editing(library, user) as edit:
         word = keyword_paths.live_word(edit, keyword_id)
         family = edit.vocabulary.family(word.id)
-        parent_id = keyword_paths.typed_keyword(edit, parent) if parent.strip() else None
-        above = edit.vocabulary.lineage(parent_id) if parent_id else []
-        if any(ancestor.id in family for ancestor in above):
-            raise Refused("A keyword cannot go under itself.")
-        _place(edit, word, parent_id, word.name)
-        return _record(edit, f"Moved {word.name} to {above[-1].name if above else 'the top'}")
+        with _rearranging(edit):
+            parent_id = keyword_paths.typed_keyword(edit, parent) if parent.strip() else None
+            above = edit.vocabulary.lineage(parent_id) if parent_id else []
+            if any(ancestor.id in family for ancestor in above):
+                raise Refused("A keyword cannot go under itself.")
+            merging.place(edit, word, parent_id, word.name)
+            _check_depths(edit, family)
+        return edit.record(f"Moved {word.name} to {above[-1].name if above else 'the top'}")
 
 
 def merge(library: Library, user: User, keyword_id: int, into_id: int) -> Change:
     """Give one keyword's photos, children and synonyms to another."""
     with editing(library, user) as edit:
-        word, into = (
-            keyword_paths.live_word(edit, keyword_id),
-            keyword_paths.live_word(edit, into_id),
-        )
-        if into.id in edit.vocabulary.family(word.id):
+        word, into = (keyword_paths.live_word(edit, pk) for pk in (keyword_id, into_id))
+        family = edit.vocabulary.family(word.id)
+        if into.id in family:
             raise Refused("A keyword cannot be merged into itself or one below it.")
-        keyword_paths.adopt(edit, into.id, into.name)
-        _merge(edit, word, into)
-        return _record(edit, f"Merged {word.name} into {into.name}")
+        with _rearranging(edit):
+            keyword_paths.adopt(edit, into.id, into.name)
+            merging.merge(edit, word, into)
+            _check_depths(edit, family)
+        return edit.record(f"Merged {word.name} into {into.name}")
 
 
 def add_synonym(library: Library, user: User, keyword_id: int, name: str) -> Change:
     with editing(library, user) as edit:
         word, name = keyword_paths.live_word(edit, keyword_id), _one_level(name)
-        existing = edit.vocabulary.placed.get((None, fold(name)))
-        if any(
-            not other.is_starter or other.id == word.id for other in edit.vocabulary.named(name)
-        ):
-            raise Refused(f'"{name}" is a keyword or synonym already. Merge the two instead.')
-        keyword_paths.adopt(edit, word.id, word.name)
+        vocabulary = edit.vocabulary
+        if fold(name) in (word.key, *(one.key for one in vocabulary.synonyms.get(word.id, ()))):
+            raise Refused(f'"{name}" is a name of {word.name} already.')
+        existing = vocabulary.placed.get((None, fold(name)))
         if existing:
-            keyword_paths.update(
-                edit, existing.id, name=name, state=State.SYNONYM, target_id=word.id
-            )
-        else:
-            keyword_paths.create(edit, name, None, State.SYNONYM, word.id)
-        return _record(edit, f"{name} is now a synonym of {word.name}")
+            merging.check_free(edit, existing, word)
+        if any(not other.is_starter and other.id != word.id for other in vocabulary.named(name)):
+            raise Refused(f'"{name}" is a keyword or synonym already. Merge the two instead.')
+        with _rearranging(edit):
+            keyword_paths.adopt(edit, word.id, word.name)
+            if existing:
+                merging.take_over(edit, existing, word, State.SYNONYM, name=name)
+            else:
+                keyword_paths.create(edit, name, None, State.SYNONYM, word.id)
+        return edit.record(f"{name} is now a synonym of {word.name}")
 
 
 def remove_synonym(library: Library, user: User, synonym_id: int) -> Change:
+    """Or a former name. The name is then as free as if it had never been one."""
     with editing(library, user) as edit:
         synonym = edit.vocabulary.words.get(synonym_id)
-        if synonym is None or synonym.state != State.SYNONYM:
+        if synonym is None or synonym.state not in (State.SYNONYM, State.FORMER):
             raise Refused("There is no such synonym.")
-        keyword_paths.update(edit, synonym.id, state=State.DELETED, target_id=None)
-        return _record(edit, f"Removed the synonym {synonym.name}")
+        kind = "synonym" if synonym.state == State.SYNONYM else "former name"
+        with _rearranging(edit):
+            _free(edit, synonym)
+        return edit.record(f"Removed the {kind} {synonym.name}")
 
 
 def delete(library: Library, user: User, keyword_id: int) -> Change:
     """Take a keyword and those below it off every photo, and stop suggesting them."""
     with editing(library, user) as edit:
         word = keyword_paths.live_word(edit, keyword_id)
-        for member in edit.vocabulary.family(word.id):
-            said = _said(member)
-            pairs = [pair for pair, saying in said.items() if saying.verdict in Statement.POSITIVE]
-            statements.say(edit, pairs, Verdict.REMOVED, Statement.Origin.PERSON)
-            keyword_paths.update(edit, member, state=State.DELETED)
-        return _record(edit, f"Deleted the keyword {word.name}")
+        with _rearranging(edit):
+            for member in edit.vocabulary.family(word.id):
+                said = Statement.objects.filter(keyword=member, verdict__in=Statement.POSITIVE)
+                pairs = list(said.values_list("photo", "keyword"))
+                statements.say(edit, pairs, Statement.Verdict.REMOVED, Statement.Origin.PERSON)
+                keyword_paths.update(edit, member, state=State.DELETED)
+        return edit.record(f"Deleted the keyword {word.name}")
 
 
-def _record(edit: Edit, summary: str) -> Change:
-    edit.remember("rearranged")
-    return edit.record(summary)
+@contextmanager
+def _rearranging(edit: Edit) -> Iterator[None]:
+    with saved_terms.following(edit):
+        yield
+    if edit.before:
+        edit.remember("rearranged")
+
+
+def _free(edit: Edit, name: Word) -> None:
+    if name.parent_id is None and name.key in starter_words():
+        merging.redirect(edit, name, name=name.key, state=State.STARTER, target_id=None)
+    else:
+        merging.redirect(edit, name, state=State.UNUSED, target_id=None)
+
+
+def _check_depths(edit: Edit, keyword_ids: list[int]) -> None:
+    for keyword_id in keyword_ids:
+        if edit.vocabulary.words[keyword_id].state == State.OWN:
+            keyword_paths.check_depth(edit.vocabulary, keyword_id)
 
 
 def _one_level(name: str) -> str:
@@ -112,49 +143,3 @@ def _one_level(name: str) -> str:
 
 def _mark_stale(keyword_id: int) -> None:
     Keyword.objects.filter(pk=keyword_id).update(staleness=Keyword.Staleness.FROM_PERSON)
-
-
-def _said(keyword_id: int) -> dict[Pair, Saying]:
-    rows = Statement.objects.filter(keyword=keyword_id)
-    return {
-        (photo, keyword_id): Saying(*saying)
-        for photo, *saying in rows.values_list("photo", "verdict", "origin", "user")
-    }
-
-
-def _place(edit: Edit, word: Word, parent_id: int | None, name: str) -> None:
-    """Move or rename a keyword, leaving its former name behind for files that still carry it."""
-    old_name, old_parent = word.name, word.parent_id
-    occupant = edit.vocabulary.placed.get((parent_id, fold(name)))
-    if occupant and occupant.id != word.id and occupant.state == State.OWN:
-        raise Refused(f'"{occupant.name}" is there already. Merge the two instead.')
-    keyword_paths.update(edit, word.id, name=name, parent_id=parent_id, state=State.OWN)
-    if occupant is None:
-        keyword_paths.create(edit, old_name, old_parent, State.FORMER, word.id)
-    elif occupant.id != word.id:
-        # The starter word or leftover that held the place takes the former name instead.
-        former = {"name": old_name, "parent_id": old_parent, "target_id": word.id}
-        keyword_paths.update(edit, occupant.id, state=State.FORMER, **former)
-        keyword_paths.update(edit, word.id, name=name)
-
-
-def _merge(edit: Edit, word: Word, into: Word) -> None:
-    moving, staying = _said(word.id), _said(into.id)
-    sayings: dict[Pair, Saying | None] = dict.fromkeys(moving)
-    for (photo, _), saying in moving.items():
-        other = staying.get((photo, into.id))
-        if other is None or PRECEDENCE.index(saying.verdict) < PRECEDENCE.index(other.verdict):
-            sayings[photo, into.id] = saying
-    statements.write(edit, sayings, moving | staying)
-    keyword_paths.update(edit, word.id, state=State.FORMER, target_id=into.id)
-    for child in [one for one in edit.vocabulary.words.values() if one.parent_id == word.id]:
-        twin = edit.vocabulary.placed.get((into.id, child.key))
-        if twin is None:
-            keyword_paths.update(edit, child.id, parent_id=into.id)
-        elif child.state == State.OWN:
-            twin = edit.vocabulary.final(twin)
-            if twin.id == child.id:
-                _place(edit, child, into.id, child.name)
-            else:
-                keyword_paths.adopt(edit, twin.id, twin.name)
-                _merge(edit, child, twin)

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotator.errors import Refused
+from annotator.keyword_limits import MAX_LEVELS, MAX_NAME
 from annotator.models import Keyword
-from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Word
+from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Vocabulary, Word
 from annotator.services.editing import Edit
 from annotator.wording import fold, tidy
 
-MAX_NAME = 200
-MAX_LEVELS = 20
 State = Keyword.State
 
 
@@ -33,7 +32,14 @@ def typed_keyword(edit: Edit, text: str) -> int:
         raise Refused(f'"{levels[0]}" could mean {paths}. Type the whole path.')
     keyword_id = owned.pop() if len(owned) == 1 else keyword_at(edit, levels, revive=True)
     assert keyword_id is not None
+    # A synonym in the path may stand for many levels.
+    check_depth(edit.vocabulary, keyword_id)
     return keyword_id
+
+
+def check_depth(vocabulary: Vocabulary, keyword_id: int) -> None:
+    if len(vocabulary.lineage(keyword_id)) > MAX_LEVELS:
+        raise Refused(f"A keyword can have at most {MAX_LEVELS} levels.")
 
 
 def keyword_at(edit: Edit, levels: Sequence[str], revive: bool) -> int | None:
@@ -51,7 +57,7 @@ def keyword_at(edit: Edit, levels: Sequence[str], revive: bool) -> int | None:
 
 
 def adopt(edit: Edit, keyword_id: int, name: str) -> None:
-    """Make a starter word or a deleted keyword the owner's, spelled their way."""
+    """Make a starter word, or a deleted or unused name, the owner's, spelled their way."""
     for word in edit.vocabulary.lineage(keyword_id):
         if word.state != State.OWN:
             update(
@@ -71,19 +77,25 @@ def create(
     # Enough to resolve paths. Reading the whole tree again for each new name would be quadratic.
     word = Word(row.pk, name, parent_id, state, target_id)
     vocabulary.words[word.id] = vocabulary.placed[parent_id, word.key] = word
+    vocabulary.memo.clear()
     return word
 
 
 def update(edit: Edit, keyword_id: int, **values: Any) -> None:
+    if all(getattr(edit.vocabulary.words[keyword_id], name) == values[name] for name in values):
+        return
     edit.keywords_changed(reload=False)
     vocabulary = edit.vocabulary
     word = vocabulary.words[keyword_id]
+    if renamed := fold(values.get("name", word.name)) != word.key:
+        values["starter_word"] = None
     edit.remember("keywords", [keyword_id, {name: getattr(word, name) for name in values}])
-    renamed = fold(values.get("name", word.name)) != word.key
     Keyword.objects.filter(pk=keyword_id).update(
         **values, **({"embedding": None} if renamed else {})
     )
-    vocabulary.placed.pop((word.parent_id, word.key), None)
+    if vocabulary.placed.get((word.parent_id, word.key)) is word:
+        del vocabulary.placed[word.parent_id, word.key]
+    vocabulary.memo.clear()
     for name, value in values.items():
         setattr(word, name, value)
     word.key = fold(word.name)

@@ -52,7 +52,7 @@ def keywords(request: LibraryRequest, library: Library) -> HttpResponse:
     counts = {"own": len(found) - starter, "starter": starter}
 
     def fits(one: Counted) -> bool:
-        names = (fold(one.path), *(word.key for word in vocabulary.synonyms.get(one.word.id, ())))
+        names = (fold(one.path), *(word.key for word in vocabulary.other_names(one.word.id)))
         return any(typed in name for name in names)
 
     if whose in counts:
@@ -90,6 +90,7 @@ def keyword(request: LibraryRequest, library: Library, keyword_id: int) -> HttpR
         "parent": vocabulary.path(word.parent_id) if word.parent_id else "",
         "children": [counted(catalogue, child) for child in children],
         "synonyms": vocabulary.synonyms.get(word.id, []),
+        "former_names": vocabulary.former_paths(word.id),
         "quality": quality_of(library, word),
         "queries": {mode: f"keyword:{keyword.term} is:{mode}" for mode in ("given", "suggested")},
         "given": [(photo, None) for photo in given],

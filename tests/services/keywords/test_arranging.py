@@ -1,12 +1,23 @@
-import pytest
+from importlib import import_module
+from pathlib import Path
 
+import pytest
+from django.apps import apps
+from django.db import connection
+
+from annotator import migrations
 from annotator.errors import Refused
-from annotator.models import AlbumEntry, Statement
+from annotator.keyword_limits import MAX_LEVELS
+from annotator.models import AlbumEntry, Keyword, Statement
+from annotator.queries.catalogue.vocabulary import vocabulary_of
 from annotator.queries.keywords.keyword_counts import all_keywords
 from annotator.queries.search.search import search
 from annotator.services import undo
-from annotator.services.keywords import arranging, tagging
+from annotator.services.editing import editing
+from annotator.services.keywords import arranging, keyword_paths, tagging
 from annotator.services.photos import albums, photo_edits, trash
+
+State = Keyword.State
 
 
 def counts(library):
@@ -113,3 +124,125 @@ def test_every_change_can_be_undone(library, owner, editor, photos):
         assert everything(library) == before, change.summary
     with pytest.raises(Refused, match="undone already"):
         undo.undo(library, owner, history[0][1].pk)
+
+
+def found(library, query):
+    return set(search(library, query).ids())
+
+
+@pytest.fixture
+def three(photos):
+    return [photos[name].pk for name in ("se2.jpg", "se3.jpg", "fo3.jpg")]
+
+
+def test_a_rejection_of_a_child_says_nothing_about_its_parent(library, owner, three):
+    dog, cat, neither = three
+    tagging.tag(library, owner, [dog], ["Pets|dog"])
+    tagging.tag(library, owner, [cat], ["Pets|cat"])
+    tagging.answer(library, owner, find(library, "dog"), rejected=[cat, neither])
+    before = everything(library)
+    change = arranging.merge(library, owner, find(library, "dog"), find(library, "Pets"))
+    assert found(library, "Pets") == {dog, cat}
+    assert not Statement.objects.filter(verdict=Statement.Verdict.REJECTED).exists()
+    undo.undo(library, owner, change.pk)
+    assert everything(library) == before
+
+
+def test_a_merge_keeps_what_either_keyword_found(library, owner, three):
+    puppy, cat, neither = three
+    tagging.tag(library, owner, [puppy], ["Tiere|Welpe"])
+    tagging.tag(library, owner, [cat], ["Pets|cat"])
+    tagging.answer(library, owner, find(library, "Tiere"), rejected=[cat, neither])
+    tagging.answer(library, owner, find(library, "Pets"), rejected=[puppy])
+    arranging.merge(library, owner, find(library, "Tiere"), find(library, "Pets"))
+    assert found(library, "Pets") == {puppy, cat}
+    rejected = Statement.objects.filter(verdict=Statement.Verdict.REJECTED)
+    assert list(rejected.values_list("photo", "keyword__name")) == [(neither, "Pets")]
+
+
+def test_former_names_still_find_until_they_are_removed(library, owner, three):
+    tagging.tag(library, owner, three[:1], ["Pets|Hund"])
+    tagging.tag(library, owner, three[1:], ["Hound"])
+    arranging.merge(library, owner, find(library, "Hund"), find(library, "Hound"))
+    arranging.merge(library, owner, find(library, "Hound"), find(library, "sea"))
+    arranging.rename(library, owner, sea := find(library, "sea"), "ocean")
+    formers = {name: pk for pk, name in vocabulary_of(library).former_paths(sea)}
+    assert formers.keys() == {"Pets|Hund", "Hound", "sea"}
+    for name in ("hund", "Pets|Hund", "keyword:Hound", "sea is:given"):
+        assert found(library, name) == found(library, "ocean") >= set(three), name
+    arranging.remove_synonym(library, owner, formers["Hound"])
+    assert not found(library, "Hound") and found(library, "Hund") >= set(three)
+
+
+def test_a_present_name_goes_before_a_former_one(library, owner, three):
+    tagging.tag(library, owner, three[:1], ["Cars|Jaguar"])
+    tagging.tag(library, owner, three[1:], ["Cats|Jaguar"])
+    arranging.rename(library, owner, vocabulary_of(library).at(["Cars", "Jaguar"]).id, "E-Type")
+    assert found(library, "Jaguar") == set(three[1:])
+
+
+def test_a_removed_synonym_is_free_for_later_imports(library, owner, photos):
+    arranging.add_synonym(library, owner, find(library, "sea"), "Meer")
+    before = everything(library)
+    change = arranging.remove_synonym(library, owner, library.keywords.get(name="Meer").pk)
+    undo.undo(library, owner, change.pk)
+    assert everything(library) == before
+    arranging.remove_synonym(library, owner, library.keywords.get(name="Meer").pk)
+    assert "Meer" not in counts(library)
+    with editing(library) as edit:
+        as_from_a_file = keyword_paths.keyword_at(edit, ["Meer"], revive=False)
+    assert as_from_a_file == find(library, "Meer")
+
+
+def test_the_upgrade_frees_synonyms_that_were_removed_before_it(library, owner, photos):
+    migration = next(Path(migrations.__file__).parent.glob("*_keyword_names.py")).stem
+    for name in ("Meer", "Dog"):
+        arranging.add_synonym(library, owner, find(library, "sea"), name)
+        arranging.remove_synonym(library, owner, pk := library.keywords.get(name=name).pk)
+        library.keywords.filter(pk=pk).update(name=name, state=State.DELETED)
+    arranging.delete(library, owner, find(library, "forest"))
+    upgrade = import_module(f"annotator.migrations.{migration}").free_removed_synonyms
+    upgrade(apps, connection.schema_editor())
+    states = dict(library.keywords.values_list("name", "state"))
+    assert [states[name] for name in ("Meer", "dog", "forest")] == [
+        *(State.UNUSED, State.STARTER, State.DELETED)
+    ]
+
+
+@pytest.mark.parametrize("parent", ["", "Nature"])
+def test_another_keywords_synonym_is_not_taken(library, owner, photos, parent):
+    sea, forest = find(library, "sea"), find(library, "forest")
+    arranging.add_synonym(library, owner, sea, "Meer")
+    arranging.nest(library, owner, forest, parent)
+    with pytest.raises(Refused, match='"Meer" is a synonym of sea'):
+        arranging.rename(library, owner, forest, "meer")
+    arranging.rename(library, owner, sea, "Meer")
+    assert counts(library)["Meer"] == 2
+
+
+def test_nor_is_its_former_name_or_place(library, owner, three):
+    sea, forest = find(library, "sea"), find(library, "forest")
+    arranging.rename(library, owner, sea, "ocean")
+    tagging.tag(library, owner, three, ["Places|sea"])
+    for attempt in (
+        lambda: arranging.rename(library, owner, forest, "sea"),
+        lambda: arranging.add_synonym(library, owner, forest, "sea"),
+        lambda: arranging.nest(library, owner, find(library, "sea"), ""),
+    ):
+        with pytest.raises(Refused, match="former name of ocean"):
+            attempt()
+
+
+def test_no_keyword_ends_up_too_deep(library, owner, three):
+    deep = "|".join(f"level{number}" for number in range(MAX_LEVELS))
+    tagging.tag(library, owner, three, [deep, "Pets|cat"])
+    last, pets = find(library, f"level{MAX_LEVELS - 1}"), find(library, "Pets")
+    arranging.add_synonym(library, owner, last, "bottom")
+    for attempt in (
+        lambda: arranging.nest(library, owner, pets, f"level{MAX_LEVELS - 2}"),
+        lambda: arranging.merge(library, owner, pets, last),
+        lambda: tagging.tag(library, owner, three, ["bottom|lower"]),
+    ):
+        with pytest.raises(Refused, match="levels"):
+            attempt()
+    assert counts(library)["Pets|cat"] == 3
