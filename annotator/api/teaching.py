@@ -1,6 +1,5 @@
 """Teaching a keyword, reviewing its suggestions, and asking why."""
 
-from contextlib import suppress
 from typing import Any
 
 from rest_framework import serializers as s
@@ -10,9 +9,9 @@ from annotator.api.operations import Call, Shape, operation
 from annotator.api.shapes import Change, id_field, ids_field, limit_field
 from annotator.models import Role
 from annotator.queries.keywords import explanations, quality, review
-from annotator.services.photos.pictures import Offline
-from annotator.services.tagger import outlines, reviewing
-from annotator.views.params import MAX_IDS, photo_at, word_at
+from annotator.services.photos.regions import regions_of
+from annotator.services.tagger import reviewing
+from annotator.views.params import MAX_ID, MAX_IDS, photo_at, word_at
 
 
 class Teaching(NewKeyword):
@@ -42,12 +41,18 @@ class Question(Shape):
 
 class Review(Shape):
     questions = Question(many=True)
-    given, rejected, suggested = (s.IntegerField() for _ in range(3))
+    given, rejected, suggested, revision = (s.IntegerField() for _ in range(4))
 
 
 class Answers(Shape):
     confirmed = ids_field(default=list)
     rejected = ids_field(default=list)
+    since = s.IntegerField(
+        min_value=0,
+        max_value=MAX_ID,
+        required=False,
+        help_text="The review's `revision`. What anyone has answered otherwise since then stands.",
+    )
 
 
 class Voter(Shape):
@@ -57,8 +62,13 @@ class Voter(Shape):
 
 class Region(Shape):
     area, probability, lift = (s.FloatField() for _ in range(3))
-    cluster = s.CharField()
-    outline = s.CharField(allow_blank=True, help_text="An SVG path in a square of 1000.")
+    cluster = s.CharField(allow_blank=True, help_text="Blank unless it is a blob of DIMATEX.")
+    outline = s.CharField(help_text="An SVG path in a square of 1000.")
+
+
+class Evidence(Shape):
+    kind = s.ChoiceField([kind.value for kind in explanations.Ground])
+    text = s.CharField()
 
 
 class Explanation(Shape):
@@ -67,9 +77,12 @@ class Explanation(Shape):
     confidence = s.FloatField(allow_null=True)
     shown = s.BooleanField()
     version_id = s.IntegerField(allow_null=True)
+    evidence = Evidence(many=True)
+    examples = Voter(many=True, help_text="`voters`, `taught_by` or else `also_suggested`.")
     voters = Voter(many=True)
     regions = Region(many=True)
     taught_by = Voter(many=True)
+    also_suggested = Voter(many=True)
 
 
 @operation(Role.EDITOR, Teaching, KeywordDetails)
@@ -88,7 +101,8 @@ def get_standing(call: Call, keyword_id: int) -> Any:
 def get_review(call: Call, keyword_id: int) -> Any:
     """The photos whose answers would teach the keyword most."""
     word, given = word_at(call.library, keyword_id), call.given
-    return review.review(call.library, word, given["limit"], given["skip"], given["likeliest"])
+    asked = review.review(call.library, word, given["limit"], given["skip"], given["likeliest"])
+    return {**vars(asked), "revision": call.library.revision}
 
 
 @operation(Role.EDITOR, Answers, Change)
@@ -101,16 +115,13 @@ def answer_review(call: Call, keyword_id: int) -> Any:
 
 @operation(Role.VIEWER, gives=Explanation)
 def explain(call: Call, photo_id: int, keyword_id: int) -> Any:
-    """Why a keyword is suggested for a photo: the photos that voted, and the regions."""
+    """Why a keyword is suggested for a photo: the evidence, examples and regions."""
     photo = photo_at(call.library, photo_id)
     why = explanations.explain(call.library, photo, word_at(call.library, keyword_id))
-    paths: dict[int, str] = {}
-    if why.blob_kind and why.regions:
-        with suppress(Offline):
-            paths = dict(enumerate(outlines.outlines(photo, why.blob_kind)))
     return {
         **vars(why),
         "verdict": why.verdict and why.verdict.name.lower(),
         "version_id": why.version and why.version.pk,
-        "regions": [{**vars(one), "outline": paths.get(one.row, "")} for one in why.regions],
+        "regions": regions_of(call.library, why),
+        "examples": why.examples,
     }

@@ -43,9 +43,9 @@ class Looks:
         return float(np.mean(totals >= totals[0]))
 
 
-def likeness_of_looks(models: Floats) -> Floats:
-    """By the PATSI distance, whose long tail the logarithm tames."""
-    distances = -query_vectors(models) @ library_vectors(models).T
+def likeness_of_looks(models: Floats, others: Floats) -> Floats:
+    """(models, others), by the PATSI distance, whose long tail the logarithm tames."""
+    distances = -query_vectors(models) @ library_vectors(others).T
     return np.asarray(-np.log1p(distances.clip(0)), np.float32)
 
 

@@ -5,20 +5,23 @@ from enum import StrEnum
 
 import numpy as np
 
-from annotator.arrays import FeatureArrays
+from annotator.arrays import FeatureArrays, Slots
+from annotator.learning.context.looks import likeness_of_looks
+from annotator.learning.context.scopes import Clue, Span
 from annotator.learning.dimatex.model import dimatex_in
 from annotator.models import Lesson, Library, ModelVersion, Photo, Prediction, Statement
 from annotator.models.predictions import ENTRY, SLOTS_PER_BLOCK
 from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
-from annotator.queries.catalogue.indexes import MEANING, index_of
+from annotator.queries.catalogue.indexes import LOOK, MEANING, index_of
 from annotator.queries.catalogue.vocabulary import Word
+from annotator.queries.keywords.context import Followed, followed_by, where_or_when
 from annotator.queries.keywords.quality import active_version, is_starter_word
 from annotator.queries.search.results import photos_at
 from annotator.queries.tagger import features
 from annotator.queries.tagger.versions import Trained, load_version
 
-MOST_VOTERS, MOST_REGIONS, MOST_COMPARED = 12, 5, 600
-# A region supports a keyword if it makes it this many times likelier than a region at random.
+MOST_VOTERS, MOST_BLOBS, MOST_COMPARED = 12, 5, 600
+# A blob supports a keyword if it makes it this many times likelier than a blob at random.
 LEAST_LIFT = 1.25
 
 
@@ -26,18 +29,34 @@ class Basis(StrEnum):
     MODEL = "model"
     # The keyword's name, through the image-text model, and perhaps a lesson on top.
     NAME = "name"
+    # Time, place or folder.
+    CONTEXT = "context"
     NONE = "none"
+
+
+class Ground(StrEnum):
+    NAME = "name"
+    EXAMPLES = "examples"
+    TIME = "time"
+    PLACE = "place"
+    FOLDER = "folder"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    kind: Ground
+    text: str
 
 
 @dataclass(frozen=True)
 class Voter:
     photo: Photo
-    # Its share of all the votes for the keyword; for one of `taught_by`, its likeness.
+    # Its share of all the votes for the keyword; in other lists, its likeness or confidence.
     weight: float
 
 
 @dataclass(frozen=True)
-class Region:
+class Blob:
     # Its number in the map that `vision.describing.regions` gives for `blob_kind`.
     row: int
     area: float
@@ -50,7 +69,7 @@ class Region:
     in_codebook: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class Explanation:
     photo: Photo
     word: Word
@@ -60,62 +79,139 @@ class Explanation:
     confidence: float | None
     shown: bool
     basis: Basis
-    # The active one, if it learned the keyword.
+    evidence: list[Evidence]
+    # The active one, if it learned the keyword and has a say.
     version: ModelVersion | None
     # False while the photo lacks features that the version reads, so that nothing can be traced.
     analysed: bool
     voters: list[Voter]
-    # None when the version does not look at regions.
+    # None when the version does not look at blobs.
     blob_kind: str | None
-    regions: list[Region]
-    # How many answers the keyword's lesson has, and, without voters, its photos most like this one.
+    blobs: list[Blob]
+    # How many answers the keyword's lesson has.
     answers: int
+    # Without voters: the keyword's photos nearest to this one, in time if the context counted.
     taught_by: list[Voter]
+    # Without those too: the other photos for which it is surest.
+    also_suggested: list[Voter]
+
+    @property
+    def examples(self) -> list[Voter]:
+        return self.voters or self.taught_by or self.also_suggested
+
+    def rests_on(self, kind: Ground) -> bool:
+        return any(one.kind == kind for one in self.evidence)
 
 
 def explain(library: Library, photo: Photo, word: Word) -> Explanation:
-    catalogue, version = catalogue_of(library), active_version(library)
-    answers = Lesson.objects.filter(keyword=word.id).values_list("answers", flat=True).first()
-    verdict = photo.statements.filter(keyword=word.id).values_list("verdict", flat=True).first()
-    named = answers is not None or is_starter_word(library, word)
-    basis = Basis.NAME if named and index_of(library, MEANING).has([photo.slot])[0] else Basis.NONE
-    voters: list[Voter] = []
-    regions: list[Region] = []
-    blob_kind, analysed, by_meaning = None, True, bool(answers)
-    if version and word.id in version.keyword_ids:
-        basis, trained = Basis.MODEL, load_version(version.pk)
-        annotator, column = trained.annotator, trained.keyword_ids.index(word.id)
-        blob_kind = dimatex.kind if (dimatex := dimatex_in(annotator)) else None
-        by_meaning |= MEANING in annotator.needs
-        stored = {kind: features.stored(library, kind, [photo.slot]) for kind in annotator.needs}
-        if analysed := all(present[0] for _, present in stored.values()):
-            described = {kind: array for kind, (array, _) in stored.items()}
-            voters = _voters(catalogue, trained, described, column, photo)
-            regions = _regions(trained, described, column)
-    return Explanation(
+    catalogue, followed = catalogue_of(library), followed_by(word.id)
+    said = photo.statements.filter(keyword=word.id).values_list("verdict", flat=True).first()
+    why = Explanation(
         photo,
         word,
-        None if verdict is None else Statement.Verdict(verdict),
-        *_prediction(photo, word),
-        basis,
-        version if basis == Basis.MODEL else None,
-        analysed,
-        voters,
-        blob_kind,
-        regions,
-        answers or 0,
-        _taught_by(catalogue, photo, word) if by_meaning and not voters else [],
+        None if said is None else Statement.Verdict(said),
+        *_prediction(catalogue, photo, word),
+        basis=Basis.NONE,
+        evidence=[],
+        version=None,
+        analysed=True,
+        voters=[],
+        blob_kind=None,
+        blobs=[],
+        answers=0,
+        taught_by=[],
+        also_suggested=[],
     )
+    family = catalogue.vocabulary.family(word.id)
+    given = np.unique(np.concatenate([catalogue.given(member) for member in family]))
+    given = given[catalogue.live[given] & (given != photo.slot)]
+    span = followed.span_showing(photo.slot) if followed else None
+    if followed and (span or followed.alone):
+        _trace_context(why, catalogue, followed, span, given)
+    else:
+        _trace_pictures(why, catalogue, given)
+    if why.basis != Basis.NONE and not why.examples:
+        why.also_suggested = _also_suggested(catalogue, photo, word)
+    return why
 
 
-def _prediction(photo: Photo, word: Word) -> tuple[float | None, bool]:
+def _prediction(catalogue: Catalogue, photo: Photo, word: Word) -> tuple[float | None, bool]:
     rows = Prediction.objects.filter(keyword=word.id, block=photo.slot // SLOTS_PER_BLOCK)
-    for shown, weaker in rows.values_list("shown", "weaker"):
-        for data, is_shown in ((shown, True), (weaker, False)):
-            entries = np.frombuffer(data, ENTRY)
-            for confidence in entries["confidence"][entries["slot"] == photo.slot]:
-                return float(confidence), is_shown
+    weaker = np.frombuffer(b"".join(rows.values_list("weaker", flat=True)), ENTRY)
+    if context := catalogue.overlay.contexts.get(word.id):
+        weaker = context.under(weaker)
+    for entries, is_shown in (
+        (catalogue.predicted.get(word.id, weaker[:0]), True),
+        (weaker, False),
+    ):
+        for confidence in entries["confidence"][entries["slot"] == photo.slot]:
+            return float(confidence), is_shown
     return None, False
+
+
+def _trace_context(
+    why: Explanation, catalogue: Catalogue, followed: Followed, span: Span | None, given: Slots
+) -> None:
+    why.basis = Basis.CONTEXT
+    if span is None:
+        span = max(followed.spans, key=lambda one: one.examples)
+        text = f"It is kept to photos {where_or_when(span)}, less those that rejections rule out."
+    else:
+        was = "is" if span.clue == Clue.FOLDER else "was"
+        text = f"This photo {was} {where_or_when(span)}, like {span.examples:,} that have it."
+        given = np.intersect1d(given, followed.slots_in(span))
+    why.evidence = [Evidence(Ground(span.clue.value), text)]
+    apart = np.abs(catalogue.columns["taken_seconds"][given] - why.photo.taken_seconds)
+    nearest = given[np.argsort(apart, kind="stable")[:MOST_VOTERS]]
+    why.taught_by = [Voter(one, 1 / len(given)) for one in photos_at(catalogue, nearest)]
+
+
+def _trace_pictures(why: Explanation, catalogue: Catalogue, given: Slots) -> None:
+    library, photo, word = catalogue.library, why.photo, why.word
+    version = active_version(library)
+    answers = Lesson.objects.filter(keyword=word.id).values_list("answers", flat=True).first()
+    why.answers = answers or 0
+    by_name = answers is not None or is_starter_word(library, word)
+    by_examples = bool(answers)
+    if version and word.id in version.keyword_ids:
+        why.basis, why.version, trained = Basis.MODEL, version, load_version(version.pk)
+        _trace_model(why, catalogue, trained)
+        by_name = "name" in getattr(trained.annotator.settings, "parts", ())
+        by_examples |= version.method != "prior"
+    elif by_name and index_of(library, MEANING).has([photo.slot])[0]:
+        why.basis = Basis.NAME
+    else:
+        return
+    if by_name:
+        text = f"The image-text model compared the picture with the words “{word.name}”."
+        why.evidence.append(Evidence(Ground.NAME, text))
+    if by_examples:
+        why.evidence.append(Evidence(Ground.EXAMPLES, _learned_from(why)))
+    if not why.voters:
+        why.taught_by = _most_alike(catalogue, photo, given[-MOST_COMPARED:])
+
+
+def _learned_from(why: Explanation) -> str:
+    sources = []
+    if why.version:
+        count = why.version.keyword_scores[str(why.word.id)]["examples"]
+        photos = "photo" if count == 1 else "photos"
+        sources.append(f"the {count:,} {photos} that had it in version {why.version.number}")
+    if why.answers:
+        answers = "answer" if why.answers == 1 else "answers"
+        sources.append(f"{why.answers:,} {'later ' * len(sources)}{answers} of yours")
+    return f"It was learned from {', and '.join(sources)}."
+
+
+def _trace_model(why: Explanation, catalogue: Catalogue, trained: Trained) -> None:
+    annotator, column = trained.annotator, trained.keyword_ids.index(why.word.id)
+    library, slots = catalogue.library, [why.photo.slot]
+    stored = {kind: features.stored(library, kind, slots) for kind in annotator.needs}
+    why.analysed = all(present[0] for _, present in stored.values())
+    if why.analysed:
+        described = {kind: array for kind, (array, _) in stored.items()}
+        why.voters = _voters(catalogue, trained, described, column, why.photo)
+        why.blob_kind, why.blobs = _blobs(trained, described, column)
 
 
 def _voters(
@@ -130,15 +226,18 @@ def _voters(
     return list(map(Voter, photos_at(catalogue, slots[live]), shares))
 
 
-def _regions(trained: Trained, described: FeatureArrays, column: int) -> list[Region]:
+def _blobs(
+    trained: Trained, described: FeatureArrays, column: int
+) -> tuple[str | None, list[Blob]]:
     dimatex = dimatex_in(trained.annotator)
-    if dimatex is None:
-        return []
+    # Among very many keywords, only the commonest have a column in the codebook.
+    if dimatex is None or column >= dimatex.book.table.shape[1]:
+        return None, []
     book = dimatex.book
     prior = float(np.average(book.table[book.entries, column], weights=book.mass))
     support, codes = dimatex.support(described, column), dimatex.codes(described)[0].tolist()
-    return [
-        Region(
+    return dimatex.kind, [
+        Blob(
             row,
             float(described[dimatex.kind][0, row, 0]),
             float(support[row]),
@@ -147,17 +246,29 @@ def _regions(trained: Trained, described: FeatureArrays, column: int) -> list[Re
             dimatex.code_name(codes[row]),
             codes[row] in book.codes,
         )
-        for row in np.argsort(-support, kind="stable")[:MOST_REGIONS].tolist()
+        for row in np.argsort(-support, kind="stable")[:MOST_BLOBS].tolist()
         if support[row] > LEAST_LIFT * prior > 0
     ]
 
 
-def _taught_by(catalogue: Catalogue, photo: Photo, word: Word) -> list[Voter]:
-    index, given = index_of(catalogue.library, MEANING), catalogue.given(word.id)
-    given = given[catalogue.live[given] & (given != photo.slot)][-MOST_COMPARED:]
-    given = given[index.has(given)]
-    if not index.has([photo.slot])[0]:
-        return []
-    likeness = index.vectors(given) @ index.vectors([photo.slot])[0]
+def _most_alike(catalogue: Catalogue, photo: Photo, given: Slots) -> list[Voter]:
+    """By meaning, or else by look."""
+    index = index_of(catalogue.library, MEANING)
+    if index.has([photo.slot])[0]:
+        given = given[index.has(given)]
+        likeness = index.vectors(given) @ index.vectors([photo.slot])[0]
+    else:
+        looks, present = features.stored(catalogue.library, LOOK, [photo.slot, *given.tolist()])
+        if not present[0]:
+            return []
+        given = given[present[1:]]
+        likeness = np.exp(likeness_of_looks(looks[:1], looks[present][1:])[0])
     best = np.argsort(-likeness)[:MOST_VOTERS]
     return list(map(Voter, photos_at(catalogue, given[best]), likeness[best].clip(0, 1).tolist()))
+
+
+def _also_suggested(catalogue: Catalogue, photo: Photo, word: Word) -> list[Voter]:
+    entries = catalogue.suggested(word.id)
+    entries = entries[catalogue.live[entries["slot"]] & (entries["slot"] != photo.slot)]
+    best = entries[np.argsort(-entries["confidence"], kind="stable")[:MOST_VOTERS]]
+    return list(map(Voter, photos_at(catalogue, best["slot"]), best["confidence"].tolist()))

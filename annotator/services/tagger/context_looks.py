@@ -20,7 +20,7 @@ def looks_of(library: Library, word: Word) -> Looks:
 
     def by_look(slots: Rows) -> tuple[Floats, Rows]:
         models, present = stored(LOOK, slots)
-        return likeness_of_looks(models), present
+        return likeness_of_looks(models, models), present
 
     def by_meaning(slots: Rows) -> tuple[Floats, Rows]:
         embeddings, present = stored(MEANING, slots)

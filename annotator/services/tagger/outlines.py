@@ -1,7 +1,8 @@
-"""The shapes of a photo's blobs, for drawing over it."""
+"""The shapes of a photo's regions, for drawing over it."""
 
 import numpy as np
 
+from annotator.arrays import Mask
 from annotator.imaging.renditions import open_thumbnail
 from annotator.models import Photo
 from annotator.services.photos.pictures import thumbnail_bytes
@@ -14,22 +15,23 @@ BLUR, SHORTEST = 0.8, 12
 
 
 def outlines(photo: Photo, kind: str) -> list[str]:
-    """SVG path data for each row of the photo's blobs, to be filled even-odd. Raises Offline."""
-    from scipy.ndimage import gaussian_filter
-    from skimage.measure import find_contours
-
+    """The outline of each row of the photo's blobs. Raises Offline."""
     from annotator.vision.describing import regions
 
     labels = regions(open_thumbnail(thumbnail_bytes(photo)), kind)
-    scale = SIZE / np.array(labels.shape)
+    return [outline(labels == row) for row in range(BLOBS)]
 
-    def outline(row: int) -> str:
-        smooth = gaussian_filter((labels == row).astype(np.float32), BLUR)
-        # The first border carries a blob past the picture's edge, and the second closes it.
-        framed, level = np.pad(np.pad(smooth, 1, "edge"), 1), min(0.5, smooth.max() / 2)
-        rings = find_contours(framed, level)  # type: ignore[no-untyped-call]
-        kept = [ring for ring in rings if len(ring) >= SHORTEST] or rings
-        points = (((ring - 1.5) * scale).round().astype(int).tolist() for ring in kept)
-        return "".join("M" + " ".join(f"{x},{y}" for y, x in ring) + "Z" for ring in points)
 
-    return [outline(row) for row in range(BLOBS)]
+def outline(inside: Mask) -> str:
+    """SVG path data, to be filled even-odd, around part of a small map of the picture."""
+    from scipy.ndimage import gaussian_filter
+    from skimage.measure import find_contours
+
+    smooth = gaussian_filter(inside.astype(np.float32), BLUR)
+    # The first border carries a region past the picture's edge, and the second closes it.
+    framed, level = np.pad(np.pad(smooth, 1, "edge"), 1), min(0.5, smooth.max() / 2)
+    rings = find_contours(framed, level)  # type: ignore[no-untyped-call]
+    kept = [ring for ring in rings if len(ring) >= SHORTEST] or rings
+    scale = SIZE / np.array(inside.shape)
+    points = (((ring - 1.5) * scale).round().astype(int).tolist() for ring in kept)
+    return "".join("M" + " ".join(f"{x},{y}" for y, x in ring) + "Z" for ring in points)

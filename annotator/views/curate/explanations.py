@@ -1,14 +1,12 @@
 """Why a keyword is suggested, and the pictures of blobs."""
 
-from contextlib import suppress
-
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.vary import vary_on_headers
 
 from annotator.models import Library, Role
 from annotator.queries.keywords.explanations import explain
-from annotator.services.photos.pictures import Offline
+from annotator.services.photos.regions import regions_of
 from annotator.services.tagger.outlines import outlines
 from annotator.views.guards import LibraryRequest, from_script, library_view
 from annotator.views.params import photo_at, word_at
@@ -20,16 +18,8 @@ from annotator.vision.kinds import BLOBS, KINDS
 def why(request: LibraryRequest, library: Library, photo_id: int, keyword_id: int) -> HttpResponse:
     photo = photo_at(library, photo_id)
     found = explain(library, photo, word_at(library, keyword_id))
-    shapes = [""] * BLOBS
-    if found.blob_kind and found.regions:
-        with suppress(Offline):
-            shapes = outlines(photo, found.blob_kind)
-    context = {
-        "why": found,
-        "word": found.word,
-        "photo": photo,
-        "regions": [(region, shapes[region.row]) for region in found.regions],
-    }
+    regions = regions_of(library, found)
+    context = {"why": found, "word": found.word, "photo": photo, "regions": regions}
     template = "curate/why_panel.html" if from_script(request) else "curate/why.html"
     return render(request, template, context)
 

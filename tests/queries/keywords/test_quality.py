@@ -3,7 +3,7 @@ import pytest
 from annotator.models import Lesson, ModelVersion
 from annotator.queries.catalogue.vocabulary import vocabulary_of
 from annotator.queries.keywords.quality import Level, quality_of
-from annotator.services.keywords import arranging
+from annotator.services.keywords import arranging, tagging
 from annotator.services.tagger import training
 from tests.working import drain
 
@@ -46,13 +46,50 @@ def test_two_examples_are_too_few_to_tell(library, sea):
         # No better than chance, for a keyword that most photos have.
         (70, 0.7, True, Level.WEAK),
         (100, 1.0, True, Level.UNMEASURED),
+        (1, 1.0, True, Level.UNMEASURED),
         (10, 0.1, False, Level.UNLEARNABLE),
     ],
 )
 def test_a_score_is_judged_against_chance(
     library, sea, examples, average_precision, learnable, level
 ):
-    scores = {"examples": examples, "average_precision": average_precision, "learnable": learnable}
+    activate(library, sea, examples, average_precision=average_precision, learnable=learnable)
+    quality = quality_of(library, sea)
+    assert quality.level == level
+    assert (quality.average_precision is None) == (level in (Level.UNMEASURED, Level.UNLEARNABLE))
+
+
+@pytest.mark.parametrize(
+    ("examples", "judged", "advice"), [(6, 6, "Reject some wrong"), (2, 100, "next retrained")]
+)
+def test_many_photos_are_never_called_too_few(
+    library, owner, photos, sea, examples, judged, advice
+):
+    tagging.answer(library, owner, sea.id, [photo.pk for photo in photos.values()])
+    activate(library, sea, examples, average_precision=1.0, judged=judged)
+    quality = quality_of(library, sea)
+    assert (quality.level, quality.average_precision) == (Level.UNTESTED, None)
+    assert advice in quality.advice[0]
+
+
+@pytest.mark.parametrize(("recall", "precision"), [(0.1, None), (0.5, 1.0)])
+def test_precision_needs_five_suggestions(library, sea, recall, precision):
+    activate(library, sea, 10, average_precision=0.7, precision=1.0, recall=recall)
+    assert quality_of(library, sea).precision == precision
+
+
+def test_an_occasion_is_told_what_it_needs(library, owner, sea):
+    arranging.rename(library, owner, sea.id, "Italy trip")
+    activate(library, sea, 10, learnable=False)
+    quality = quality_of(library, sea)
+    assert (quality.level, "three photos of one day" in quality.advice[0]) == (
+        Level.SCATTERED,
+        True,
+    )
+
+
+def activate(library, sea, examples, learnable=True, **more):
+    scores = {"examples": examples, "learnable": learnable, **more}
     library.active_version = ModelVersion.objects.create(
         library=library,
         number=1,
@@ -62,7 +99,6 @@ def test_a_score_is_judged_against_chance(
         keyword_ids=[sea.id],
         keyword_scores={str(sea.id): scores},
     )
-    assert quality_of(library, sea).level == level
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ def test_voters_are_shown_to_members_as_a_page_and_as_a_fragment(
     assert "se0.jpg" in fragment.text
     assert "<html" not in fragment.text
     assert "HX-Request" in fragment["Vary"]
+    assert 'class="region r1" d="M' in page
     assert visit(outsider).get("why", photo, sea).status_code == 404
 
 
@@ -20,7 +21,7 @@ def test_regions_are_drawn_and_only_administrators_are_led_to_clusters(
 ):
     train("dimatex", features="lab", projection="none", intervals=2)
     pages = [visit(user).text("why", photos["se0.jpg"].pk, sea) for user in (owner, viewer)]
-    assert all('class="region r1" d="M' in page and "do not vote" in page for page in pages)
+    assert all('class="region r1" d="M' in page and "se1.jpg" in page for page in pages)
     assert ["/codebook/" in page for page in pages] == [True, False]
 
 
