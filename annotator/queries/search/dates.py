@@ -178,8 +178,9 @@ def _relative(words: list[str]) -> Period | None:
         if unit in languages.MONTH:
             day = today.replace(day=1) - timedelta(days=back)
             return _calendar(day.year, day.month)
-        if month := _looked_up(languages.months(), unit):
-            return _calendar(today.year - (back and month >= today.month), month)
+        # Not after "this", because of "this may be".
+        if back and (month := _looked_up(languages.months(), unit)):
+            return _calendar(today.year - (month >= today.month), month)
         if month := _looked_up(languages.seasons(), unit):
             # The last one that has ended; or the one that runs or comes this year.
             ended = (today.year * 12 + today.month - month - 3) // 12

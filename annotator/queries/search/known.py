@@ -22,6 +22,8 @@ def is_everyday(word: str) -> bool:
     """
     if not encoder.is_ready():
         return False
+    if word.isdigit():
+        return True
     small, capital = (encoder.encoder().rarity(form) for form in (word.lower(), word.title()))
     return small is not None and (capital is None or small < NAME_RATIO * capital)
 

@@ -27,6 +27,8 @@ Scores = NDArray[np.float32]
 NO_ENCODER = "Descriptions cannot be searched until the image-text model is ready."
 # A guess leaves a photo out only from here: a wrong result is seen, but a missing one is not.
 CONFIDENT = 0.7
+# The parts of a phrase that say what is in the picture, rather than when or where.
+SUBJECTS = (Kind.KEYWORD, Kind.EITHER, Kind.DESCRIPTION)
 
 
 @dataclass
@@ -121,6 +123,7 @@ class Matcher:
         if len(parts) == 1 and not parts[0].inner:
             return self.part(parts[0], allowed)
         optional = [part for part in parts if part.optional]
+        has_subject = any(part.kind in SUBJECTS for part in parts)
         scores = _flat(allowed, FILTER_SCORE)
         # For each part that a person may have given: where it is certain.
         certain: list[Mask] = []
@@ -132,8 +135,11 @@ class Matcher:
                 found = self._description(part, optional, had, allowed)
             else:
                 found = self.part(part, allowed)
-            if part.kind in (Kind.KEYWORD, Kind.EITHER, Kind.DESCRIPTION):
+            if part.kind in SUBJECTS:
                 certain.append(found >= TEXT_SCORE)
+            elif has_subject:
+                # A place or folder only narrows, so that a given keyword still ranks as one.
+                np.maximum(found, _flat(found >= TEXT_SCORE, FILTER_SCORE), out=found)
             np.minimum(scores, found, out=scores)
         if len(certain) > 1 and not self.least:
             _rank_tagged_first(scores, certain)

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from annotator.models import Prediction
+from annotator.models import Keyword, Prediction
 from annotator.models.predictions import ENTRY
 from annotator.queries.search.search import search
 from annotator.services.editing import editing
@@ -58,7 +58,9 @@ def build(library, owner, folder):
     photo_edits.set_details(library, owner, [photos["a"]], caption="Bei Familie Köhler")
     photo_edits.set_details(library, owner, [photos["b"]], caption="Kohler taps", favourite=True)
     albums.add(albums.create(library, "Best of Žofia"), owner, [photos["d"], photos["j"]])
-    arranging.add_synonym(library, owner, library.keywords.get(name="dog").pk, "Hund")
+    arranging.add_synonym(
+        library, owner, library.keywords.get(name="dog", state=Keyword.State.OWN).pk, "Hund"
+    )
     library.refresh_from_db()
     return photos
 

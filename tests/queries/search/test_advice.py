@@ -7,6 +7,7 @@ from annotator.queries.search.chips import chips_of
 from annotator.queries.search.search import search, terms_of
 from annotator.queries.search.syntax import joined
 from annotator.services.keywords import tagging
+from annotator.services.photos import photo_edits
 from tests.queries.search.known_library import letters, suggest
 from tests.queries.search.test_phrases import TABLE
 
@@ -82,6 +83,12 @@ def test_fewer_guesses_rank_first(library, known):
     suggest(library, "dog", {known["h"]: 0.99, known["g"]: 0.3})
     suggest(library, "person", {known["h"]: 0.99})
     assert letters(library, "dog and person") == "dgh"
+
+
+def test_a_given_keyword_ranks_above_a_caption_in_the_same_place(library, owner, known):
+    photo_edits.set_details(library, owner, [known["f"]], caption="Watching a dog")
+    hits = search(library, "dog in Paris").page().hits
+    assert [(hit.photo.name[0], hit.match) for hit in hits] == [("d", "given"), ("f", "text")]
 
 
 def test_a_rejection_of_one_name_leaves_its_namesake(library, owner, known):
