@@ -30,6 +30,7 @@ ARTICLES = _words(
     """a an the my our some der die das den dem des ein eine einer einem einen mein meine
     le la les un une mon ma mes el los las una mi il lo gli uno um uma os as het een ett"""
 )
+INDEFINITE = _words("a an ein eine einem un une una")
 # "in July", "in Rome".
 IN = _words("in im during en em i w we v ve в у nel nell au")
 AT = IN | _words(

@@ -227,7 +227,8 @@ def _is_meant_as_date(catalogue: Catalogue, unit: Unit, units: list[Unit], annou
     if before and not unit.lead and fold(before[-1].text) in languages.NUMBERING:
         return False
     unknown = sum(not one.kind for one in units)
-    if unknown and after and unit.follows(languages.ARTICLES):
+    # "A 1950 truck", but "our 2019 trip".
+    if after and unit.follows(languages.INDEFINITE):
         return False
     if unknown < 2:
         return True
@@ -276,6 +277,14 @@ def _is_name(catalogue: Catalogue, unit: Unit, is_last: bool) -> bool:
     return located or (unit.text.istitle() and not is_first)
 
 
+def _may_be_keyword(catalogue: Catalogue, unit: Unit) -> bool:
+    """As "mira" may be Mira Holloway and "dogs" dog, while "light" is no traffic light."""
+    return not unit.is_starter and any(
+        " " not in name or known.is_set_off(unit.text, name)
+        for name, _ in known.keywords_having(catalogue, unit.text)
+    )
+
+
 def _parts(catalogue: Catalogue, units: list[Unit], typed: list[str]) -> list[Part]:
     settled = (Kind.DATE, Kind.EITHER, Kind.WITHOUT)
     names, keywords, rest = [], [], []
@@ -285,7 +294,7 @@ def _parts(catalogue: Catalogue, units: list[Unit], typed: list[str]) -> list[Pa
             unit.kind and not unit.is_starter and _is_name(catalogue, unit, is_last)
         ):
             names.append(unit)
-        elif unit.kind == Kind.KEYWORD and not unit.is_starter:
+        elif unit.is_own or (unit.kind == Kind.KEYWORD and _may_be_keyword(catalogue, unit)):
             keywords.append(unit)
         else:
             rest.append(unit)
