@@ -8,7 +8,7 @@ import numpy as np
 from annotator.arrays import Mask
 from annotator.models import Library, Statement
 from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
-from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Vocabulary, Word
+from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Word
 from annotator.queries.keywords.predictions import weaker_entries
 from annotator.queries.search.known import keywords_named
 from annotator.queries.search.results import Counting, Results
@@ -64,12 +64,8 @@ def _count(
     if len(given) or len(suggested):
         slot = given.max() if len(given) else entries["slot"][entries["confidence"].argmax()]
         cover = int(catalogue.columns["id"][slot])
-    term = quote(_name(vocabulary, word))
+    term = quote(vocabulary.shortest_name(word))
     return Counted(word, vocabulary.path(word.id), term, len(given), len(suggested), cover)
-
-
-def _name(vocabulary: Vocabulary, word: Word) -> str:
-    return word.name if len(vocabulary.named(word.name)) == 1 else vocabulary.path(word.id)
 
 
 def all_keywords(library: Library) -> list[Counted]:
@@ -137,7 +133,11 @@ def related(results: Results, limit: int = 12) -> list[Counted]:
     likely = sorted((pk for pk in words if shared[pk]), key=lambda pk: -shared[pk])[: limit + 8]
     found = [
         _count(
-            catalogue, word, among, vocabulary.named(_name(vocabulary, word)) or [word], counting
+            catalogue,
+            word,
+            among,
+            vocabulary.named(vocabulary.shortest_name(word)) or [word],
+            counting,
         )
         for word in map(words.__getitem__, likely)
     ]

@@ -26,7 +26,8 @@ from annotator.wording import tokens
 Scores = NDArray[np.float32]
 NO_ENCODER = "Descriptions cannot be searched until the image-text model is ready."
 # A guess leaves a photo out only from here: a wrong result is seen, but a missing one is not.
-CONFIDENT = 0.7
+# On coco1k, more than nine in ten of a description's matches are right from its figure.
+SURE_SUGGESTION, SURE_DESCRIPTION = 0.7, 0.5
 # The parts of a phrase that say what is in the picture, rather than when or where.
 SUBJECTS = (Kind.KEYWORD, Kind.EITHER, Kind.DESCRIPTION)
 
@@ -40,8 +41,7 @@ class Matcher:
     complete: bool
     given: bool = True
     predicted: bool = True
-    # Guesses below this do not match.
-    least: float = 0
+    only_sure: bool = False
     exact: bool = True
     notes: set[str] = field(default_factory=set)
     phrases: dict[Words, Phrase] = field(default_factory=dict)
@@ -84,7 +84,7 @@ class Matcher:
 
     def _sure(self) -> "Matcher":
         """For exclusions. Leaving out only the best matches would let the others through."""
-        return replace(self, weaker=False, complete=True, least=CONFIDENT)
+        return replace(self, weaker=False, complete=True, only_sure=True)
 
     def passes(self, term: Term, allowed: Mask) -> Mask:
         if isinstance(term, Not):
@@ -141,7 +141,7 @@ class Matcher:
                 # A place or folder only narrows, so that a given keyword still ranks as one.
                 np.maximum(found, _flat(found >= TEXT_SCORE, FILTER_SCORE), out=found)
             np.minimum(scores, found, out=scores)
-        if len(certain) > 1 and not self.least:
+        if len(certain) > 1 and not self.only_sure:
             _rank_tagged_first(scores, certain)
         return scores
 
@@ -226,8 +226,8 @@ class Matcher:
             if self.weaker:
                 found.append(weaker_entries(catalogue, keyword_id))
             for entries in found:
-                if self.least:
-                    entries = entries.compress(entries["confidence"] >= self.least)
+                if self.only_sure:
+                    entries = entries.compress(entries["confidence"] >= SURE_SUGGESTION)
                 slots = entries["slot"].astype(np.intp)
                 scores[slots] = np.maximum(scores.take(slots), entries["confidence"])
         self.deny(words, scores)
@@ -299,7 +299,7 @@ class Matcher:
             self.notes.add(NO_ENCODER)
             return scores
         slots, relevance, exact = found
-        scores[slots] = relevance * (relevance >= self.least)
+        scores[slots] = relevance * (relevance >= SURE_DESCRIPTION) if self.only_sure else relevance
         self.exact &= exact
         words = [word for name in names for word in known.keywords_named(catalogue, name)]
         self.deny(words, scores)
