@@ -69,7 +69,7 @@ def _covering(library: Library, path: str) -> Source | None:
     """Refuses a folder that its source leaves out."""
     outer = next((other for other in library.sources.all() if is_inside(path, other.path)), None)
     if outer and (reason := why_passed_over(path, outer.path, outer.excludes)):
-        raise Refused(f"{printable(path)} was not added: it lies in {outer}, which {reason}.")
+        raise Refused(f"{printable(path)} cannot be added: it lies in {outer}, which {reason}.")
     return outer
 
 

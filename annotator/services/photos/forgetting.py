@@ -28,7 +28,7 @@ AT_ONCE = 1000
 KEPT_OF_PHOTO = ("id", "library", "slot", "revision", "state", "added")
 KEPT_OF_FILE = (
     *("id", "library", "folder", "name", "signature", "missing", "state", "priority"),
-    *("size", "modified", "sha256", "fingerprint"),
+    *("size", "modified", "sha256", "fingerprint", "metadata"),
 )
 
 

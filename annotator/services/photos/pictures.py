@@ -1,6 +1,5 @@
 """A photo's bytes: the original, and the thumbnail and preview that are made from it."""
 
-import os
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
@@ -51,9 +50,9 @@ def original_path(file: File) -> AbstractContextManager[Path]:
 
 
 def original_of(photo: Photo) -> File:
-    """The first of its files that is there. Raises Offline."""
+    """The first of its files that is there, and has not been replaced since. Raises Offline."""
     for file in files_of([photo.pk])[photo.pk]:
-        if not file.missing and (file.folder_id is None or os.access(file.path, os.R_OK)):
+        if not file.missing and file.is_as_read():
             return file
     raise Offline(f"The original of {photo.name} is offline.")
 
@@ -66,7 +65,8 @@ def is_at_hand(photo: Photo) -> bool:
 
 def rendered(photo: Photo, recipe: Callable[[Path], bytes]) -> bytes:
     """A JPEG made from the first of its files that is there. Raises Offline."""
-    for file in files_of([photo.pk])[photo.pk]:
+    # One that changed since it was read may hold another picture.
+    for file in filter(File.is_as_read, files_of([photo.pk])[photo.pk]):
         try:
             with suppress(OSError), original_path(file) as path:
                 return isolated(recipe, path)

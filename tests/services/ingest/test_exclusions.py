@@ -82,7 +82,7 @@ def test_what_cannot_work_is_refused_or_named(library, family, tmp_path):
 def test_a_folder_that_is_left_out_is_not_said_to_be_added(library, family, name):
     (family / name).mkdir(exist_ok=True)
     sources.add(library, str(family), ["Private"])
-    with pytest.raises(Refused, match=r"was not added.*which leaves out"):
+    with pytest.raises(Refused, match=r"cannot be added.*which leaves out"):
         sources.add(library, str(family / name))
 
 

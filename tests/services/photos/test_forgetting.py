@@ -7,6 +7,7 @@ from django.apps import apps
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from PIL import Image
 
 from annotator import storage
 from annotator.index.searching import VectorIndex
@@ -176,3 +177,16 @@ def test_the_copy_that_was_kept_may_be_saved_anew_and_renamed(library, owner, tm
     put(tmp_path / "a.jpg", picture(xmp=xmp(["a", "more"])))
     assert import_folder(library, tmp_path)["c.jpg"] == photos["b.jpg"]
     assert search(library).count == 1
+
+
+def test_a_crop_stays_out_and_a_new_shot_does_not_inherit_the_sidecar(library, owner, tmp_path):
+    def shot(scene, day):
+        exif = Image.Exif()
+        exif.get_ifd(0x8769)[0x9003] = f"2020:01:0{day} 10:00:00"
+        put(tmp_path / "a.jpg", picture(scene, day, exif=exif))
+        return import_folder(library, tmp_path).get("a.jpg")
+
+    put(tmp_path / "a.xmp", xmp(["private"]))
+    empty(library, owner, shot("sea", 1))
+    assert shot("forest", 1) is None
+    assert not shot("forest", 2).statements.exists()

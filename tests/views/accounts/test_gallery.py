@@ -114,3 +114,13 @@ def test_an_offline_photo_offers_no_download(client, imported, link, tmp_path):
     assert f"{page}download" not in client.get(page).text
     answer = client.get(f"{page}download")
     assert "offline just now" in answer.text and imported[0].name not in answer.text
+
+
+@pytest.mark.parametrize("show_location", [False, True])
+def test_a_picture_that_took_a_files_name_is_not_given_out(
+    client, imported, link, tmp_path, show_location
+):
+    ShareLink.objects.update(show_location=show_location)
+    put(tmp_path / "private-folder" / imported[0].name, picture("forest"))
+    for part in ("preview", "download"):
+        assert client.get(f"/s/{link.secret}/{imported[0].pk}/{part}").status_code == 404

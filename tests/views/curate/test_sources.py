@@ -87,6 +87,6 @@ def test_excluding_a_folder_offers_to_remove_its_photos(as_root, library, photos
     assert "4 photos from subfolders" in as_root.text("sources")
     assert "Moved 4 photos" in str(as_root.told("change_source", source.pk, action="trash"))
     assert "from subfolders" not in as_root.text("sources")
-    assert "was not added" in as_root.text("add_source", path=tmp_path / "photos" / "set0")
-    assert "was not added" in str(as_root.told("add_source", path=tmp_path / "photos" / "set0"))
+    assert "cannot be added" in as_root.text("add_source", path=tmp_path / "photos" / "set0")
+    assert "cannot be added" in str(as_root.told("add_source", path=tmp_path / "photos" / "set0"))
     assert "in sync already" in str(as_root.told("add_source", path=tmp_path / "photos" / "set1"))
