@@ -12,7 +12,7 @@ from annotator.metadata.values import prose
 from annotator.metadata.xmp import Packet, qualified
 
 COPIED = "tagkin:Copied"
-QUALIFIED = re.compile(r"\{[^{}*]+\}\w[\w.-]*")
+QUALIFIED = re.compile(r"\{[^{}*]+\}[A-Za-z_][\w.-]*", re.ASCII)
 # These describe the file's own bytes, or edits that its pixels have had already.
 LEFT_BEHIND = (
     qualified("tagkin:"),
@@ -44,7 +44,7 @@ COUNTERPARTS = {
 
 def as_xmp(picture: Embedded) -> Packet:
     """All that the picture says which belongs in a sidecar."""
-    packet = Packet(picture.xmp.to_bytes())
+    packet = Packet(picture.xmp.to_bytes(), salvage=True)
     for name in packet.names():
         if name.startswith(LEFT_BEHIND):
             packet.remove(name)

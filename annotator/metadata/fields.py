@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from annotator.metadata import keywords, values
+from annotator.metadata import keywords, stamps, values
 from annotator.metadata.embedded import Embedded
 from annotator.metadata.record import Fields, KeywordPath
 from annotator.metadata.values import Moment
 from annotator.metadata.xmp import VERSION, Packet
-from annotator.wording import tidy
+from annotator.wording import fold, tidy
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ def read_fields(source: Embedded) -> Fields:
             exif("Image.ImageDescription"),
             exif("Image.XPComment"),
         ),
-        label=tidy(xmp.text("xmp:Label")) if ours and xmp.has("xmp:Label") else _label(xmp),
+        label=_exported_label(xmp) if ours and xmp.has("xmp:Label") else _label(xmp),
         rating=first(
             [
                 values.rating(xmp.text("xmp:Rating")),
@@ -107,6 +107,16 @@ def _label(xmp: Packet) -> str | None:
             named("darktable:colorlabels", DARKTABLE_LABELS),
         ]
     )
+
+
+def _exported_label(xmp: Packet) -> str:
+    """darktable changes only its own list, which an export leaves in line with the label."""
+    label, stamp = tidy(xmp.text("xmp:Label")), stamps.read(xmp)
+    codes = xmp.items("darktable:colorlabels")
+    theirs = [name for code, name in DARKTABLE_LABELS.items() if str(code) in codes]
+    is_as_written = stamp and stamps.fact("label", label) in stamp.written
+    is_changed = theirs and is_as_written and fold(label) not in map(fold, theirs)
+    return theirs[0] if is_changed else label
 
 
 def _keywords(source: Embedded) -> list[KeywordPath] | None:

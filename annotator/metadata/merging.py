@@ -55,7 +55,8 @@ def _with_changes(
     for name, shown in stamps.single_values(fields).items():
         if shown is None or (fact := stamps.fact(name, shown)) not in written:
             continue
-        is_new = values[name] is not None and stamps.fact(name, values[name]) not in before
+        # Programs write 0 stars unasked.
+        is_new = values[name] and stamps.fact(name, values[name]) not in before
         if is_new or fact in gone:
             fields = replace(fields, **{name: values[name]})
     kept = [path for path in fields.keywords or () if stamps.keyword_fact(path) not in gone]

@@ -40,7 +40,7 @@ class Stamp:
     # The picture that it describes.
     fingerprint: str = ""
     perceptual_hash: int = 0
-    shot: str = ""
+    shot: datetime | None = None
     # That picture's file, and the digests of what the file and the sidecar said then.
     format: str = ""
     sha256: str = ""

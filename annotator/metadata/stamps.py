@@ -7,7 +7,7 @@ import hashlib
 import re
 from typing import Any
 
-from annotator.metadata import keywords
+from annotator.metadata import keywords, values
 from annotator.metadata.record import Fields, KeywordPath, Stamp
 from annotator.metadata.xmp import VERSION, Packet
 
@@ -42,11 +42,6 @@ def facts(fields: Fields) -> frozenset[str]:
     return frozenset([*singles, *map(keyword_fact, fields.keywords or ())])
 
 
-def shot(fields: Fields) -> str:
-    """The capture time by which a picture is recognised; empty if it has none."""
-    return fields.moment.clock.isoformat() if fields.moment else ""
-
-
 def read(packet: Packet) -> Stamp | None:
     """None unless Tagkin wrote the packet."""
     if not packet.has(VERSION):
@@ -56,7 +51,7 @@ def read(packet: Packet) -> Stamp | None:
     return Stamp(
         fingerprint=fingerprint,
         perceptual_hash=int(bits or 0),
-        shot=taken,
+        shot=moment.clock if (moment := values.moment(taken)) else None,
         format=format,
         sha256=sha256,
         seen=frozenset(packet.text(SEEN).split()),
@@ -66,7 +61,8 @@ def read(packet: Packet) -> Stamp | None:
 
 
 def write(packet: Packet, stamp: Stamp) -> None:
-    identity = (stamp.format, stamp.sha256, stamp.fingerprint, stamp.perceptual_hash, stamp.shot)
+    shot = stamp.shot.isoformat() if stamp.shot else ""
+    identity = (stamp.format, stamp.sha256, stamp.fingerprint, stamp.perceptual_hash, shot)
     for name, words in (
         (PICTURE, map(str, identity) if stamp.fingerprint else ()),
         (SEEN, sorted(stamp.seen)),

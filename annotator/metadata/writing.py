@@ -54,7 +54,7 @@ def merge_sidecar(
         stamp = Stamp(
             fingerprint=original.fingerprint,
             perceptual_hash=original.perceptual_hash,
-            shot=stamps.shot(inside),
+            shot=inside.moment.clock if inside.moment else None,
             format=sniff(data) or "",
             sha256=original.sha256,
             seen=stamps.facts(inside),

@@ -80,6 +80,7 @@ class File(Claimable):
             models.Index(fields=["library", "sha256"]),
             models.Index(fields=["library", "fingerprint"]),
             models.Index(fields=["library", "stem"]),
+            models.Index(fields=["folder", "name"], name="file_names"),
             models.Index(
                 fields=["library", "state", "priority", "id"],
                 name="file_queue",

@@ -58,8 +58,7 @@ class Matcher:
             return Match()
         if not is_last and (photo or self._is_unsettled):
             return None
-        taken = None if file.metadata["taken_is_guess"] else file.metadata["taken_seconds"]
-        if original := self._offline.original_of(file, Look.of_file(file), taken):
+        if original := self._offline.original_of(file):
             # An untouched copy, if there is one, has the better claim.
             return Match(original.pk, replaces=_renamed(original, file)) if is_last else None
         return Match()

@@ -1,7 +1,8 @@
 """Whether two files show the same picture, though one of them may have been edited."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from annotator import storage
 from annotator.models import File, Photo
@@ -49,18 +50,24 @@ class Look:
 
 def shows_same(library_id: int, one: Look, other: Look) -> bool:
     """By their thumbnails, or by their hashes if one of those is lost."""
-    from annotator.imaging.retouching import is_edit, is_start
-
     if one.fingerprint == other.fingerprint:
         return True
     with suppress(OSError):
-        first, second = (
-            storage.read(rendition_name("thumbnails", library_id, look.fingerprint))
-            for look in (one, other)
-        )
-        return (
-            (one.damaged and is_start(first, second))
-            or (other.damaged and is_start(second, first))
-            or is_edit(first, second)
-        )
+        return _thumbnails_agree(library_id, *(replace(it, seconds=None) for it in (one, other)))
     return one.has_near_hash(other)
+
+
+@lru_cache(maxsize=1024)
+def _thumbnails_agree(library_id: int, one: Look, other: Look) -> bool:
+    """Remembered, so that it can be worked out before the library is locked."""
+    from annotator.imaging.retouching import is_edit, is_start
+
+    first, second = (
+        storage.read(rendition_name("thumbnails", library_id, look.fingerprint))
+        for look in (one, other)
+    )
+    return (
+        (one.damaged and is_start(first, second))
+        or (other.damaged and is_start(second, first))
+        or is_edit(first, second)
+    )

@@ -21,9 +21,10 @@ from annotator.models.work import Priority
 from annotator.queries.bulk import chunks
 from annotator.queries.work.backlog import unread
 from annotator.services.editing import editing
-from annotator.services.ingest.recording import Reading, Recorder
+from annotator.services.ingest.recording import Reading, Recorder, compare_ahead
 from annotator.services.ingest.scanning import rescan_soon
 from annotator.services.ingest.sidecar_files import Sidecars, open_sidecars
+from annotator.services.ingest.vanished import OfflinePhotos
 from annotator.services.photos.pictures import rendition_name
 from annotator.wording import storable
 
@@ -48,11 +49,13 @@ def read_files(library: Library, files: list[File], seconds: float = BATCH_SECON
     """Read as many of these claimed files as fit in a moment, and free the others."""
     deadline = time.monotonic() + seconds
     outcomes: dict[int, Reading | Failure] = {}
+    offline = OfflinePhotos(library)
     for file in files:
         outcome = outcomes[file.pk] = _read(file)
         if isinstance(outcome, Reading) and outcome.found.thumbnail:
             name = rendition_name("thumbnails", library.pk, outcome.found.fingerprint)
             storage.write(name, outcome.found.thumbnail)
+            compare_ahead(file, outcome, offline)
         if time.monotonic() > deadline:
             break
 

@@ -27,7 +27,9 @@ from annotator.models.work import Priority
 from annotator.services.editing import Edit
 from annotator.services.ingest import identity, photo_files, sidecar_files, typed_fields
 from annotator.services.ingest.file_keywords import KeywordChanges
+from annotator.services.ingest.likeness import Look, shows_same
 from annotator.services.ingest.sidecar_files import Sidecars
+from annotator.services.ingest.vanished import OfflinePhotos
 from annotator.services.photos import emptied
 from annotator.wording import fold, storable
 
@@ -101,6 +103,13 @@ class Recorder:
     def finish(self) -> None:
         photo_files.refresh_photos(self.edit, self.photo_ids)
         self.keywords.write()
+
+
+def compare_ahead(former: File, reading: Reading, offline: OfflinePhotos) -> None:
+    """Compare the thumbnails that matching will want, which is slow, before the lock is taken."""
+    file = _as_read(former, reading)
+    if not (former.photo_id and shows_same(file.library_id, *map(Look.of_file, (former, file)))):
+        offline.original_of(file)
 
 
 def _as_read(former: File, reading: Reading) -> File:

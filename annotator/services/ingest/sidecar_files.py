@@ -1,7 +1,6 @@
 """A picture's sidecars on disk: which of them describe it, and the rows of those that do not."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
 from annotator.metadata import stamps
@@ -66,7 +65,7 @@ def is_of_another(stamp: Stamp, file: File, photo_id: int | None, exports: list[
     owners = {*files.values_list("photo", flat=True), *photos.values_list("id", flat=True)} - {None}
     if photo_id in owners:
         return False
-    seconds = wall_clock_seconds(datetime.fromisoformat(stamp.shot)) if stamp.shot else None
+    seconds = wall_clock_seconds(stamp.shot) if stamp.shot else None
     described = Look(stamp.fingerprint, stamp.perceptual_hash, seconds)
     same_shot = look.is_same_shot(described)
     if owners:

@@ -11,10 +11,14 @@ from annotator.services.editing import Edit
 
 
 def edits_in(layers: Iterable[Layer]) -> list[str]:
-    """The facts of these fields in each source, except those that Tagkin wrote there."""
+    """The facts of these fields in each source, except those that Tagkin wrote there.
+
+    A sidecar that darktable started has a rating that nobody gave.
+    """
     return [
         fact
         for layer in layers
+        if layer.stamp or not layer.saved_by_darktable
         for name in IN_XMP
         if (value := getattr(layer.fields, name)) is not None
         and (fact := stamps.fact(name, value)) not in (layer.stamp.written if layer.stamp else ())
@@ -51,5 +55,9 @@ def _was_entered(name: str, before: dict[str, Any], now: dict[str, Any]) -> bool
         fact = stamps.fact(name, value)
         return int(now["edits"].count(fact) - before["edits"].count(fact))
 
+    if before["exports"] and not now["exports"]:
+        # A sidecar made anew in place of Tagkin's starts with the picture's old values.
+        is_old = stamps.fact(name, now[name]) in before["edits"]
+        return bool(now[name]) and not is_old and growth(now[name]) > 0
     is_changed_back = before["exports"] and before["exports"] == now["exports"]
     return growth(now[name]) > 0 or bool(is_changed_back and growth(before[name]) < 0)

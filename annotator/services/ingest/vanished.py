@@ -1,7 +1,7 @@
 """Finds the photo whose file has gone, for a file that has turned up under another name."""
 
 import os
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -39,12 +39,18 @@ def with_same_pixels(edit: Edit, fingerprint: str) -> Photo | None:
     return Photo.objects.filter(pk__in=gone).order_by("id").first()
 
 
+def _gone_from(folder_id: int | None) -> list[int]:
+    files = File.objects.filter(folder=folder_id, missing=True).exclude(photo=None)
+    return list(files.values_list("photo", flat=True))
+
+
 class OfflinePhotos:
     """Among which an edited picture is looked for. Make a new one when another goes offline."""
 
     def __init__(self, library: Library) -> None:
         self.library = library
         self._photos = library.photos.filter(offline=True, state=Photo.State.LIVE)
+        self._gone_from = cache(_gone_from)
 
     @cached_property
     def _columns(self) -> Any:
@@ -56,16 +62,16 @@ class OfflinePhotos:
     def _has_time(self) -> bool:
         return not self.library.files.filter(unread())[FEW_FILES:].exists()
 
-    def original_of(self, file: File, look: Look, taken: int | None) -> Photo | None:
-        """`taken` is the file's date as its sidecars give it."""
-        ids, hashes, seconds, is_guess = self._columns
-        if not len(ids):
+    def original_of(self, file: File) -> Photo | None:
+        if file.folder_id is None or not self._columns.size:
             return None
+        ids, hashes, seconds, is_guess = self._columns
+        look = Look.of_file(file)
+        taken = None if file.metadata["taken_is_guess"] else file.metadata["taken_seconds"]
         distances = np.bitwise_count((hashes ^ look.perceptual_hash).view(np.uint64))
         times = [time for time in (look.seconds, taken) if time is not None]
         same_time = np.isin(seconds, times) & (is_guess == 0)
-        beside = File.objects.filter(folder=file.folder_id, missing=True).exclude(photo=None)
-        is_beside = np.isin(ids, list(beside.values_list("photo", flat=True)))
+        is_beside = np.isin(ids, self._gone_from(file.folder_id))
         likely = (distances <= EDIT_DISTANCE) | same_time | is_beside
         # The next frame of a burst looks the same, but has another time.
         possible = same_time | (is_guess == 1) | (look.seconds is None)

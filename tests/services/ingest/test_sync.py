@@ -298,5 +298,5 @@ def test_an_outer_folder_takes_in_an_inner_one(library, photo, tmp_path):
     sources.add(library, str(tmp_path / "old"), excludes=["raw"])
     outer = sources.add(library, str(tmp_path))
     assert sources.add(library, str(tmp_path / "old")) == outer == library.sources.get()
-    assert outer.excludes == ["old/raw"]
+    assert outer.excludes == ["old/**/raw"]
     assert sources.estimate(library, str(tmp_path)).pictures == 1

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from annotator.metadata.xmp import Packet
 from annotator.services.accounts import libraries
 from annotator.services.keywords import tagging
 from tests.imaging.pictures import dng, exiftool, scene
@@ -11,6 +12,7 @@ from tests.pictures import xmp
 from tests.services.ingest.shoebox import DATE, jpeg
 from tests.working import import_folder
 
+DARKTABLES = xmp(xmp_Rating=1, xmlns_darktable="http://darktable.sf.net/", darktable_xmp_version=5)
 TYPED = {"title": "Typed", "caption": "Here", "rating": 5, "label": "Red"}
 
 
@@ -25,7 +27,9 @@ def photo(box):
     return photo
 
 
-@pytest.mark.parametrize("content", [None, b"", b"<x:xmpmeta", xmp(xmp_CreatorTool="another")])
+@pytest.mark.parametrize(
+    "content", [None, b"", b"<x:xmpmeta", xmp(xmp_Rating=2), xmp(xmp_Rating=0), DARKTABLES]
+)
 def test_typed_values_outlive_their_sidecar(box, photo, content):
     if content is None:
         (box.folder / "a.jpg.xmp").unlink()
@@ -82,6 +86,22 @@ def test_a_rating_can_be_changed_elsewhere_and_back(box, photo):
         box.exiftool("a.jpg.xmp", f"-Rating={stars}")
         box.scan()
         assert box.record(photo)["rating"] == stars
+
+
+def test_no_stars_written_into_the_picture_do_not_count(box, photo):
+    box.exiftool("a.jpg", "-Rating=0")
+    box.scan()
+    assert box.record(photo)["rating"] == 5
+
+
+def test_a_label_changed_in_darktable_counts(box, photo):
+    sidecar = box.folder / "a.jpg.xmp"
+    packet = Packet(sidecar.read_bytes())
+    packet.set_items("darktable:colorlabels", ["3"], "Seq")
+    sidecar.write_bytes(packet.to_bytes())
+    for _ in range(2):
+        box.export()
+        assert box.record(photo)["label"] == "Blue"
 
 
 def test_two_programs_each_add_to_their_own_sidecar(box):
