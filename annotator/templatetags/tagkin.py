@@ -31,6 +31,7 @@ SECTIONS = {
     "Tidy up": [
         ("duplicates", "Duplicates", "copies", Role.EDITOR, ("identical",)),
         ("trash", "Trash", "trash", Role.EDITOR, ()),
+        ("history", "History", "clock", Role.EDITOR, ()),
     ],
     "Manage": [
         ("jobs", "Jobs", "activity", Role.ADMINISTRATOR, ()),

@@ -1,6 +1,8 @@
 // What every page has: toasts, menus, dialogs, confirmations and htmx's wiring.
 
 import "./completion.js";
+import "./drafts.js";
+import "./repeats.js";
 import "./status.js";
 import { element, isTyping } from "./elements.js";
 import { UNREACHABLE, csrfToken, failure } from "./requests.js";

@@ -13,6 +13,9 @@ from tests.pictures import fill
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 PATIENCE_MS = 30_000
+# Added to every request of every page.
+LATENCY_MS = int(os.environ.get("BROWSER_LATENCY_MS") or 0)
+SLOW_LINK_MS = 250
 expect.set_options(timeout=PATIENCE_MS)
 
 SIGN_IN = """
@@ -49,6 +52,13 @@ if {bool(folder)}:
 print(library.pk)
 """
         return f"/l/{self.python(code).split()[-1]}/"
+
+
+def slow_down(page, latency=SLOW_LINK_MS):
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Network.enable")
+    unlimited = {"offline": False, "downloadThroughput": -1, "uploadThroughput": -1}
+    devtools.send("Network.emulateNetworkConditions", {"latency": latency, **unlimited})
 
 
 def pytest_collection_modifyitems(items):
@@ -93,7 +103,8 @@ def chromium(chromium_path):
 def open_page(chromium):
     """Opens pages that fail the test on a console error or a request to another host.
 
-    Chromium logs every 4xx answer as an error: add those you expect to `page.expected_statuses`.
+    Chromium logs every 4xx answer as an error: add those you expect to `page.expected_statuses`,
+    and likewise a failure such as "ERR_FAILED".
     """
     contexts, faults = [], []
 
@@ -104,6 +115,8 @@ def open_page(chromium):
         context.set_default_timeout(PATIENCE_MS)
         context.add_cookies([cookie] if cookie else [])
         page = context.new_page()
+        if LATENCY_MS:
+            slow_down(page, LATENCY_MS)
         page.expected_statuses = set()
         press = page.keyboard.press
 
@@ -116,7 +129,10 @@ def open_page(chromium):
         assert page.keyboard.press is press_once_scripts_have_run
 
         def on_console(message):
-            expected = any(f"status of {code}" in message.text for code in page.expected_statuses)
+            expected = any(
+                f"status of {code}" in message.text or f"net::{code}" in message.text
+                for code in page.expected_statuses
+            )
             if message.type == "error" and not expected:
                 faults.append(f"{message.text} ({message.location['url']})")
 

@@ -117,6 +117,7 @@ def test_a_keyword_is_taught_and_reviewed_by_click_and_key(page, trained, check_
     expect(page.get_by_text("Nothing left to ask")).to_be_visible()
     button(page, "Undo").click()
     expect(tiles(page)).to_have_count(20)
+    expect(button(page, "Save 5")).to_be_visible()
 
 
 def test_retrain_compare_explain_and_roll_back(page, trained, check_accessibility):

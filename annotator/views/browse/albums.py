@@ -32,7 +32,8 @@ def album(request: LibraryRequest, library: Library, album_id: int) -> HttpRespo
 
 @library_view(Role.EDITOR, methods=["POST"])
 def create(request: LibraryRequest, library: Library) -> HttpResponse:
-    return redirect("album", library.pk, albums.create(library, request.POST.get("name", "")).pk)
+    made = albums.create_new(library, request.POST.get("name", ""))
+    return redirect("album", library.pk, made.pk)
 
 
 @library_view(Role.EDITOR, methods=["POST"])

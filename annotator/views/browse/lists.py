@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from django.http import HttpResponse
 
+from annotator.errors import Refused
 from annotator.models import Library, Role
 from annotator.queries.collections import FolderTree
 from annotator.services.editing import photos_phrase
 from annotator.services.photos import trash
 from annotator.views.browse.grids import grid_page
 from annotator.views.browse.shell import LAST_LIBRARY
-from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.guards import LibraryRequest, done, drawn_at, library_view
 from annotator.views.listing import FAVOURITES, TRASH, Listing
 from annotator.views.params import folder_at
 
@@ -57,9 +58,17 @@ def folders(request: LibraryRequest, library: Library) -> HttpResponse:
 
 @library_view(Role.EDITOR)
 def trashed(request: LibraryRequest, library: Library) -> HttpResponse:
-    return grid_page(request, "trash", replace(sorted_as_asked(request), q=TRASH))
+    listing = replace(sorted_as_asked(request), q=TRASH)
+    return grid_page(request, "trash", listing, {"contents": trash.contents(library)})
 
 
 @library_view(Role.ADMINISTRATOR, methods=["POST"])
 def empty_trash(request: LibraryRequest, library: Library) -> HttpResponse:
-    return done(request, f"Removed {photos_phrase(trash.empty(library))} for good")
+    seen = drawn_at(request)
+    if seen is None:
+        raise Refused("Reload the trash, to see what it holds before you empty it.")
+    removed, staying = trash.empty(library, seen), trash.contents(library).count
+    told = f"Removed {photos_phrase(removed)} for good" if removed else "Nothing was removed"
+    if staying:
+        told += f". Kept {photos_phrase(staying)} trashed or changed since you looked"
+    return done(request, told)

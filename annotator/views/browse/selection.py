@@ -1,6 +1,6 @@
 """What can be done to selected photos, be it one in the viewer or all results of a search."""
 
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
@@ -11,7 +11,7 @@ from annotator.queries.search.completion import split_keywords
 from annotator.queries.selections import given_keywords, selected
 from annotator.services.keywords import tagging
 from annotator.services.photos import albums, downloads, photo_edits, trash
-from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.guards import LibraryRequest, done, drawn_at, library_view
 from annotator.views.params import album_at, check_selected, whole_number, word_at
 
 MOST_KEYWORDS_OFFERED = 200
@@ -25,34 +25,40 @@ def _selected(request: LibraryRequest) -> list[int]:
 
 @library_view(Role.EDITOR, methods=["POST"])
 def change(request: LibraryRequest, library: Library) -> HttpResponse:
-    return done(request, _apply(request, library, _selected(request)))
+    try:
+        return done(request, _apply(request, library, _selected(request)))
+    except photo_edits.EditedMeanwhile as error:
+        return JsonResponse({"message": str(error), "current": error.value}, status=409)
 
 
 def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
-    """`do` names the change, and `value` is what it needs."""
+    """`do` names the change, and `value` is what it needs.
+
+    `seen` is the text that the page showed, and `since` the revision that it was drawn at.
+    """
     user, action, value = request.user, request.POST.get("do"), request.POST.get("value", "")
     match action:
         case "tag":
             return tagging.tag(library, user, ids, split_keywords(value))
         case "untag":
             return tagging.untag(library, user, ids, word_at(library, whole_number(value)).id)
-        case "confirm":
-            return tagging.answer(
-                library, user, word_at(library, whole_number(value)).id, confirmed=ids
-            )
-        case "reject":
-            return tagging.answer(
-                library, user, word_at(library, whole_number(value)).id, rejected=ids
-            )
+        case "confirm" | "reject":
+            word = word_at(library, whole_number(value))
+            yes, no = (ids, []) if action == "confirm" else ([], ids)
+            return tagging.answer(library, user, word.id, yes, no, drawn_at(request))
         case "title" | "caption":
-            return photo_edits.set_details(library, user, ids, **{action: value})
+            seen = request.POST.get("seen")
+            expected: dict[str, str] = {} if seen is None else {action: seen}
+            return photo_edits.set_details(library, user, ids, expected, **{action: value})
         case "rate":
             rating = whole_number(value) if value else None
             return photo_edits.set_details(library, user, ids, rating=rating)
         case "favourite":
             return photo_edits.set_details(library, user, ids, favourite=bool(value))
         case "add-to-album":
-            return albums.add(albums.create(library, value), user, ids)
+            return albums.add(album_at(library, whole_number(value)), user, ids)
+        case "add-to-new-album":
+            return albums.create_with(library, user, value, ids)
         case "remove-from-album":
             album = album_at(library, whole_number(value))
             return albums.remove(album, user, ids)

@@ -2,27 +2,32 @@
 
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from annotator.errors import Refused
 from annotator.imaging.formats import MAX_BYTES
 from annotator.models import File, Library, Role
 from annotator.queries.search.completion import split_keywords
-from annotator.queries.work.backlog import problem_files
 from annotator.services.ingest import uploads
+from annotator.services.photos import failed_uploads
 from annotator.templatetags.tagkin import thumbnail_url
-from annotator.views.guards import LibraryRequest, library_view
-from annotator.views.params import whole_number
+from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.params import ids, whole_number
 
-EARLIER_PROBLEMS = 20
+EARLIER_PROBLEMS = 200
 FILES_AT_ONCE = 200
 
 
 @library_view(Role.EDITOR, methods=["GET", "POST"])
 def upload(request: LibraryRequest, library: Library) -> HttpResponse:
     if request.method != "POST":
-        problems = problem_files(library).filter(folder=None).order_by("-id")[:EARLIER_PROBLEMS]
+        problems = failed_uploads.listed(library)[:EARLIER_PROBLEMS]
         return render(request, "browse/upload.html", {"problems": problems, "limit": MAX_BYTES})
+    if "dismiss" in request.POST:
+        count = failed_uploads.dismiss(library, ids(request.POST, "dismiss"))
+        told = f"Dismissed {count} upload{pluralize(count)}" if count else "Dismissed already"
+        return done(request, told)
     file = request.FILES.get("file")
     if file is None:
         raise Refused("No file arrived.")
@@ -35,11 +40,11 @@ def upload(request: LibraryRequest, library: Library) -> HttpResponse:
 @library_view(Role.EDITOR)
 def outcomes(request: LibraryRequest, library: Library) -> HttpResponse:
     """What became of each ?file= that the workers have finished reading."""
-    ids = [whole_number(pk) for pk in request.GET.getlist("file")[:FILES_AT_ONCE]]
-    files = library.files.select_related("photo").in_bulk([pk for pk in ids if 0 < pk < 1 << 62])
+    asked = [whole_number(pk) for pk in request.GET.getlist("file")[:FILES_AT_ONCE]]
+    files = library.files.select_related("photo").in_bulk([pk for pk in asked if 0 < pk < 1 << 62])
     finished = {
         pk: _outcome(files.get(pk))
-        for pk in ids
+        for pk in asked
         if pk not in files or files[pk].state != File.State.PENDING
     }
     return JsonResponse(finished)

@@ -3,7 +3,8 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
+from django.urls import reverse
 
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Role
@@ -11,7 +12,14 @@ from annotator.queries.keywords import review as reviews
 from annotator.queries.keywords.quality import quality_of
 from annotator.queries.work.backlog import encoder_notice
 from annotator.services.tagger import reviewing
-from annotator.views.guards import LibraryRequest, done, from_script, library_view, with_toast
+from annotator.views.guards import (
+    LibraryRequest,
+    done,
+    drawn_at,
+    from_script,
+    library_view,
+    with_toast,
+)
 from annotator.views.params import ids, word_at
 
 # Photos left unanswered stay away for this many more, and then may come round again.
@@ -29,7 +37,7 @@ def review(request: LibraryRequest, library: Library, keyword_id: int) -> HttpRe
     change = None
     if said["confirmed"] or said["rejected"]:
         change = reviewing.answer(
-            library, request.user, word.id, said["confirmed"], said["rejected"]
+            library, request.user, word.id, said["confirmed"], said["rejected"], drawn_at(request)
         )
     if not from_script(request):
         return done(request, change or "Nothing was answered.")
@@ -59,8 +67,9 @@ def teach(request: LibraryRequest, library: Library) -> HttpResponse:
     name, error = fields.get("name", ""), ""
     if request.method == "POST":
         try:
-            keyword_id = reviewing.start(library, request.user, name, [one.pk for one in photos])
-            return redirect("review", library.pk, keyword_id)
+            examples = [photo.pk for photo in photos]
+            keyword_id, change = reviewing.start_undoably(library, request.user, name, examples)
+            return done(request, change, reverse("review", args=[library.pk, keyword_id]))
         except Refused as refusal:
             error = str(refusal)
     context = {"photos": photos, "name": name, "error": error, "notice": encoder_notice()}

@@ -1,31 +1,43 @@
 // Buttons and forms with data-do="..." change the photos in hand, in the grid and in the viewer.
 
-import { getText, post } from "../requests.js";
+import { getText, inTurn, post } from "../requests.js";
 import { showError, toast } from "../toasts.js";
 
-/** `photos()` gives the ids to act on; `afterwards(action)` brings the page up to date. */
+/**
+ * `photos()` gives the ids to act on, or a promise of them. It is asked at the moment of the gesture.
+ * `afterwards(action, ids)` brings the page up to date.
+ */
 export function connectActions(url, photos, afterwards) {
-  // One at a time, so that quick changes reach the server in the order they were made.
-  let queue = Promise.resolve();
+  let underWay = null;
 
-  function act(action, value, form) {
-    const fields = { photos: photos(), do: action, value };
-    document.querySelector("dialog[open]")?.close();
+  function act(action, value, control) {
+    const fields = { do: action, value, ...drawnAt(control) };
+    const [form, chosen] = [control?.matches("form") ? control : null, photos()];
+    const dialog = document.querySelector("dialog[open]");
+    dialog?.close();
     form?.reset();
-    queue = queue.then(async () => {
-      try {
-        toast(await post(url, fields));
-      } catch (error) {
+    // Asked again before the page could show the first, it is the same action.
+    const gesture = JSON.stringify([fields, chosen]);
+    if (gesture === underWay?.gesture) return;
+    const mine = (underWay = { gesture });
+    inTurn(async () => {
+      const ids = await chosen;
+      const outcome = await post(url, { ...fields, photos: ids }).catch((error) => {
         if (form) form.elements.value.value ||= value;
-        return showError(error);
-      }
-      await afterwards(action, fields.photos)?.catch(showError);
-    });
+        if (form && dialog) refuseIn(dialog, error);
+        else showError(error);
+      });
+      if (!outcome) return;
+      toast(outcome);
+      await afterwards(action, ids);
+    })
+      .catch(showError)
+      .finally(() => underWay === mine && (underWay = null));
   }
 
   document.addEventListener("click", ({ target }) => {
     const button = target.closest("button[data-do]");
-    if (button) act(button.dataset.do, button.value);
+    if (button) act(button.dataset.do, button.value, button);
     const opener = target.closest("[data-choices]");
     if (opener) offer(opener, photos()).catch(showError);
   });
@@ -38,8 +50,21 @@ export function connectActions(url, photos, afterwards) {
   return act;
 }
 
-async function offer({ dataset }, photos) {
+function drawnAt(control) {
+  const part = control?.closest("[data-since]");
+  return part ? { since: part.dataset.since } : {};
+}
+
+/** Opens the dialog again, with what was typed and why it was refused. */
+function refuseIn(dialog, error) {
+  const cause = Object.assign(dialog.querySelector(".field-error"), { hidden: false, textContent: error.message });
+  dialog.showModal();
+  dialog.addEventListener("close", () => (cause.hidden = true), { once: true });
+}
+
+async function offer({ dataset }, chosen) {
   const choices = document.querySelector(`#${dataset.open} .choices`);
   choices.replaceChildren();
-  choices.innerHTML = (await getText(dataset.choices, { method: "POST", body: new URLSearchParams({ photos }) })).trim();
+  const body = new URLSearchParams({ photos: await chosen });
+  choices.innerHTML = (await getText(dataset.choices, { method: "POST", body })).trim();
 }

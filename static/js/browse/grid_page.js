@@ -22,10 +22,12 @@ grid.addEventListener("outline", () => {
   byId("count").textContent = count ? `${exact ? "" : "More than "}${counted(count, "photo")}` : "";
   for (const part of document.querySelectorAll("[data-with-photos]")) part.hidden = !count;
   for (const part of document.querySelectorAll("[data-without-photos]")) part.hidden = count > 0;
+  grid.holder.dispatchEvent(new CustomEvent("refreshed", { detail: grid.outline }));
 });
 
-connectActions(byId("selection").dataset.url, () => selection.runs, () => {
-  selection.clear();
+connectActions(byId("selection").dataset.url, () => selection.chosen, (action, runs) => {
+  // Photos that were chosen while the action was on its way are the start of the next.
+  selection.deselect(runs);
   return grid.refresh();
 });
 byId("zip").onsubmit = ({ target }) => void (target.elements.photos.value = selection.runs);
@@ -34,7 +36,7 @@ byId("teach")?.addEventListener("click", ({ currentTarget }) => {
   location.assign(`${currentTarget.dataset.url}?${new URLSearchParams([...selection.ids].map((id) => ["photo", id]))}`);
 });
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Delete" && !isTyping(event)) document.querySelector('#selection [data-do="trash"]')?.click();
+  if (event.key === "Delete" && !event.repeat && !isTyping(event)) document.querySelector('#selection [data-do="trash"]')?.click();
 });
 
 document.addEventListener("undone", (event) => {

@@ -9,6 +9,8 @@ export class Selection {
   ids = new Set();
   active = false;
   #last = null;
+  // While the server is asked which photos a day, a range or all of them are.
+  #growing = null;
 
   constructor(grid) {
     this.grid = grid;
@@ -37,10 +39,25 @@ export class Selection {
     return runs.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join();
   }
 
+  /** `runs`, or a promise of them if photos that were asked for have yet to be added. */
+  get chosen() {
+    return this.#growing?.then(() => this.runs) ?? this.runs;
+  }
+
   clear() {
+    this.#growing = null;
     this.ids.clear();
     this.#last = null;
     this.#show(false);
+  }
+
+  deselect(runs) {
+    for (const run of runs.split(",")) {
+      const [first, last = first] = run.split("-").map(Number);
+      for (let id = first; id <= last; id++) this.ids.delete(id);
+    }
+    if (!this.ids.has(this.#last)) this.#last = null;
+    this.#show(this.ids.size > 0);
   }
 
   #set(ids, selected) {
@@ -48,17 +65,20 @@ export class Selection {
     this.#show(this.ids.size > 0);
   }
 
-  async #listed(params) {
-    return (await getJson(this.grid.url("ids/", params))).ids;
+  /** Hands the list's ids to `take`, unless the selection is cleared first. */
+  #withListed(params, take) {
+    const asked = getJson(this.grid.url("ids/", params));
+    const growing = Promise.all([asked, this.#growing]).then(([{ ids }]) => this.#growing && take(ids));
+    this.#growing = growing;
+    growing.catch(showError).finally(() => this.#growing === growing && (this.#growing = null));
   }
 
   #selectAll() {
-    this.#listed({ complete: 1 }).then((ids) => this.#set(ids, true), showError);
+    this.#withListed({ complete: 1 }, (ids) => this.#set(ids, true));
   }
 
-  async #selectDay(day) {
-    const ids = await this.#listed({ day });
-    this.#set(ids, !ids.every((id) => this.ids.has(id)));
+  #selectDay(day) {
+    this.#withListed({ day }, (ids) => this.#set(ids, !ids.every((id) => this.ids.has(id))));
   }
 
   #toggle(id) {
@@ -66,25 +86,28 @@ export class Selection {
     this.#set([id], !this.ids.has(id));
   }
 
-  async #extendTo(id) {
+  #extendTo(id) {
     const ends = [this.#last, id];
     const read = [...this.grid.items()].filter((item) => item.tile);
     const [one, other] = ends.map((end) => read.findIndex((item) => item.tile.id === end));
     const allRead = one >= 0 && read[one].index - read[other].index === one - other;
-    const ids = allRead ? read.map((item) => item.tile.id) : await this.#listed();
-    const [from, to] = ends.map((end) => ids.indexOf(end)).sort((a, b) => a - b);
+    const takeRange = (ids) => {
+      const [from, to] = ends.map((end) => ids.indexOf(end)).sort((a, b) => a - b);
+      this.#set(from < 0 ? [id] : ids.slice(from, to + 1), true);
+    };
     this.#last = id;
-    this.#set(from < 0 ? [id] : ids.slice(from, to + 1), true);
+    if (allRead) takeRange(read.map((item) => item.tile.id));
+    else this.#withListed({}, takeRange);
   }
 
   #choose(tile, { shiftKey }) {
-    if (shiftKey && this.#last) this.#extendTo(tile.item.tile.id).catch(showError);
+    if (shiftKey && this.#last) this.#extendTo(tile.item.tile.id);
     else this.#toggle(tile.item.tile.id);
   }
 
   #clicked(event) {
     const { day } = event.target.dataset;
-    if (day) return this.#selectDay(day).catch(showError);
+    if (day) return this.#selectDay(day);
     const tile = event.target.closest(".tile");
     if (tile && (this.active || event.shiftKey || event.target.closest("button"))) {
       event.preventDefault();

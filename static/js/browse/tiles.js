@@ -39,8 +39,10 @@ export function tileFor(tile, library, params) {
 }
 
 /** Shows the tile's badges. They can change while its picture stays. */
-export function mark(made, { match, rating, favourite }) {
+export function mark(made, { match, rating, favourite, offline }) {
+  made.classList.toggle("offline", offline);
   const marks = [
+    offline && ["offline", icon("offline")],
     match === "suggested" && ["suggested", icon("sparkle")],
     rating > 0 && [`rated ${rating}`, String(rating), icon("star")],
     favourite && ["favourite", icon("heart")],

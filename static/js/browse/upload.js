@@ -1,8 +1,9 @@
 // Sends files a few at a time, then follows what the workers make of them.
 
 import { counted, element, icon } from "../elements.js";
-import { UNREACHABLE, csrfToken, failure, getJson } from "../requests.js";
+import { UNREACHABLE, csrfToken, failure, getJson, post } from "../requests.js";
 import { checkStatus } from "../status.js";
+import { showError } from "../toasts.js";
 import { isHidden, onDrop } from "./dropping.js";
 
 const AT_ONCE = 3;
@@ -16,7 +17,7 @@ const sending = new Set();
 // By the server's file id: the uploads that a worker has yet to read.
 const unread = new Map();
 // Those that may succeed another time, such as after a lost connection.
-const retriable = [];
+let retriable = [];
 const tally = { files: 0, bytes: 0, bytesDone: 0, added: 0, known: 0, failed: 0 };
 
 function enqueue(uploads) {
@@ -74,11 +75,22 @@ async function send(upload) {
   }
 }
 
-function fail(upload, cause) {
+/** `id` is the server's, if it has the file. */
+function fail(upload, cause, id = "") {
   const { name } = upload.file;
   tally.failed += 1;
-  upload.line = element("li", {}, icon("warning"), element("span", {}, cause.startsWith(name) ? cause : `${name}: ${cause}`));
+  const told = element("span", { class: "grow" }, cause.startsWith(name) ? cause : `${name}: ${cause}`);
+  const button = element("button", { class: "icon-button small", "data-dismiss": "", "aria-label": `Dismiss ${name}` }, icon("close"));
+  upload.line = element("li", { "data-file": id }, icon("warning"), told, button);
   byId("failures").append(upload.line);
+}
+
+async function dismiss(lines) {
+  const ids = lines.map((line) => line.dataset.file).filter(Boolean);
+  if (ids.length) await post(location.pathname, { dismiss: ids });
+  for (const line of lines) line.remove();
+  retriable = retriable.filter(({ line }) => line.isConnected);
+  show();
 }
 
 async function follow() {
@@ -89,7 +101,7 @@ async function follow() {
     unread.delete(Number(id));
     for (const upload of uploads) {
       if (page) tally[upload.known ? "known" : "added"] += 1;
-      else fail(upload, problem);
+      else fail(upload, problem, id);
     }
     if (page) byId("arrived").prepend(element("a", { href: page }, element("img", { src: thumbnail, alt: uploads[0].file.name, loading: "lazy" })));
     byId("arrived").children[THUMBNAILS_SHOWN]?.remove();
@@ -123,6 +135,12 @@ byId("uploader").addEventListener("change", ({ target }) => {
   // The chosen folder's own name does not count as hidden.
   take([...target.files].filter((file) => !isHidden(file.webkitRelativePath.replace(/^[^/]*/, ""))));
   target.value = "";
+});
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-dismiss]");
+  if (!button) return;
+  const line = button.closest("li");
+  dismiss(line ? [line] : [...button.closest("section").querySelectorAll(".failures li")]).catch(showError);
 });
 byId("retry").onclick = () => {
   const uploads = retriable.splice(0);

@@ -1,9 +1,13 @@
 // The viewer. Stepping replaces the address, so that Back always leads to the list.
+//
+// A step shows the next picture at once and then fetches its panel. Keys that are pressed meanwhile wait
+// for that, in order, so they do what they would have done on a fast link.
 
-import { isTyping } from "../elements.js";
-import { getText } from "../requests.js";
-import { showError } from "../toasts.js";
+import { element, isTyping } from "../elements.js";
+import { getText, inTurn } from "../requests.js";
+import { asksToUndo, showError, undoLast } from "../toasts.js";
 import { connectActions } from "./actions.js";
+import { restoreDrafts } from "./wording.js";
 import { connectZoom } from "./zoom.js";
 
 const byId = (id) => document.getElementById(id);
@@ -11,9 +15,14 @@ const viewer = byId("viewer");
 const photoId = () => byId("stage").dataset.photo;
 const wide = matchMedia("(min-width: 801px)");
 const DETAILS = `details toggled on a ${wide.matches ? "wide" : "narrow"} screen`;
+// A second Delete within this time of the first is a bounce, not meant for the photo that follows.
+const BOUNCE_MS = 300;
+const READS = { writes: false };
+const waitingInputs = [];
+let arriving = false;
+let trashedAt = -Infinity;
+let movingOnFromTrash = false;
 let zoom = null;
-let stepping = Promise.resolve();
-let waitingSteps = 0;
 let watching = null;
 
 function connect() {
@@ -37,16 +46,46 @@ function keepingFocus(replace) {
   if (id && document.activeElement === document.body) byId(id)?.focus({ preventScroll: true });
 }
 
-async function show(url) {
-  const html = await getText(url, { cache: "no-store" });
+function replaceView(html, url) {
   keepingFocus(() => {
-    // Leaving a field saves it, and that must happen while its photo is still the one shown.
+    // Leaving a field saves it.
     document.activeElement.blur();
     viewer.innerHTML = html;
   });
   history.replaceState(null, "", url);
   window.htmx.process(viewer);
+  restoreDrafts();
   connect();
+}
+
+function whenShown(input) {
+  if (arriving) waitingInputs.push(input);
+  else input();
+}
+
+/** While a photo arrives, the panel and tools are still those of the last, and must not be used. */
+function setArriving(preview) {
+  arriving = Boolean(preview);
+  viewer.ariaBusy = arriving;
+  viewer.querySelector(".arriving")?.remove();
+  if (preview) byId("canvas").after(element("img", { class: "arriving", src: preview, alt: "" }));
+  byId("details").inert = byId("tools").inert = arriving;
+}
+
+async function follow(link) {
+  const focused = document.activeElement;
+  if (byId("details").contains(focused)) focused.blur();
+  setArriving(link.dataset.preview);
+  try {
+    replaceView(await inTurn(() => getText(link.href, { cache: "no-store" }), READS), link.href);
+    if (focused.id && document.activeElement === document.body) byId(focused.id)?.focus({ preventScroll: true });
+  } catch (error) {
+    waitingInputs.length = 0;
+    showError(error);
+  }
+  setArriving(null);
+  movingOnFromTrash = false;
+  while (!arriving && waitingInputs.length) waitingInputs.shift()();
 }
 
 /** Only the parts that a change can touch: the picture, the arrows and half-typed text stay. */
@@ -54,7 +93,7 @@ async function update() {
   const shown = photoId();
   const fresh = document.createElement("template");
   fresh.innerHTML = await getText(location.href, { cache: "no-store" });
-  if (shown !== photoId()) return;
+  if (arriving || shown !== photoId()) return;
   keepingFocus(() => {
     for (const part of fresh.content.querySelectorAll("[data-changes]")) byId(part.id).replaceWith(part);
   });
@@ -62,19 +101,21 @@ async function update() {
 }
 
 function step(direction) {
-  // A key that is held down must not run on after it is let go.
-  if (waitingSteps > 2) return;
-  waitingSteps += 1;
-  stepping = stepping
-    .then(() => {
-      const link = byId(direction > 0 ? "next" : "previous");
-      return link && show(link.href);
-    })
-    .catch(showError)
-    .finally(() => (waitingSteps -= 1));
+  trashedAt = -Infinity;
+  movingOnFromTrash = false;
+  whenShown(() => {
+    const link = byId(direction > 0 ? "next" : "previous");
+    if (link) follow(link);
+  });
 }
 
-function close() {
+async function close() {
+  document.activeElement.blur();
+  const unsaved = () => viewer.querySelectorAll(".unsaved").length;
+  const before = unsaved();
+  await inTurn(() => {}, READS);
+  // Text that has just been refused must be seen.
+  if (unsaved() > before) return;
   const from = document.referrer && new URL(document.referrer);
   const isList = from && from.origin === location.origin && from.pathname.startsWith("/l/");
   if (isList && history.length > 1) history.back();
@@ -97,15 +138,25 @@ async function explain(link) {
   await window.htmx.ajax("GET", link.href, { target: "#why" });
 }
 
-const act = connectActions(viewer.dataset.url, photoId, (action, changed) => {
-  const onward = action === "trash" && changed === photoId() && (byId("next") ?? byId("previous"));
-  return onward ? show(onward.href) : update();
+const act = connectActions(viewer.dataset.url, photoId, async (action, changed) => {
+  if (arriving || changed !== photoId()) return;
+  const onward = action === "trash" && (byId("next") ?? byId("previous"));
+  if (!onward) return update();
+  movingOnFromTrash = true;
+  follow(onward);
 });
+
+function trash() {
+  if (movingOnFromTrash || performance.now() - trashedAt < BOUNCE_MS) return;
+  trashedAt = performance.now();
+  whenShown(() => byId("trash") && act("trash", ""));
+}
 
 const CLICKS = {
   "#next": () => step(1),
   "#previous": () => step(-1),
   "#close": close,
+  "#trash": trash,
   "#zoom": () => zoom.toggle(),
   "#toggle-details": toggleDetails,
   "#full-screen": () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen?.()),
@@ -117,13 +168,9 @@ viewer.addEventListener("click", (event) => {
   event.preventDefault();
   CLICKS[selector](event.target.closest(selector));
 });
-viewer.addEventListener("change", ({ target }) => target.dataset.saves && act(target.dataset.saves, target.value));
 
 const KEYS = {
-  ArrowRight: () => step(1),
-  ArrowLeft: () => step(-1),
   Escape: close,
-  Delete: () => byId("trash")?.click(),
   i: toggleDetails,
   f: () => byId("favourite")?.click(),
   t: () => byId("new-keyword")?.focus(),
@@ -132,17 +179,52 @@ const KEYS = {
   "-": () => zoom.zoomBy(1 / 1.5),
   ...Object.fromEntries([..."012345"].map((stars) => [stars, () => byId("star-1") && act("rate", Number(stars) || "")])),
 };
-// On the window, so that the completion list has had its turn with Escape.
-addEventListener("keydown", (event) => {
+// These see to their own turn.
+const MOVING_KEYS = { ArrowRight: () => step(1), ArrowLeft: () => step(-1), Delete: trash };
+const REPEATING_KEYS = ["ArrowRight", "ArrowLeft", "+", "-"];
+
+/** Keys that waited behind T are the keyword's letters. */
+function typeOrDo(key) {
+  const field = document.activeElement;
+  if (field.id !== "new-keyword") KEYS[key]?.();
+  else if (key === "Enter") field.form.requestSubmit();
+  else if (key === "Backspace") field.value = field.value.slice(0, -1);
+  else if ([...key].length === 1) field.value += key;
+}
+
+function pressed(event) {
+  const { key } = event;
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (!isTyping(event) && event.key in KEYS) {
-    event.preventDefault();
-    KEYS[event.key]();
-  } else if (event.key === "Escape" && viewer.contains(event.target)) event.target.blur();
-});
+  if (isTyping(event)) return key === "Escape" && viewer.contains(event.target) && event.target.blur();
+  if (key in KEYS || key in MOVING_KEYS) event.preventDefault();
+  // A key that is held down must not act on photo after photo, nor run on after it is let go.
+  if (event.repeat && (arriving || !REPEATING_KEYS.includes(key))) return;
+  if (key in MOVING_KEYS) MOVING_KEYS[key]();
+  else whenShown(() => typeOrDo(key));
+}
+
+// On the window, so that the completion list has had its turn with Escape.
+addEventListener("keydown", pressed);
+addEventListener("keydown", (event) => {
+  if (!arriving || !asksToUndo(event)) return;
+  event.stopPropagation();
+  whenShown(undoLast);
+}, { capture: true });
+
+// Undoing a change to one photo leads back to that photo.
 document.addEventListener("undone", (event) => {
   event.preventDefault();
-  show(location.href).catch(showError);
+  const { photos } = event.detail;
+  const url = photos.length === 1 ? location.href.replace(/photos\/\d+/, `photos/${photos[0]}`) : location.href;
+  trashedAt = -Infinity;
+  inTurn(async () => {
+    const html = await getText(url, { cache: "no-store" });
+    if (!arriving) replaceView(html, url);
+  }, READS).catch(showError);
 });
 
+restoreDrafts();
 connect();
+const { earlyKeys } = window;
+window.earlyKeys = null;
+earlyKeys.forEach(pressed);

@@ -1,17 +1,27 @@
 // Answering a grid of suggestions by click or key. A photo's answer is its hidden field's name.
 
 import { element, isTyping } from "../elements.js";
+import { csrfToken } from "../requests.js";
+import { keptInTab } from "../storage.js";
 
 const NEXT = { unanswered: "confirmed", confirmed: "rejected", rejected: "unanswered" };
 const SPOKEN = { unanswered: "not answered", confirmed: "right", rejected: "wrong" };
 // A second press meant for the last batch must not answer one that nobody has seen.
 const SETTLING_MS = 400;
+const BATCHES_KEPT = 20;
 
 const closer = document.getElementById("closer");
 const form = () => document.getElementById("review");
 const tiles = () => [...form().querySelectorAll(".questions > li")];
 const answerOf = (tile) => tile.querySelector("input").name;
 const current = () => form().querySelector(".picture[tabindex='0']")?.parentElement;
+const photoOf = (tile) => tile.querySelector("input").value;
+const marked = () => tiles().filter((tile) => answerOf(tile) !== "unanswered");
+// The tiles that are marked and not saved. They come along to the other order, and outlast Back and reload.
+const unsaved = keptInTab(`marks on ${location.pathname}`);
+// Each saved batch as it stood, with the address that undoes it.
+const batches = keptInTab("reviewed batches", []);
+let sent = null;
 let arrived = -Infinity;
 let byKey = false;
 
@@ -19,10 +29,31 @@ function say(tile, answer) {
   if (form().matches(".htmx-request")) return;
   tile.querySelector("input").name = tile.dataset.answer = answer;
   for (const button of tile.querySelectorAll("[data-say]")) button.ariaPressed = button.dataset.say === answer;
-  const marked = tiles().filter((one) => answerOf(one) !== "unanswered").length;
-  for (const rest of form().querySelectorAll("[data-rest]")) rest.textContent = marked ? "the rest" : "all";
-  document.getElementById("save").textContent = marked ? `Save ${marked}` : "Skip";
+  noteMarks();
   document.getElementById("said").textContent = `${tile.querySelector("img").alt}: ${SPOKEN[answer]}`;
+}
+
+function noteMarks() {
+  const { length } = marked();
+  for (const rest of form().querySelectorAll("[data-rest]")) rest.textContent = length ? "the rest" : "all";
+  document.getElementById("save").textContent = length ? `Save ${length}` : "Skip";
+  unsaved.set(length ? { since: form().elements.since.value, tiles: marked().map((tile) => tile.outerHTML) } : null);
+}
+
+const parsed = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild;
+
+function restoreMarks() {
+  const [kept, list] = [unsaved.get(), form().querySelector(".questions")];
+  if (!list) return;
+  for (const tile of kept?.tiles.map(parsed).reverse() ?? []) {
+    const twin = tiles().find((one) => photoOf(one) === photoOf(tile));
+    if (twin) twin.replaceWith(tile);
+    else list.prepend(tile);
+  }
+  // The marks are as old as the page that they were made on.
+  if (kept) form().elements.since.value = Math.min(kept.since, form().elements.since.value);
+  tiles().forEach((tile, place) => (tile.querySelector(".picture").tabIndex = place ? -1 : 0));
+  noteMarks();
 }
 
 function focus(tile) {
@@ -84,8 +115,30 @@ document.addEventListener("htmx:confirm", (event) => {
   if (performance.now() - arrived < SETTLING_MS) event.preventDefault();
 });
 
-document.addEventListener("htmx:afterSwap", () => {
+function welcomeBatch() {
   arrived = performance.now();
   scrollTo(0, 0);
   if (byKey) focus(current());
+}
+
+document.addEventListener("htmx:configRequest", () => (sent = form().outerHTML));
+document.addEventListener("toast", ({ detail: { undo } }) => {
+  if (undo) batches.set([...batches.get(), { undo, page: location.pathname, html: sent }].slice(-BATCHES_KEPT));
 });
+document.addEventListener("htmx:afterSwap", () => {
+  unsaved.set(null);
+  welcomeBatch();
+});
+
+document.addEventListener("undone", (event) => {
+  const batch = batches.get().find(({ undo, page }) => undo === event.detail.url && page === location.pathname);
+  if (!batch) return;
+  event.preventDefault();
+  form().replaceWith(parsed(batch.html));
+  form().elements.csrfmiddlewaretoken.value = csrfToken;
+  window.htmx.process(form());
+  restoreMarks();
+  welcomeBatch();
+});
+
+restoreMarks();

@@ -138,7 +138,9 @@ def test_duplicates_and_the_trash(page, with_copies, tmp_path, check_accessibili
     page.get_by_role("checkbox", name="Select best.jpg").click()
     button(page, "Restore").click()
     expect(page.locator(".tile")).to_have_count(1)
+    expect(page.locator("#empty-trash")).to_have_attribute("data-confirm", re.compile("1 photo "))
     button(page, "Empty the trash").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Remove 1 photo for good?")
     page.get_by_role("dialog").get_by_role("button", name="Empty the trash").click()
     expect(page.get_by_role("heading", name="The trash is empty")).to_be_visible()
     assert len(list((tmp_path / "in").iterdir())) == 4

@@ -62,6 +62,7 @@ def test_step_zoom_edit_and_close(page, scenes, check_accessibility):
     shows(page, names[2])
     page.keyboard.press("Control+z")
     expect(page.get_by_text("Undone")).to_be_visible()
+    shows(page, "Early, and cold")
     page.keyboard.press("Escape")
     expect(page.locator(".tile")).to_have_count(6)
     page.get_by_role("link", name="Favourites").click()

@@ -101,7 +101,11 @@ def test_folders_open_level_by_level(as_owner, library, tmp_path):
 def test_an_album_from_start_to_end(as_owner, library, photos):
     as_owner.post("create_album", name="Best")
     album = library.albums.get()
-    as_owner.post("change_photos", do="add-to-album", value="best", photos=photos["su1.jpg"].pk)
+    as_owner.post("change_photos", do="add-to-album", value=album.pk, photos=photos["su1.jpg"].pk)
+    taken = 'There is an album "Best" already.'
+    assert as_owner.told("create_album", name="best").message == taken
+    fields = {"do": "add-to-new-album", "value": "BEST", "photos": photos["su2.jpg"].pk}
+    assert as_owner.told("change_photos", **fields).message == taken
     as_owner.post("rename_album", album.pk, name="Better")
     assert "Better</strong><span>1 photo<" in as_owner.text("albums")
     assert "needs from 1" in as_owner.told("rename_album", album.pk, name=" ").message
@@ -124,7 +128,13 @@ def test_a_saved_search_stays_current(as_owner, library, photos):
 def test_emptying_the_trash_leaves_the_files(as_owner, photos, tmp_path):
     as_owner.post("change_photos", do="trash", photos=photos["su0.jpg"].pk)
     assert names(as_owner.get("trash")) == ["su0.jpg"]
-    assert "1 photo" in as_owner.told("empty_trash").message
+    page = as_owner.get("trash")
+    assert "Remove 1 photo for good?" in page.text
+    as_owner.post("change_photos", do="trash", photos=photos["fo3.jpg"].pk)
+    assert "Reload the trash" in as_owner.told("empty_trash").message
+    told = as_owner.told("empty_trash", since=page.context["contents"].revision).message
+    assert told == "Removed 1 photo for good. Kept 1 photo trashed or changed since you looked"
+    as_owner.post("change_photos", do="restore", photos=photos["fo3.jpg"].pk)
     assert names(as_owner.get("trash")) == []
     assert as_owner.get("thumbnail", photos["su0.jpg"].pk).status_code == 404
     assert (tmp_path / "photos/set0/su0.jpg").exists()
@@ -143,7 +153,7 @@ def test_names_stay_text(as_owner, library, tmp_path):
     put(tmp_path / "in/other.jpg", picture(seed=1))
     photo = import_folder(library, tmp_path / "in")[f"{markup}.jpg"]
     as_owner.post("change_photos", do="caption", value=f"</textarea>{markup}", photos=photo.pk)
-    as_owner.post("change_photos", do="add-to-album", value=markup, photos=photo.pk)
+    as_owner.post("change_photos", do="add-to-new-album", value=markup, photos=photo.pk)
     pages = (["timeline"], ["folders"], ["albums"], ["photo", photo.pk], ["similar", photo.pk])
     for text in [*(as_owner.text(*page) for page in pages), as_owner.text("search", q=markup)]:
         assert "img src=x" in text and markup not in text

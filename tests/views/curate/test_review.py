@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -39,6 +40,26 @@ def test_the_rest_are_settled_at_once(as_owner, photos, sea, rest, verdict):
     assert asked(response) == set(photos) - {"se0.jpg", "se1.jpg", *answered}
     as_owner.client.post(json.loads(response["HX-Trigger"])["toast"]["undo"])
     assert verdicts(sea) == {}
+
+
+def test_a_page_left_open_overwrites_no_later_answer(visit, owner, editor, library, photos, sea):
+    since = re.search(r'name="since" value="(\d+)"', visit(owner).text("review", sea))[1]
+    yes, no, rest = (photos[name].pk for name in ("se2.jpg", "fo0.jpg", "su0.jpg"))
+    visit(editor).post("review", sea, confirmed=yes, rejected=no)
+    told = visit(owner).told("review", sea, since=since, rejected=[yes, rest], confirmed=no).message
+    assert told == "sea rejected for 1 photo. Left out 2 photos answered otherwise meanwhile"
+    assert verdicts(sea) == {
+        "se2.jpg": Verdict.CONFIRMED,
+        "fo0.jpg": Verdict.REJECTED,
+        "su0.jpg": Verdict.REJECTED,
+    }
+
+
+def test_teaching_says_what_it_did_and_can_be_undone(as_owner, library, photos):
+    told = as_owner.told("teach", name="Walks|woods", photo=[photos["fo0.jpg"].pk])
+    assert told.message == "woods confirmed for 1 photo"
+    as_owner.client.post(told.extra_tags)
+    assert not library.keywords.filter(name__in=["Walks", "woods"]).exists()
 
 
 def test_skipped_photos_stay_unanswered_and_away(as_owner, photos, sea):
