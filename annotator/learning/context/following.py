@@ -11,14 +11,14 @@ from annotator.arrays import Floats, Mask, Rows
 from annotator.learning.context import narrowing, scopes
 from annotator.learning.context.circumstances import UNKNOWN, Circumstances
 from annotator.learning.context.looks import Looks
-from annotator.learning.context.names import Kind, Name, kind_by_meaning, read_name
+from annotator.learning.context.names import Kind, Name, is_couple, kind_by_meaning, read_name
 from annotator.learning.context.scopes import Clue, Scope, Span
 
 SHOWN = 0.5
 # The log odds that each kind of name needs. Other kinds are left to the pictures.
 NEEDED = {Kind.EVENT: 0.0, Kind.TRIP: log(2), Kind.PLACE: log(2), Kind.UNKNOWN: log(8)}
-# An unknown word on up to this many files may be a stray, and then reaches under this share.
-STRAY_EXAMPLES, STRAY_REACH = 5, 0.02
+# So few examples cannot vouch for an unknown name. From files, they reach under this share.
+FEW, STRAY_REACH = 5, 0.02
 # Examples are picked for their look if fewer draws from their span are as alike, and show one
 # subject if fewer draws from the library are.
 PICKED, ONE_SUBJECT = 0.1, 0.01
@@ -74,6 +74,8 @@ def follow(library: Circumstances, answers: Answers, looks: Looks) -> Following 
     if not is_plain and looks.name:
         name = replace(name, kind=kind_by_meaning(answers.levels[-1], looks.name()))
     found = _scopes(library, given, name) if name.kind in NEEDED else []
+    if not is_plain or name.kind == Kind.PLACE:
+        found = [scope for scope in found if not _may_be_stray(library, answers, scope)]
     if not is_plain:
         found = [scope for scope in found if _is_earned(library, answers, name, scope, looks)]
     spans = [span for scope in _agreeing(library, given, found) for span in scope.spans]
@@ -102,23 +104,32 @@ def _needed(name: Name, scope: Scope) -> float:
     return NEEDED[Kind.UNKNOWN if scope.clue == Clue.FOLDER else name.kind]
 
 
+def _others(library: Circumstances, answers: Answers, scope: Scope) -> Rows:
+    return np.setdiff1d(np.concatenate([one.photos(library) for one in scope.spans]), answers.given)
+
+
+def _may_be_stray(library: Circumstances, answers: Answers, scope: Scope) -> bool:
+    """Files arrive with words that their new owner never chose, and those must stay close by."""
+    count = len(answers.given)
+    if answers.source != Source.FILES or count > FEW or scope.named:
+        return False
+    return len(_others(library, answers, scope)) >= STRAY_REACH * (library.count - count)
+
+
 def _is_earned(
     library: Circumstances, answers: Answers, name: Name, scope: Scope, looks: Looks
 ) -> bool:
     """The further tests for a keyword whose words do not say that it is an occasion or a place."""
-    given = answers.given
-    others = np.setdiff1d(np.concatenate([span.photos(library) for span in scope.spans]), given)
-    if len(given) <= STRAY_EXAMPLES and name.kind == Kind.UNKNOWN and not scope.named:
-        is_wide = len(others) >= STRAY_REACH * (library.count - len(given))
-        if answers.source == Source.FILES and is_wide:
+    given, others = answers.given, _others(library, answers, scope)
+    by_hand = answers.source == Source.PERSON
+    if len(given) <= FEW and name.kind == Kind.UNKNOWN and not scope.named:
+        if scope.clue == Clue.FOLDER and not by_hand:
             return False
-        if answers.source != Source.PERSON and scope.clue == Clue.FOLDER:
-            return False
-        # With no encoder to read it, one word is likelier a thing or a person than an occasion.
-        if looks.name is None and name.is_one_word:
+        # With no encoder to read it, the name is likelier that of a thing or a person.
+        if looks.name is None and not is_couple(answers.levels[-1]):
             return False
     # Whoever listed the keywords of most of these photos left this one out.
-    if answers.source != Source.PERSON and answers.listed()[others].sum() > len(given):
+    if not by_hand and answers.listed()[others].sum() > len(given):
         return False
     if name.kind == Kind.UNKNOWN and looks.show_the_name(given):
         return False

@@ -63,10 +63,6 @@ class Name:
     def is_starter_word(self) -> bool:
         return self.text in _starter_words()
 
-    @property
-    def is_one_word(self) -> bool:
-        return len(self.text.split()) < 2
-
     def shares_a_word_with(self, other: str) -> bool:
         shared = set(self.text.split()).intersection(plain(other).split()) - FILLERS
         return self.text == plain(other) or any(len(w) > 2 and w.isalpha() for w in shared)
@@ -131,7 +127,7 @@ def _plain_kind(text: str) -> Kind:
     words = text.split()
     if _is_thing(words):
         return Kind.THING
-    if _pattern(Kind.REMARK).search(text):
+    if _pattern(Kind.REMARK).search(text) or text.strip().isdigit():
         return Kind.REMARK
     is_person = len(words) <= 2 and len(_pattern(Kind.PERSON).findall(text)) == 1
     return Kind.PERSON if is_person else Kind.UNKNOWN
@@ -146,6 +142,10 @@ def kind_by_meaning(name: str, embedding: Floats) -> Kind:
     """For a name that no list has, in any language: a linear classifier on its embedding."""
     scores = np.append(embedding, 1) @ _weights()
     kind = CLASSIFIED[int(scores.argmax())]
-    # "Anna & Tom" is also how people label a wedding.
-    is_couple = kind == Kind.PERSON and COUPLE.search(name)
-    return Kind.UNKNOWN if is_couple or scores.max() < LEAST_SCORE else kind
+    is_open = scores.max() < LEAST_SCORE or (kind == Kind.PERSON and is_couple(name))
+    return Kind.UNKNOWN if is_open else kind
+
+
+def is_couple(name: str) -> bool:
+    """Such as "Anna & Tom", which is also how people label a wedding."""
+    return bool(COUPLE.search(name))

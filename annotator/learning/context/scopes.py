@@ -83,6 +83,9 @@ def by_time(library: Circumstances, examples: Rows, name: Name) -> Scope | None:
     fullest = max(spans, key=lambda span: span.examples, default=None)
     if fullest is None or fullest.examples < LEAST_EXAMPLES:
         return None
+    # A word that is mostly on lone photos marks something in them, whatever its name.
+    if 2 * sum(span.examples == 1 for span in spans) > len(examples):
+        return None
     # Pets and hobbies fill days too. Only a name can vouch for an occasion that comes round again.
     if name.kind == Kind.UNKNOWN and fullest.examples < MOST * len(examples):
         return None

@@ -15,7 +15,8 @@ from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
 from annotator.queries.catalogue.indexes import LOOK, MEANING, index_of
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.context import Followed, followed_by, where_or_when
-from annotator.queries.keywords.quality import active_version, is_starter_word
+from annotator.queries.keywords.quality import active_version
+from annotator.queries.keywords.starter import speaks_for
 from annotator.queries.search.results import photos_at
 from annotator.queries.tagger import features
 from annotator.queries.tagger.versions import Trained, load_version
@@ -171,7 +172,7 @@ def _trace_pictures(why: Explanation, catalogue: Catalogue, given: Slots) -> Non
     version = active_version(library)
     answers = Lesson.objects.filter(keyword=word.id).values_list("answers", flat=True).first()
     why.answers = answers or 0
-    by_name = answers is not None or is_starter_word(library, word)
+    by_name = answers is not None or speaks_for(library, catalogue.vocabulary, word)
     by_examples = bool(answers)
     if version and word.id in version.keyword_ids:
         why.basis, why.version, trained = Basis.MODEL, version, load_version(version.pk)

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from annotator.learning.context.names import Kind, read_name
-from annotator.learning.zero_shot.starter import starter_words
 from annotator.models import Lesson, Library, ModelVersion, Statement
 from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.context import Followed, followed_by, where_or_when
 from annotator.queries.keywords.keyword_counts import counted
 from annotator.queries.keywords.scores import ENOUGH_TO_JUDGE, KeywordScores, keyword_scores
+from annotator.queries.keywords.starter import speaks_for
 from annotator.queries.tagger import encoder
-from annotator.wording import fold
 
 ENOUGH_EXAMPLES, ENOUGH_REJECTIONS = 30, 10
 # How far average precision has come from chance towards 1.
@@ -90,12 +89,6 @@ class Quality:
     recall: float | None
 
 
-def is_starter_word(library: Library, word: Word) -> bool:
-    """Whether the starter vocabulary speaks for it, which it does even once the owner uses it."""
-    at_top = library.use_starter_words and word.parent_id is None
-    return at_top and word.key in map(fold, starter_words())
-
-
 def active_version(library: Library) -> ModelVersion | None:
     versions = library.versions.defer("example_slots")
     return versions.filter(pk=library.active_version_id or 0).first()
@@ -123,7 +116,7 @@ def quality_of(library: Library, word: Word) -> Quality:
         level = Level.TAUGHT
     elif scores:
         level = Level.UNTESTED
-    elif lesson or (encoder.is_ready() and is_starter_word(library, word)):
+    elif lesson or (encoder.is_ready() and speaks_for(library, catalogue.vocabulary, word)):
         level = Level.NAMED
     elif catalogue.vocabulary.children.get(word.id) and not len(catalogue.given(word.id)):
         level = Level.GROUP

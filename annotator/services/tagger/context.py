@@ -83,6 +83,8 @@ def _check(library: Library, worker: Worker, everything: bool) -> bool:
             is_new = reached.get("digest", check.digest) != check.digest
             if not examine(library, None if is_new else _changed(library, check, everything)):
                 reached = {}
+            if is_new and encoder.is_ready():
+                encoder.encoder().drop_text_tower()
         except Exception as error:
             if is_passing(error):
                 mine.update(worker=None)

@@ -76,12 +76,13 @@ def test_two_photos_or_guessed_dates_are_not_enough(world):
 def test_an_unknown_name_follows_the_day_unless_its_photos_were_picked_for_their_look(world):
     day = np.flatnonzero(world.day == 7)
     world.subject[day] = np.arange(len(day)) + 10
-    assert (world.shown("Meier Schulz", day[:3]) == (world.day == 7)).all()
-    stray = world.shown("Meier Schulz", day[:3], source=Source.FILES)
-    assert np.delete(stray, day[:3]).mean() < 0.02
-    assert world.follow("Meier Schulz", day[:3], source=Source.TABLE, listed=True) is None
+    assert (world.shown("Meier & Schulz", day[:3]) == (world.day == 7)).all()
+    for name in ("Meier & Schulz", "ireland"):
+        assert np.delete(world.shown(name, day[:3], source=Source.FILES), day[:3]).mean() < 0.02
+    assert world.follow("red admiral", day[:3]) is None
+    assert world.follow("Meier & Schulz", day[:3], source=Source.TABLE, listed=True) is None
     world.subject[day[:3]] = 9
-    assert world.follow("Meier Schulz", day[:3]) is None
+    assert world.follow("Meier & Schulz", day[:3]) is None
 
 
 @pytest.mark.parametrize("name", ["lumia 800", "holiday", "party"])

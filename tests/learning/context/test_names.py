@@ -20,7 +20,7 @@ from annotator.vision.encoder.running import Encoder
         ("People|Paris Hilton", Kind.PERSON),
         ("best of", Kind.REMARK),
         ("Anna & Tom", Kind.UNKNOWN),
-        ("2012", Kind.UNKNOWN),
+        ("2012", Kind.REMARK),
         ("(.*", Kind.UNKNOWN),
     ],
 )
