@@ -3,6 +3,7 @@
 Every request differs from those before it, and keywords are drawn as often as they are used.
 """
 
+import calendar
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -75,6 +76,9 @@ def requests(site: Caller, count: int, seed: int) -> dict[str, Request]:
     photos = random.Random(seed).sample(range(1, count), 2 * REQUESTS + 2)
     sentences = captions()[seed * 200 :]
 
+    def search(query: str) -> Any:
+        return site.get(f"{PAGES}search/", q=query)
+
     def boolean(n: int) -> str:
         first, second, third = names[n :: REQUESTS + 1]
         return f"({first} OR {second}) -{third} date:{2003 + n % 10}..2022 rating:>=2 camera:canon"
@@ -84,11 +88,22 @@ def requests(site: Caller, count: int, seed: int) -> dict[str, Request]:
         "timeline API, a month": lambda n: site.get(
             f"{API}photos/", month=f"{2002 + n % 23}-0{n % 9 + 1}"
         ),
-        "keyword search page": lambda n: site.get(f"{PAGES}search/", q=names[n]),
+        "keyword search page": lambda n: search(names[n]),
         "keyword search API": lambda n: site.get(f"{API}photos/", q=names[-n]),
-        "boolean search with filters, page": lambda n: site.get(f"{PAGES}search/", q=boolean(n)),
-        "new description, page": lambda n: site.get(f"{PAGES}search/", q=sentences[n]),
+        "boolean search with filters, page": lambda n: search(boolean(n)),
+        "new description, page": lambda n: search(sentences[n]),
         "completion": lambda n: site.get(f"{PAGES}complete/", q=words[n]["name"][: n % 3 + 1]),
+        "completion of a query": lambda n: site.get(
+            f"{PAGES}complete/", q=f"{words[n]['name']} in k", **{"as": "query"}
+        ),
+        "phrase with a place and a date, page": lambda n: search(
+            f"{words[n]['name']} or {words[-n]['name']} in Kyoto in summer {2003 + n % 20}"
+        ),
+        "plain date, page": lambda n: search(f"{calendar.month_name[n % 12 + 1]} {2003 + n % 20}"),
+        "phrase that finds nothing, page": lambda n: search(f"{words[n]['name']} in Lyon 1990"),
+        "new phrase with a description, page": lambda n: search(
+            f"{sentences[100 + n].rstrip('.')} in Lyon in {2003 + n % 20}"
+        ),
         "related keywords API": lambda n: site.get(f"{API}keywords/related/", q=names[n]),
         "photo page": lambda n: site.get(f"{PAGES}photos/{photos[n]}/"),
         "similar by meaning, API": lambda n: site.get(
@@ -116,7 +131,7 @@ def review_round(site: Caller, keyword: dict[str, Any]) -> None:
 
 
 def during_import(site: Caller, count: int, where: str) -> Iterator[Figure]:
-    kinds = ("keyword search page", "boolean", "description")
+    kinds = ("keyword search page", "boolean", "new description")
     idle = [measure(site, count, 1, kind) for kind in kinds]
     with Memory() as memory:
         site.post(f"{API}sources/", path=str(camera_files(440)))

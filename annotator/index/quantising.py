@@ -107,6 +107,12 @@ class Scanner:
 
 def half_inner_products(runs: Iterable[NDArray[np.float16]], query: Floats) -> Iterator[Floats]:
     """The exact scores of each contiguous run of vectors, without widening them in memory."""
+    if not hasattr(faiss.InvertedListScanner, "distances_to_codes"):
+        # The last FAISS for macOS 14 lacks it, so there a few vectors are widened at a time.
+        for run in runs:
+            parts = np.array_split(run, len(run) // 1000 + 1)
+            yield np.concatenate([np.vecdot(part.astype(np.float32), query) for part in parts])
+        return
     halves = faiss.ScalarQuantizer(len(query), faiss.ScalarQuantizer.QT_fp16)
     scorer = halves.select_InvertedListScanner(faiss.METRIC_INNER_PRODUCT, None, False, None)
     try:

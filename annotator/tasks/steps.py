@@ -17,7 +17,7 @@ from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
 from annotator.services.ingest import analysis, reading
-from annotator.services.tagger import context, retagging, teaching
+from annotator.services.tagger import context, retagging, starter, teaching
 from annotator.services.work import jobs, scheduling
 from annotator.services.work.claims import Row, claim, is_passing
 from annotator.wording import storable
@@ -177,6 +177,10 @@ def _teach(staleness: Keyword.Staleness, worker: Worker, libraries: list[Library
     return False
 
 
+def _compare_names(least: Keyword.Staleness, worker: Worker, libraries: list[Library]) -> bool:
+    return any(starter.compare_names(library, least) for library in libraries)
+
+
 UPLOADS: tuple[Step, ...] = (
     partial(_read, Priority.UPLOADED),
     partial(_work_on_photos, pending.ANALYSIS, Priority.UPLOADED),
@@ -184,6 +188,7 @@ UPLOADS: tuple[Step, ...] = (
 STEPS: tuple[Step, ...] = (
     *UPLOADS,
     context.follow_people,
+    partial(_compare_names, Keyword.Staleness.FROM_PERSON),
     partial(_teach, Keyword.Staleness.FROM_PERSON),
     _run_job,
     _retag,
@@ -191,6 +196,7 @@ STEPS: tuple[Step, ...] = (
     partial(_read, Priority.REST),
     partial(_work_on_photos, pending.ANALYSIS, Priority.TAGGED),
     partial(_work_on_photos, pending.ANALYSIS, Priority.REST),
+    partial(_compare_names, Keyword.Staleness.FRESH),
     partial(_teach, Keyword.Staleness.FROM_FILES),
     partial(_read, Priority.LAST),
     context.follow_library,

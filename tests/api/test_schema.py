@@ -126,4 +126,5 @@ def test_no_request_causes_a_server_error(application, library, owner, tmp_path)
 
         fuzz(operation, fields)
 
-    assert len(succeeded) > 0.8 * len(operations)
+    # Deleting an account or a library takes a password or a name, which no random input has.
+    assert len(succeeded) > 0.8 * (len(operations) - 3)

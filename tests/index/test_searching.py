@@ -2,9 +2,11 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import faiss
 import numpy as np
 import pytest
 
+from annotator.index.quantising import half_inner_products
 from annotator.index.searching import VectorIndex
 from annotator.index.snapshots import write_snapshot
 
@@ -193,3 +195,10 @@ for path in None, pathlib.Path(sys.argv[1]):
 assert "faiss" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program, snapshots[False]], check=True)
+
+
+def test_the_faiss_of_older_macs_gives_the_same_scores(monkeypatch):
+    runs, query = [VECTORS[:2500].astype(np.float16)], VECTORS[0].astype(np.float32)
+    [usual] = half_inner_products(runs, query)
+    monkeypatch.delattr(faiss.InvertedListScanner, "distances_to_codes")
+    np.testing.assert_allclose(next(half_inner_products(runs, query)), usual, atol=1e-4)

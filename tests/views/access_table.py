@@ -46,6 +46,7 @@ TABLE = {
         "POST": """
             upload change_photos keyword_choices album_choices settle_copies
             create_album rename_album delete_album share_album unshare save_search delete_search
+            edit_search
             teach review arrange_keyword
             api_list_photos api_tag_photos api_untag_photos api_answer_photos api_edit_photos
             api_trash_photos api_restore_photos api_list_keywords api_teach_keyword
@@ -53,9 +54,9 @@ TABLE = {
             api_add_to_album api_remove_from_album api_list_links api_list_searches
             api_settle_copies
         """,
-        "PATCH": "api_get_photo api_get_keyword api_get_album",
+        "PATCH": "api_get_photo api_get_keyword api_get_album api_edit_search",
         "DELETE": """
-            api_get_keyword api_remove_synonym api_get_album api_revoke_link api_delete_search
+            api_get_keyword api_remove_synonym api_get_album api_revoke_link api_edit_search
             api_get_upload
         """,
     },

@@ -7,6 +7,7 @@ from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from annotator.models import File, Job, Keyword, Library, Worker
+from annotator.queries.keywords.starter import uncompared
 from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
 
@@ -54,13 +55,14 @@ def backlog_of(library: Library) -> Backlog:
     seconds = (now - pace["since"]).total_seconds() if pace["count"] else 0
     jobs = Job.objects.filter(Q(library=library) | Q(kind=Job.Kind.ENCODER), state=Job.State.OPEN)
     stale = library.keywords.filter(staleness__gt=Keyword.Staleness.FRESH)
+    new_names = uncompared(library).filter(staleness=Keyword.Staleness.FRESH)
     # In the order that work flows, so that nothing slips between two counts.
     return Backlog(
         jobs=list(jobs.order_by("id")),
         files_to_read=library.files.filter(unread()).count(),
         photos_to_analyse=pending.waiting(library).count(),
         blocks_to_retag=library.stale_blocks.count(),
-        keywords_to_teach=stale.count() if encoder.is_ready() else 0,
+        keywords_to_teach=stale.count() + new_names.count() if encoder.is_ready() else 0,
         photos_per_second=pace["count"] / seconds if seconds > 3 else 0,
         workers=live_workers().count(),
         paused=library.paused,
