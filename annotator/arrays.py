@@ -20,5 +20,5 @@ FeatureArrays = Mapping[str, NDArray[Any]]
 ROWS_AT_ONCE = 512
 
 
-def batches(count: int) -> Iterator[slice]:
-    return (slice(start, start + ROWS_AT_ONCE) for start in range(0, count, ROWS_AT_ONCE))
+def batches(count: int, size: int = ROWS_AT_ONCE) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))

@@ -1,23 +1,18 @@
 """How good the tags, the search by description and the lessons are. No figure here is a time."""
 
-import csv
 import string
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from annotator.arrays import FeatureArrays, Floats, Mask
+from annotator.arrays import FeatureArrays, Mask
 from annotator.evaluation.corpus import corpus_of
 from annotator.evaluation.trials import training_examples
 from annotator.learning import measures
 from annotator.learning.base import Examples
-from annotator.learning.combined.ensemble import subset
 from annotator.learning.combined.model import Combined, CombinedSettings
-from annotator.learning.zero_shot import descriptions
 from annotator.learning.zero_shot.concepts import unit
-from annotator.learning.zero_shot.starter import Starter
 from annotator.tables import Table, read_table
 from benchmarks.figures import Figure
 from benchmarks.reviewing import review_figures
@@ -74,7 +69,7 @@ def tagging_figures(data: Corel) -> Iterator[Figure]:
     yield from figures("all tags", data.trial(examples), main | sure)
     order = random.permutation(len(examples.labels))
     for count, target in {0: "0.52", 5: "", 20: "", 60: "", 250: "0.55", 1000: ""}.items():
-        few = subset(examples, np.sort(order[:count]))
+        few = examples.subset(np.sort(order[:count]))
         yield from figures(f"{count} tagged photos", data.trial(few), {"mAP": target})
     kept = examples.labels * (random.random(examples.labels.shape) < 0.5)
     half = data.trial(replace(examples, labels=kept, tagged=kept.any(axis=1)))
@@ -94,7 +89,7 @@ def random_keyword_figure(data: Corel) -> Figure:
     """Adds words given at random to bursts of three frames, each word to 1% to 50% of them."""
     random = np.random.default_rng(0)
     frames = np.repeat(np.arange(0, len(data.examples.labels), 3), 3)
-    bursts = subset(data.examples, frames)
+    bursts = data.examples.subset(frames)
     shaken = bursts.features["embedding"] + random.normal(0, 0.005, (len(frames), 768))
     shares = np.geomspace(0.01, 0.5, 100)
     extra = (random.random((len(data.examples.labels), len(shares))) < shares)[frames]
@@ -111,38 +106,10 @@ def random_keyword_figure(data: Corel) -> Figure:
     return Figure("Of 100 keywords given to random bursts: predicted", predicted, "", None, "0")
 
 
-def description_figures(step: int) -> Iterator[Figure]:
-    source, starter = feature_source(), Starter()
-    rows = read_table(labels("coco1k")).rows[::step]
-    with labels("coco1k").open(encoding="utf-8", newline="") as file:
-        table = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))[::step]
-    photos = source.features(rows, ["embedding"])["embedding"].astype(np.float32)
-
-    def search(texts: list[str]) -> Any:
-        queries: Floats = source.encoder.embed_texts(texts)
-        found = np.stack([descriptions.relevance(query, photos, starter) for query in queries], 1)
-        return found * (found >= descriptions.MATCH)
-
-    captions = search([row["caption"] for row in table])
-    first = (captions.argmax(axis=0) == np.arange(len(rows))) & (captions.diagonal() > 0)
-    words = sorted({word for row in rows for word in row.keywords})
-    truth = np.array([[word in row.keywords for word in words] for row in rows])
-    matches = search(words) > 0
-    for case, part in (("whole", slice(None)), ("second half", slice(len(rows) // 2, None))):
-        f1 = measures.f_score(*measures.precision_recall(truth[part], matches[part])).mean()
-        yield Figure(
-            f"coco1k, {case}: right photo first", 100 * first[part].mean(), "%", None, "59"
-        )
-        yield Figure(f"coco1k, {case}: mean F1 of the labels' results", f1, "", None, "0.63")
-    answered = search(nonsense(100)).any(axis=0).sum()
-    yield Figure("coco1k: of 100 nonsense queries, those with a result", answered, "")
-
-
 def run(quick: bool) -> list[Figure]:
     data = corel(step=23 if quick else 1)
     return [
         *tagging_figures(data),
         random_keyword_figure(data),
-        *description_figures(step=20 if quick else 1),
         *review_figures(data.examples, data.test["embedding"], data.truth),
     ]

@@ -10,8 +10,7 @@ from annotator.learning.combined import lessons
 from annotator.learning.measures import average_precision
 from benchmarks.figures import Figure
 
-# Twenty keywords have too few test photos to tell the orders apart, so the commoner half follows.
-FIRST, PAGES, PAGE = 20, 3, 10
+PAGES, PAGE = 3, 10
 # The library suggests nothing below this confidence.
 LEAST_SUGGESTED = 0.02
 
@@ -21,26 +20,21 @@ Order = Callable[[Floats, Floats, int], Rows]
 def reviewed(
     text: Floats, library: Floats, truth: Mask, order: Order, pages: int
 ) -> lessons.Lesson:
-    background = np.random.default_rng(0).permutation(len(library))[:1000]
-
-    def lesson(asked: Rows) -> lessons.Lesson:
-        answers, others = np.where(truth[asked], GIVEN, REJECTED), np.setdiff1d(background, asked)
-        return lessons.teach(text, library[asked], answers, None, library[others], None)
-
-    asked = np.zeros(0, np.intp)
+    labels, untagged = np.zeros((len(library), 1), np.int8), np.zeros(len(library), bool)
+    examples = Examples({"embedding": library}, labels, ["word"], untagged, text[None])
     for _ in range(pages):
-        confidence = lesson(asked).confidence(library, None)
-        offered = np.setdiff1d(np.flatnonzero(confidence >= LEAST_SUGGESTED), asked)
-        asked = np.append(asked, offered[order(confidence[offered], library[offered], PAGE)])
-    return lesson(asked)
+        confidence = lessons.teach(examples).confidence(library, None)
+        offered = np.flatnonzero((confidence >= LEAST_SUGGESTED) & (labels[:, 0] == 0))
+        asked = offered[order(confidence[offered], library[offered], PAGE)]
+        labels[asked, 0] = np.where(truth[asked], GIVEN, REJECTED)
+    return lessons.teach(examples)
 
 
 def review_figures(examples: Examples, test: Floats, truth: Mask) -> Iterator[Figure]:
     assert examples.texts is not None
     random, given = np.random.default_rng(0), examples.labels == GIVEN
     library = examples.features["embedding"].astype(np.float32)
-    commoner = np.argsort(-given.sum(axis=0), kind="stable")[: len(examples.words) // 2]
-    words = random.permutation(commoner)
+    words = np.argsort(-given.sum(axis=0), kind="stable")[: len(examples.words) // 2]
     cases: dict[str, tuple[Order, int]] = {
         "before any answer": (lessons.review_order, 0),
         "30 answers in random order": (lambda c, _, n: random.permutation(len(c))[:n], PAGES),
@@ -50,6 +44,5 @@ def review_figures(examples: Examples, test: Floats, truth: Mask) -> Iterator[Fi
     for case, (order, pages) in cases.items():
         taught = (reviewed(examples.texts[w], library, given[:, w], order, pages) for w in words)
         scores = np.stack([lesson.confidence(test, None) for lesson in taught], axis=1)
-        precisions = average_precision(truth[:, words], scores)
-        for part in (precisions[:FIRST], precisions):
-            yield Figure(f"Review of {len(part)} keywords, {case}: mAP", np.nanmean(part), "")
+        mean = np.nanmean(average_precision(truth[:, words], scores))
+        yield Figure(f"Review of {len(words)} keywords, {case}: mAP", mean, "")

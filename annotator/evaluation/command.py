@@ -15,8 +15,7 @@ from annotator.evaluation.features import FeatureSource
 from annotator.evaluation.sheets import as_text
 from annotator.evaluation.trials import Trial
 from annotator.learning import methods
-from annotator.tables import read_table
-from annotator.vision.kinds import KINDS
+from annotator.tables import add_encoding_option, read_table
 
 
 def method_options() -> dict[str, list[tuple[str, methods.Option]]]:
@@ -45,6 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--best", nargs="+", type=int, default=[20, 60], metavar="N", help="Score the best N words."
     )
     add("--seed", type=int, default=0, help="For the 70/30 split of a table without one.")
+    add_encoding_option(parser)
     group = parser.add_argument_group("options of the methods")
     for name, takers in method_options().items():
         option = takers[-1][1]
@@ -90,12 +90,13 @@ def run(options: Mapping[str, Any], cache: Path, encoder_source: str) -> None:
         check_report_path(report)
     if min(options["best"]) < 1:
         raise ValueError("--best takes numbers of words, from 1 up.")
-    corpus = corpus_of(read_table(table), options["seed"], notify)
+    corpus = corpus_of(read_table(table, options["encoding"]), options["seed"], notify)
     source = FeatureSource(cache, encoder_source, ProgressLines())
-    texts = None
-    if method == "combined" and any(KINDS[kind].uses_encoder for kind in annotator.needs):
+    texts, rows = None, corpus.rows
+    if method == "combined":
+        rows = [*rows, *corpus.untagged]
         texts = source.keyword_embeddings(corpus.words[: corpus.training_words])
-    features = source.features(corpus.rows, annotator.needs)
+    features = source.features(rows, annotator.needs)
     trial = Trial(corpus, annotator, features, texts, source.progress)
     results = {
         "method": method,

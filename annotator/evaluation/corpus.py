@@ -25,6 +25,8 @@ class Corpus:
     labels: Mask
     training_photos: int
     training_words: int
+    # The rows without keywords, which are neither learned from nor scored.
+    untagged: Sequence[Row] = ()
 
     @property
     def training_labels(self) -> Mask:
@@ -84,8 +86,9 @@ def corpus_of(table: Table, seed: int, notify: Callable[[str], None]) -> Corpus:
         notify(f"row {table.header_line}: the unknown column {name!r} is ignored.")
     refuse([(row, cause) for row in table.rows if (cause := problem_with(row))])
     rows = merged(table.rows)
-    if untagged := [f"row {row.line}" for row in rows if not row.keywords]:
-        notify(f"Left out for having no keywords: {listed(untagged, ', ')}.")
+    if untagged := [row for row in rows if not row.keywords]:
+        lines = [f"row {row.line}" for row in untagged]
+        notify(f"Left out for having no keywords: {listed(lines, ', ')}.")
     train, test = divided([row for row in rows if row.keywords], seed)
     spellings = {fold(name): name for row in reversed(train + test) for name in row.keywords}
     trained = {fold(name) for row in train for name in row.keywords}
@@ -95,4 +98,4 @@ def corpus_of(table: Table, seed: int, notify: Callable[[str], None]) -> Corpus:
     for photo, row in enumerate(train + test):
         labels[photo, [columns[fold(name)] for name in row.keywords]] = True
     words = [spellings[word] for word in order]
-    return Corpus(train + test, words, labels, len(train), len(trained))
+    return Corpus(train + test, words, labels, len(train), len(trained), untagged)

@@ -16,11 +16,14 @@ from annotator.progress import Progress, no_progress
 def training_examples(
     corpus: Corpus, features: FeatureArrays, texts: Floats | None = None
 ) -> Examples:
+    """With the names' `texts`, all the other photos of `features` are there too, untagged."""
+    tagged = corpus.training_photos
+    count = tagged if texts is None else len(features["embedding"])
     return Examples(
-        {kind: array[: corpus.training_photos] for kind, array in features.items()},
-        corpus.training_labels.astype(np.int8),
+        {kind: array[:count] for kind, array in features.items()},
+        np.pad(corpus.training_labels.astype(np.int8), ((0, count - tagged), (0, 0))),
         corpus.words[: corpus.training_words],
-        np.ones(corpus.training_photos, bool),
+        np.arange(count) < tagged,
         texts,
     )
 
@@ -38,7 +41,8 @@ class Trial:
         # Only what it asks for, so that a result does not depend on what else was computed.
         features = {kind: self.features[kind] for kind in annotator.needs}
         annotator.fit(training_examples(corpus, features, self.texts), self.progress)
-        scores = annotator.score({k: v[corpus.training_photos :] for k, v in features.items()})
+        test = slice(corpus.training_photos, len(corpus.rows))
+        scores = annotator.score({kind: values[test] for kind, values in features.items()})
         # Words that only test photos have are never predicted, and still count against recall.
         unseen = ((0, 0), (0, len(corpus.words) - corpus.training_words))
         self.scores = np.pad(scores, unseen, constant_values=-np.inf)

@@ -1,12 +1,12 @@
 """Which examples an annotator learns from, and what they say."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotator.arrays import FeatureArrays, Mask, Rows
-from annotator.learning.base import GIVEN, UNSAID, CannotLearn, Examples
+from annotator.learning.base import GIVEN, CannotLearn, Examples
 from annotator.learning.bursts import burst_groups
 
 # Leave-one-out is quadratic in this, and scoring linear.
@@ -40,28 +40,22 @@ class Evidence:
     features: FeatureArrays
     labels: NDArray[np.int8]
     tagged: Mask
+    # Where the presence or absence of a word is evidence.
+    known: Mask
     groups: NDArray[np.integer]
 
     @classmethod
     def of(cls, examples: Examples, kinds: tuple[str, ...]) -> "Evidence":
         rows = reference_rows(examples)
         wanted = {*kinds, "embedding", "blobs"} & set(examples.features)
-        features = {kind: examples.features[kind][rows] for kind in wanted}
-        labels, tagged = examples.labels[rows], examples.tagged[rows]
-        if examples.groups is not None:
-            return cls(rows, features, labels, tagged, examples.groups[rows])
-        taken = None if examples.taken is None else examples.taken[rows]
-        groups = burst_groups(Examples(features, labels, examples.words, tagged, taken=taken))
-        return cls(rows, features, labels, tagged, groups)
+        features = {kind: examples.features[kind] for kind in wanted}
+        some = replace(examples, features=features).subset(rows)
+        groups = burst_groups(some) if some.groups is None else some.groups
+        return cls(rows, some.features, some.labels, some.tagged, some.known, groups)
 
     @property
     def given(self) -> Mask:
         return np.asarray(self.labels == GIVEN)
-
-    @property
-    def known(self) -> Mask:
-        """Where the presence or absence of a word is evidence."""
-        return np.asarray(self.tagged[:, None] | (self.labels != UNSAID))
 
     def folds(self, count: int) -> Rows:
         """A fold for each photo; a burst stays together."""

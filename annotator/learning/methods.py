@@ -31,7 +31,7 @@ CLASSES: dict[str, tuple[str, str, dict[str, str]]] = {
     "prior": ("prior:Prior", "settings:Settings", {}),
 }
 METHODS = tuple(CLASSES)
-FORMAT = 1
+FORMAT = 2
 SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -125,7 +125,14 @@ def load(source: bytes | Path) -> Annotator:
     try:
         arrays = read_archive(source)
         header, state = json.loads(str(arrays["header"])), unnested("state", arrays)
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        ValueError,
+        KeyError,
+        EOFError,
+        FileNotFoundError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise UnreadableModel("The model file is damaged. Retrain to replace it.") from error
     if header["format"] > FORMAT:
         raise UnreadableModel("The model is from a later Tagkin. Upgrade, or retrain.")

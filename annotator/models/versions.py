@@ -17,10 +17,12 @@ class ModelVersion(models.Model):
     # The keyword of each of its columns, and the slot (int32) of each of its examples.
     keyword_ids = models.JSONField()
     example_slots = models.BinaryField()
-    # On held-out photos: {map, precision, recall, f1, photos}, and `previous_map` and
-    # `comparable_map` for the then active version and this one on the same photos and keywords.
+    # On held-out photos: {map, precision, recall, f1, photos}, None where not measured; and
+    # `previous_map` and `comparable_map` for the then active version and this one on the same
+    # photos and keywords. `sample` counts the photos that it saw of the library at large.
     scores = models.JSONField(default=dict)
-    # Keyword id to {examples, average_precision, precision, recall, learnable}.
+    # Keyword id to {examples, held_out, judged, average_precision, precision, recall, learnable,
+    # independent}.
     keyword_scores = models.JSONField(default=dict)
 
     class Meta:

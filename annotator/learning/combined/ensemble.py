@@ -7,16 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from annotator.arrays import Arrays, FeatureArrays, Floats, Mask, Rows
+from annotator.arrays import Arrays, FeatureArrays, Floats, Mask
 from annotator.learning.base import GIVEN, Annotator, Examples, nested, unnested
 from annotator.learning.bursts import burst_groups
 from annotator.learning.combined.blending import Blend, fit_blend
 from annotator.learning.combined.head import Head, fit_head, landmark_count
-from annotator.learning.combined.significance import beats_chance, ranks_among
 from annotator.learning.dimatex.model import Dimatex
 from annotator.learning.evidence import reference_rows
 from annotator.learning.patsi.multipatsi import MultiPatsi
 from annotator.learning.settings import DimatexSettings, MultiPatsiSettings
+from annotator.learning.significance import beats_chance, ranks_among
 from annotator.learning.zero_shot.concepts import sigmoid
 from annotator.progress import Progress
 
@@ -25,17 +25,6 @@ FURTHER, BATCH = 30_000, 4000
 # A photo with this cosine to a tagged one is like it, whatever the others are.
 FAMILIAR = 0.8
 ARRAYS = ("frequency", "name_weights", "familiar")
-
-
-def subset(examples: Examples, rows: Rows) -> Examples:
-    return replace(
-        examples,
-        features={kind: values[rows] for kind, values in examples.features.items()},
-        labels=examples.labels[rows],
-        tagged=examples.tagged[rows],
-        taken=None if examples.taken is None else examples.taken[rows],
-        groups=None if examples.groups is None else examples.groups[rows],
-    )
 
 
 class Ensemble:
@@ -56,15 +45,17 @@ class Ensemble:
         self.rows = reference_rows(examples)
         rest = np.setdiff1d(np.arange(len(examples.labels)), self.rows)
         rest = np.random.default_rng(0).permutation(rest)[:FURTHER]
-        used = subset(examples, np.concatenate([self.rows, rest]))
+        used = examples.subset(np.concatenate([self.rows, rest]))
         groups = burst_groups(used) if used.groups is None else used.groups
         self.groups, rest_groups = np.split(groups, [len(self.rows)])
-        references = replace(subset(examples, self.rows), groups=self.groups)
+        references = replace(examples.subset(self.rows), groups=self.groups)
         embeddings = references.features["embedding"].astype(np.float32)
         given, named = references.labels == GIVEN, names(embeddings)
+        everywhere = examples.known
+        known, self.judged = everywhere[self.rows], everywhere.sum(axis=0)
         totals = (examples.labels == GIVEN).sum(axis=0)
-        self.frequency = ((totals + 0.5) / (len(examples.labels) + 30)).astype(np.float32)
-        self.name_weights = _name_weights(sigmoid(named), given)
+        self.frequency = ((totals + 0.5) / (self.judged + 30)).astype(np.float32)
+        self.name_weights = _name_weights(sigmoid(named) * known, given)
 
         def further() -> Iterator[tuple[Floats, Floats]]:
             # A reference's burst mates would give its held-out score away.
@@ -73,10 +64,12 @@ class Ensemble:
                 progress(0.1 + 0.2 * start / len(rows), "Learning from the tagged photos")
                 batch = rows[start : start + BATCH]
                 more = examples.features["embedding"][batch].astype(np.float32)
-                yield more, (examples.labels[batch] == GIVEN) - self.explained(names(more))
+                unexplained = (examples.labels[batch] == GIVEN) - self.explained(names(more))
+                yield more, unexplained * everywhere[batch]
 
         progress(0.1, "Learning from the tagged photos")
-        targets = given - self.explained(named)
+        # Where a word's absence is no evidence, the head has nothing to add to its name.
+        targets = (given - self.explained(named)) * known
         landmarks = reference_rows(references, landmark_count(len(given)))
         self.head, residual, nearest = fit_head(
             embeddings, targets, self.groups, landmarks, further()
@@ -95,23 +88,23 @@ class Ensemble:
         counts = given.sum(axis=0)
         # References are chosen so that rare words keep their photos, which overstates those words.
         weights = totals / np.maximum(counts, 1) * len(given) / len(examples.labels)
-        self.tested = contrasted = (counts > 0) & (counts < len(given))
-        self.blend = fit_blend(inputs, given, np.broadcast_to(contrasted, given.shape), weights)
+        contrasted = (counts > 0) & (counts < known.sum(axis=0))
+        self.blend = fit_blend(inputs, given, known & contrasted, weights)
         self.learnable = contrasted.copy()
         shared = self.blend.logits(inputs, shared=True)
         for word in np.flatnonzero(contrasted):
-            tags = given[:, word]
-            ranks = ranks_among(shared[tags, word], shared[~tags, word])
-            self.learnable[word] = beats_chance(ranks, self.groups[tags], (~tags).sum(), many=True)
+            tags, others = given[:, word], known[:, word] & ~given[:, word]
+            ranks = ranks_among(shared[tags, word], shared[others, word])
+            self.learnable[word] = beats_chance(ranks, self.groups[tags], others.sum())
         return self.blend.true_logits(inputs)
 
-    def logits(self, features: FeatureArrays, embeddings: Floats, named: Floats) -> Floats:
-        residual, nearest = self.head.predict(embeddings)
+    def logits(self, features: FeatureArrays, named: Floats, otherwise: Floats) -> Floats:
+        """The tagged photos say nothing of a photo unlike them all: it gets at most `otherwise`."""
+        residual, nearest = self.head.predict(features["embedding"].astype(np.float32))
         votes = {name: member.score(features) for name, member in self.members.items()}
         logits = self.blend.true_logits(self.inputs(named, residual, votes))
-        # The tagged photos say nothing of a photo unlike them all; its names must agree.
         strange = sigmoid((self.familiar - 0.02 - nearest) / 0.015)[:, None]
-        return np.asarray(logits - strange * np.maximum(logits - named, 0), np.float32)
+        return np.asarray(logits - strange * np.maximum(logits - otherwise, 0), np.float32)
 
     def explained(self, named: Floats) -> Floats:
         """The part of the tags that the names account for, which the head need not learn."""

@@ -1,4 +1,4 @@
-"""Teaching one keyword from a few answers, in milliseconds and with no retraining."""
+"""Teaching one keyword from a few answers, in a moment and with no retraining."""
 
 import io
 from dataclasses import dataclass
@@ -8,12 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.arrays import Floats, Mask, Rows
-from annotator.learning.base import GIVEN
-from annotator.learning.combined.corrections import UNSTORED, Correction, Sample, correct
+from annotator.learning.base import GIVEN, UNSAID, Examples
+from annotator.learning.combined import few_shot
+from annotator.learning.combined.background import sample_of
+from annotator.learning.combined.corrections import Sample, anchors_in, correct
+from annotator.learning.combined.linear import Linear
+from annotator.learning.combined.model import Combined
 from annotator.learning.zero_shot.concepts import concepts, logit, sigmoid, unit
 
-FORMAT = 1
-SHOWN = 0.45
+FORMAT = 2
+# The highest logit that is too low for the library to store.
+UNSTORED = -4.0
 # A suggestion is worth c (SURE - c), and less if within NOVEL of an earlier one by cosine.
 SURE, NOVEL = 1.05, 0.08
 
@@ -24,30 +29,37 @@ class Lesson:
 
     text: Floats
     from_name: bool
-    correction: Correction
+    # As in Linear and few_shot.Learned, for the one word. Format 1 has neither of the last two.
+    weights: Floats
+    bias: float
+    trust: float
+    learnable: bool = True
+    visible: float = 1.0
+    ceiling: float = 1.0
 
-    @property
-    def learnable(self) -> bool:
-        return self.correction.learnable
+    @classmethod
+    def of(cls, text: Floats, from_name: bool, linear: Linear, *limits: Any) -> Self:
+        bias, trust = linear.bias.item(), linear.trust.item()
+        return cls(text, from_name, linear.weights[0], bias, trust, *limits)
 
     @property
     def direction(self) -> Floats:
         """Photos with a high inner product with it are the likely ones."""
-        named = self.correction.trust * concepts().direction(self.text)
+        named = self.trust * concepts().direction(self.text)
         # What a model believes need have nothing to do with the name.
-        return unit(self.correction.weights + named * (1 if self.from_name else 0.2))
+        return unit(self.weights + named * (1 if self.from_name else 0.2))
 
     def confidence(self, embeddings: NDArray[Any], base: Floats | None) -> Floats:
         photos = _sample(self.text, embeddings, None if self.from_name else base)
-        return sigmoid(self.correction.logits(photos)) * np.float32(self.learnable)
+        logits = photos.embeddings @ self.weights + self.trust * photos.priors + self.bias
+        return few_shot.confidence(logits, self.visible * self.learnable, self.ceiling)
 
     def choose(self, confidence: Floats) -> Mask:
-        return confidence >= SHOWN
+        return confidence >= few_shot.SHOWN
 
     def to_bytes(self) -> bytes:
         stored = io.BytesIO()
-        own: dict[str, Any] = {"format": FORMAT, "text": self.text, "from_name": self.from_name}
-        np.savez(stored, **own, **vars(self.correction))
+        np.savez(stored, format=FORMAT, **vars(self))
         return stored.getvalue()
 
     @classmethod
@@ -56,27 +68,31 @@ class Lesson:
             values = {name: value if value.ndim else value.item() for name, value in stored.items()}
         if values.pop("format") > FORMAT:
             raise ValueError("The keyword was taught by a later Tagkin. Upgrade, or retrain.")
-        return cls(values.pop("text"), values.pop("from_name"), Correction(**values))
+        return cls(**values)
 
 
-def teach(
-    text: Floats,
-    embeddings: NDArray[Any],
-    answers: NDArray[np.integer],
-    base: Floats | None,
-    background: NDArray[Any],
-    background_base: Floats | None,
-    taken: NDArray[np.float64] | None = None,
-) -> Lesson:
-    """`answers` are GIVEN or REJECTED; `background` is other photos of the library.
+def teach(examples: Examples) -> Lesson:
+    """The examples' one word, on photos none of which counts as tagged.
 
-    `base` is the confidence that a model gave each photo, 0 where too low to store, and None if no
-    model knows the keyword. `taken` helps to find bursts among the answers.
+    It is what a retraining learns of a word that the others have no say in: the same model.
     """
-    text, from_name = np.asarray(text, np.float32), base is None
-    answered, others = _sample(text, embeddings, base), _sample(text, background, background_base)
-    given = np.asarray(answers) == GIVEN
-    return Lesson(text, from_name, correct(answered, given, others, from_name, taken))
+    model = Combined().fit(examples)
+    linear = model.corrections.after(model.linear) if len(model.corrected) else model.linear
+    limits = model.learnable.item(), model.visible.item(), model.ceiling.item()
+    return Lesson.of(model.texts[0], True, linear, *limits)
+
+
+def amend(examples: Examples, base: Floats) -> Lesson:
+    """Corrects the confidence that a model gave each photo, 0 where it was too low to store."""
+    assert examples.texts is not None
+    text, labels, photos = examples.texts[0], examples.labels[:, 0], examples.features["embedding"]
+    answers, anchors = np.flatnonzero(labels), anchors_in(sample_of(examples))
+    answered, others = (
+        _sample(text, photos[rows], base[rows])
+        for rows in (answers, anchors[labels[anchors] == UNSAID])
+    )
+    taken = None if examples.taken is None else examples.taken[answers]
+    return Lesson.of(text, False, correct(answered, labels[answers] == GIVEN, taken, others))
 
 
 def review_order(confidence: Floats, embeddings: NDArray[Any], count: int) -> Rows:

@@ -1,22 +1,32 @@
-"""The default annotator: keywords' names, what the tagged photos teach, and review answers."""
+"""The default annotator.
 
-from dataclasses import dataclass
-from typing import Any, Self
+Each keyword is first learned from its name, its examples and the untagged photos. The ensemble
+takes over as far as there are tagged photos to fit it on. Review answers then correct the result.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from annotator.arrays import Arrays, FeatureArrays, Floats, Mask
+from annotator.arrays import Arrays, FeatureArrays, Floats, Mask, Rows, batches
 from annotator.learning.base import GIVEN, Annotator, CannotLearn, Examples, nested, unnested
-from annotator.learning.combined.corrections import UNKNOWN, Sample, correct
-from annotator.learning.combined.ensemble import Ensemble, subset
-from annotator.learning.combined.lessons import SHOWN
-from annotator.learning.combined.reviewed import Reviewed
+from annotator.learning.combined import corrections, few_shot
+from annotator.learning.combined.background import background_of, sample_of
+from annotator.learning.combined.cues import name_logits
+from annotator.learning.combined.ensemble import Ensemble
+from annotator.learning.combined.linear import Linear
+from annotator.learning.combined.rivals import Rivals
+from annotator.learning.combined.said import Said
 from annotator.learning.settings import Settings, setting
-from annotator.learning.zero_shot.concepts import concepts, sigmoid
 from annotator.progress import Progress, no_progress
 
 BATCH = 1024
+# The ensemble's tables are dense, so it learns only the first words. Put the commonest first.
+ENSEMBLE_WORDS = 2000
+# The ensemble has half the say with this many examples of a word, or this many tagged photos.
+HALF_AT_EXAMPLES, HALF_AT_PHOTOS = 40, 1000
 # A word that cannot be learned still ranks photos, but comes last on each.
 UNLEARNED = 1e-6
 ARRAYS = (
@@ -24,26 +34,27 @@ ARRAYS = (
     "held_out_scores",
     "learnable",
     "texts",
-    "from_tags",
-    "taught",
-    "taught_weights",
-    "bias",
-    "trust",
+    "reliance",
+    "visible",
+    "ceiling",
+    "corrected",
 )
+PARTS = ("name", "likeness", "head", "patsi", "dimatex")
 
 
 @dataclass(frozen=True)
 class CombinedSettings(Settings):
     parts: tuple[str, ...] = setting(
-        ("name", "head", "patsi", "dimatex"),
+        PARTS,
         "Parts",
-        "The keyword's name, a head learned on embeddings, multiPATSI's votes and DIMATEX.",
-        choices=("name", "head", "patsi", "dimatex"),
+        "The keyword's name, likeness to its examples, a head learned on embeddings, "
+        "multiPATSI's votes and DIMATEX.",
+        choices=PARTS,
     )
     threshold: float = setting(
         0.25,
         "Threshold",
-        "The confidence a keyword needs to be shown; 0.45 or more if no tagged photo taught it.",
+        f"The confidence a keyword needs to be shown; {few_shot.SHOWN} if it has few examples.",
         between=(0.02, 1),
     )
 
@@ -53,6 +64,10 @@ class Combined(Annotator):
 
     settings: CombinedSettings
     ensemble: Ensemble | None
+    # (words,) in 0..1: the ensemble's share of each word's logit.
+    reliance: Floats
+    # The words that `corrections` has a row for.
+    corrected: Rows
 
     def __init__(self, settings: CombinedSettings | None = None) -> None:
         self.settings, self.ensemble = settings or CombinedSettings(), None
@@ -61,117 +76,173 @@ class Combined(Annotator):
     def needs(self) -> tuple[str, ...]:
         return "embedding", "look", "blobs"
 
+    @property
+    def independent(self) -> Mask:
+        return np.asarray((self.reliance < 0.5) & (self.rivals.counts < 1) | (self.visible < 0.5))
+
     def members(self) -> list[Annotator]:
         return list(self.ensemble.members.values()) if self.ensemble else []
 
     def fit(self, examples: Examples, progress: Progress = no_progress) -> Self:
         if examples.texts is None or "embedding" not in examples.features:
             raise CannotLearn("The combined method needs the encoder, which is not available.")
-        count = len(examples.words)
-        if not count:
+        if not len(examples.words):
             raise CannotLearn("There are no keywords yet. Tag a few photos first.")
-        self.texts = examples.texts.astype(np.float32)
-        self.ensemble, self.held_out_rows = None, np.zeros(0, np.intp)
-        self.from_tags, tested = np.zeros((2, count), bool)
-        held_out = np.zeros((0, count), np.float32)
-        tagged = np.flatnonzero(examples.tagged)
-        if (examples.labels[tagged] == GIVEN).any():
-            progress(0.0, "Finding bursts")
-            self.ensemble = ensemble = Ensemble(self.settings.parts)
-            held_out = ensemble.fit(subset(examples, tagged), self.names, progress)
-            self.held_out_rows, tested = tagged[ensemble.rows], ensemble.tested
-            self.from_tags = ensemble.learnable
-        reviewed = Reviewed(examples, self.held_out_rows, self.from_tags)
-        # A word that failed its test gets another chance only from review.
-        failed = tested & ~self.from_tags & ~reviewed.is_reviewed
-        self.from_tags, self.learnable = self.from_tags | failed, ~failed
-        self.taught = np.flatnonzero(
-            reviewed.is_reviewed | (~self.from_tags & examples.labels.any(axis=0))
+        progress(0.0, "Comparing the examples with the other photos")
+        self.texts, sample = examples.texts.astype(np.float32), sample_of(examples)
+        said = Said.of(examples, sample)
+        background = background_of(examples.features["embedding"][sample])
+        learned = few_shot.learn(
+            said, background, self.used_texts(), "likeness" in self.settings.parts
         )
-        references = examples.features["embedding"][self.held_out_rows].astype(np.float32)
-        held_out = np.where(self.from_tags, held_out, self.names(references))
-        self.learn_answers(examples, reviewed, Sample(references, held_out), progress)
-        self.held_out_scores = self.scores_of(held_out)
+        self.linear, self.rivals = learned.linear, learned.rivals
+        ensemble_logits = self.fit_ensemble(examples, said.counts, progress)
+        # What the ensemble has learned passed a test of its own.
+        self.visible = learned.visible + (1 - learned.visible) * self.reliance
+        self.ceiling = learned.ceiling + (1 - learned.ceiling) * self.reliance
+        self.learnable = learned.learnable | (self.reliance > 0.5)
+
+        def held_out(rows: Rows, columns: Rows | slice = slice(None)) -> Floats:
+            """The logits of these examples, without what their own bursts taught."""
+            parts = []
+            for batch in batches(len(rows), BATCH):
+                some = rows[batch]
+                features = {kind: values[some] for kind, values in examples.features.items()}
+                photos = features["embedding"].astype(np.float32)
+                named = self.names(photos)
+                logits = self.linear.logits(photos, named)
+                words, places = said.pairs[0], said.rows[said.pairs[1]]
+                inside = np.isin(places, some)
+                logits[some.searchsorted(places[inside]), words[inside]] = learned.held_out[inside]
+                logits = self.rivals.compete(logits)
+                if self.ensemble:
+                    fitted = np.isin(some, self.held_out_rows)
+                    others = {kind: values[~fitted] for kind, values in features.items()}
+                    votes = np.empty((len(some), ensemble_logits.shape[1]), np.float32)
+                    votes[fitted] = ensemble_logits[self.held_out_rows.searchsorted(some[fitted])]
+                    if not fitted.all():
+                        votes[~fitted] = self.votes(others, named[~fitted], logits[~fitted])
+                    self.mix(logits, votes)
+                parts.append(logits[:, columns])
+            return np.vstack(parts or [np.zeros((0, len(self.texts)), np.float32)[:, columns]])
+
+        self.corrected, self.corrections = corrections.of_answers(
+            examples, sample, self.reliance > 0.5, held_out, progress
+        )
+        self.held_out_scores = scores = held_out(self.held_out_rows)
+        for batch in batches(len(scores), BATCH):
+            rows, logits = self.held_out_rows[batch], scores[batch]
+            before = logits[:, self.corrected]
+            after = self.corrections.logits(examples.features["embedding"][rows], before)
+            # A correction may have been fitted to the photos that have a label.
+            logits[:, self.corrected] = np.where(
+                examples.labels[rows][:, self.corrected], before, after
+            )
+            scores[batch] = self.scores_of(logits)
         return self
 
-    def learn_answers(
-        self, examples: Examples, reviewed: Reviewed, held_out: Sample, progress: Progress
-    ) -> None:
-        """Fits the taught words' corrections, and applies them to the bursts they have not seen."""
-        self.taught_weights = np.zeros((len(self.taught), self.texts.shape[1]), np.float32)
-        self.bias, self.trust = np.zeros((2, len(self.taught)), np.float32)
-        if not len(self.taught):
-            return
-        asked = [reviewed.answers(word) for word in self.taught.tolist()]
-        rows = np.unique(np.concatenate([reviewed.background, *asked]))
-        features = subset(examples, rows).features
-        embeddings, priors = features["embedding"].astype(np.float32), self.prior_logits(features)
-        _, here, there = np.intersect1d(rows, self.held_out_rows, return_indices=True)
-        priors[here] = held_out.priors[there]
-        groups = self.ensemble.groups if self.ensemble else self.held_out_rows
-        for number, (word, answers) in enumerate(zip(self.taught.tolist(), asked, strict=True)):
-            progress(0.9 + 0.1 * number / len(self.taught), "Learning from review answers")
-            places = (np.searchsorted(rows, part) for part in (answers, reviewed.others(word)))
-            answered, others = (Sample(embeddings[at], priors[at, word]) for at in places)
-            given = examples.labels[answers, word] == GIVEN
-            taken = None if examples.taken is None else examples.taken[answers]
-            result = correct(answered, given, others, not self.from_tags[word], taken)
-            self.learnable[word], self.taught_weights[number] = result.learnable, result.weights
-            self.bias[number], self.trust[number] = result.bias, result.trust
-            unseen = ~np.isin(groups, groups[np.isin(self.held_out_rows, answers)])
-            corrected = result.logits(Sample(held_out.embeddings, held_out.priors[:, word]))
-            held_out.priors[unseen, word] = corrected[unseen]
-
-    def names(self, embeddings: NDArray[Any]) -> Floats:
-        if "name" not in self.settings.parts:
-            return np.full((len(embeddings), len(self.texts)), UNKNOWN, np.float32)
-        return concepts().logits(self.texts, embeddings)
-
-    def prior_logits(self, features: FeatureArrays) -> Floats:
-        """The logits before the lessons."""
-        logits = np.empty((len(features["embedding"]), len(self.texts)), np.float32)
-        for start in range(0, len(logits), BATCH):
-            rows = slice(start, start + BATCH)
-            batch = {kind: values[rows] for kind, values in features.items()}
-            embeddings = batch["embedding"].astype(np.float32)
-            logits[rows] = named = self.names(embeddings)
-            if self.ensemble:
-                learned = self.ensemble.logits(batch, embeddings, named)
-                np.copyto(logits[rows], learned, where=self.from_tags)
+    def fit_ensemble(self, examples: Examples, counts: Floats, progress: Progress) -> Floats:
+        """Returns the logits that it gives `held_out_rows`."""
+        self.ensemble, self.held_out_rows = None, np.zeros(0, np.intp)
+        self.reliance, words = np.zeros(len(counts), np.float32), slice(ENSEMBLE_WORDS)
+        tagged = replace(examples, sample=None).subset(
+            rows := np.flatnonzero(examples.tagged), words
+        )
+        if not (tagged.labels == GIVEN).any():
+            return np.zeros((0, 0), np.float32)
+        self.ensemble = ensemble = Ensemble(self.settings.parts)
+        logits = ensemble.fit(tagged, partial(self.names, words=words), progress)
+        self.held_out_rows = rows[ensemble.rows]
+        odds = (counts[words] / HALF_AT_EXAMPLES) ** 2 + (ensemble.judged / HALF_AT_PHOTOS) ** 2
+        # It takes photos on which a word is not known for photos without it, and a kind that
+        # nobody has tagged for the nearest that someone has.
+        odds *= (ensemble.judged / len(rows)) ** 2 / (1 + self.rivals.counts[words])
+        share = odds / (1 + odds) if "likeness" in self.settings.parts else 1
+        self.reliance[words] = share * ensemble.learnable
         return logits
 
+    def used_texts(self, words: slice = slice(None)) -> Floats | None:
+        return self.texts[words] if "name" in self.settings.parts else None
+
+    def names(self, embeddings: Floats, words: slice = slice(None)) -> Floats:
+        return name_logits(self.used_texts(words), embeddings, len(self.texts[words]))
+
+    def votes(self, features: FeatureArrays, named: Floats, logits: Floats) -> Floats:
+        assert self.ensemble
+        return self.ensemble.logits(features, named[:, :ENSEMBLE_WORDS], logits[:, :ENSEMBLE_WORDS])
+
+    def mix(self, logits: Floats, votes: Floats) -> None:
+        """In place."""
+        first = logits[:, :ENSEMBLE_WORDS]
+        first += self.reliance[:ENSEMBLE_WORDS] * (votes - first)
+
     def score(self, features: FeatureArrays) -> Floats:
-        logits = self.prior_logits(features)
-        corrections = features["embedding"].astype(np.float32) @ self.taught_weights.T + self.bias
-        logits[:, self.taught] = logits[:, self.taught] * self.trust + corrections
-        return self.scores_of(logits)
+        scores = np.empty((len(features["embedding"]), len(self.texts)), np.float32)
+        for batch in batches(len(scores), BATCH):
+            some = {kind: values[batch] for kind, values in features.items()}
+            photos = some["embedding"].astype(np.float32)
+            named = self.names(photos)
+            logits = self.rivals.compete(self.linear.logits(photos, named))
+            if self.ensemble:
+                self.mix(logits, self.votes(some, named, logits))
+            logits[:, self.corrected] = self.corrections.logits(photos, logits[:, self.corrected])
+            scores[batch] = self.scores_of(logits)
+        return scores
 
     def scores_of(self, logits: Floats) -> Floats:
-        return sigmoid(logits) * np.where(self.learnable, 1, UNLEARNED).astype(np.float32)
+        weights = np.where(self.learnable, self.visible, UNLEARNED).astype(np.float32)
+        return few_shot.confidence(logits, weights, self.ceiling)
 
     def confidence(self, scores: Floats) -> Floats:
         return np.asarray(scores * self.learnable, np.float32)
 
     def choose(self, scores: Floats) -> Mask:
-        needed = np.maximum(self.settings.threshold, SHOWN * ~self.from_tags)
-        return np.asarray(scores >= needed)
+        threshold = self.settings.threshold
+        return np.asarray(
+            scores >= threshold + max(few_shot.SHOWN - threshold, 0) * (1 - self.reliance)
+        )
 
     def voters(
         self, features: FeatureArrays, word: int, exclude: int | None = None
     ) -> list[tuple[int, float]]:
-        if not self.ensemble or "patsi" not in self.ensemble.members:
+        if not self.ensemble or "patsi" not in self.ensemble.members or word >= ENSEMBLE_WORDS:
             return []
         own = np.flatnonzero(self.held_out_rows == exclude)
         votes = self.ensemble.members["patsi"].voters(features, word, own[0] if len(own) else None)
         return [(int(self.held_out_rows[row]), weight) for row, weight in votes]
 
     def state(self) -> Arrays:
-        learned = nested("ensemble", self.ensemble.state()) if self.ensemble else {}
-        return {name: getattr(self, name) for name in ARRAYS} | learned
+        return {
+            **{name: getattr(self, name) for name in ARRAYS},
+            **nested("linear", vars(self.linear)),
+            **nested("corrections", vars(self.corrections)),
+            **nested("rivals", self.rivals.state()),
+            **nested("ensemble", self.ensemble.state() if self.ensemble else {}),
+        }
 
     def restore(self, state: Arrays) -> Self:
+        state = state if "reliance" in state else _from_format_1(state)
         for name in ARRAYS:
             setattr(self, name, state[name])
+        self.linear = Linear(**unnested("linear", state))
+        self.corrections = Linear(**unnested("corrections", state))
+        self.rivals = Rivals.restore(unnested("rivals", state))
         learned = unnested("ensemble", state)
         self.ensemble = Ensemble(self.settings.parts).restore(learned) if learned else None
         return self
+
+
+def _from_format_1(state: Arrays) -> Arrays:
+    """There a word came from the ensemble or from its name, and was then corrected."""
+    ones = np.ones(len(state["texts"]), np.float32)
+    taught = Linear(state["taught_weights"], state["bias"], state["trust"])
+    return {
+        **state,
+        "reliance": ones * state["from_tags"],
+        "visible": ones,
+        "ceiling": ones,
+        "corrected": state["taught"],
+        **nested("linear", vars(Linear.unchanged(*state["texts"].shape))),
+        **nested("corrections", vars(taught)),
+        **nested("rivals", Rivals.none(len(ones)).state()),
+    }

@@ -100,7 +100,7 @@ class Dimatex(Calibrated):
                 held_out[folds == fold] = self.score({self.kind: blobs[folds == fold]})
         self.learn(training)
         self.threshold = best_threshold(held_out, Quality(evidence.given, evidence.known, "photo"))
-        self.calibrate(evidence, held_out)
+        self.calibrate(examples, evidence, held_out)
         return self
 
     def training_blobs(self, evidence: Evidence, folds: Rows) -> TrainingBlobs:
@@ -140,7 +140,7 @@ class Dimatex(Calibrated):
         present = codes != NO_BLOB
         cells = (shares[present], (np.nonzero(present)[0], self.entries(codes[present])))
         areas = sparse.csr_array(cells, shape=(len(codes), len(self.book.table)))
-        return np.asarray(areas @ self.book.table, np.float32)
+        return self.within_reach(features, np.asarray(areas @ self.book.table, np.float32))
 
     def choose(self, scores: Floats) -> Mask:
         if self.settings.length:

@@ -49,7 +49,7 @@ class Transfer(Calibrated):
         most = min(MOST_NEIGHBOURS, len(evidence.rows))
         ks = (self.settings.k or 1, self.settings.k or most)
         self.k, self.t = iterative_refinement(votes, quality, ks, self.settings.t)
-        self.calibrate(evidence, votes(self.k))
+        self.calibrate(examples, evidence, votes(self.k))
         return self
 
     def leave_one_out(
@@ -90,7 +90,7 @@ class Transfer(Calibrated):
                 for distance in self.distances
             ]
             scores[batch] = self.votes(rankings, self.k)
-        return scores
+        return self.within_reach(features, scores)
 
     def choose(self, scores: Floats) -> Mask:
         return reaches(scores, self.t)

@@ -1,5 +1,6 @@
 """Trained models, loaded."""
 
+import logging
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,6 +13,8 @@ from annotator.learning import methods
 from annotator.learning.base import Annotator
 from annotator.memory import return_freed_memory
 from annotator.models import ModelVersion
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,15 @@ class Trained:
 
 def load_version(version_id: int) -> Trained:
     return _load(ModelVersion.objects.values_list("stored_as", flat=True).get(pk=version_id))
+
+
+def readable_version(version_id: int | None) -> Trained | None:
+    """None also if its file is damaged or lost."""
+    try:
+        return load_version(version_id) if version_id else None
+    except (methods.UnreadableModel, FileNotFoundError) as error:
+        log.warning("Version %s cannot be used: %s", version_id, error)
+        return None
 
 
 @lru_cache(maxsize=2)

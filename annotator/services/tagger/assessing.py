@@ -1,12 +1,14 @@
 """How well a trained model does on photos that it was not shown."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from annotator.arrays import Floats, Mask
-from annotator.learning.base import GIVEN, UNSAID, Annotator
-from annotator.learning.measures import average_precision
+from annotator.learning.base import GIVEN, Annotator
+from annotator.learning.combined.background import sample_of
+from annotator.learning.measures import average_precision, f_score, ratio
 from annotator.models import Library
 from annotator.queries.tagger import encoder
 from annotator.queries.tagger.versions import Trained
@@ -19,8 +21,8 @@ Scores = dict[str, Any]
 
 def _judged(training: TrainingSet, rows: Any) -> tuple[Mask, Mask]:
     """What is true of these examples, and where that is known at all."""
-    labels = training.examples.labels[rows]
-    return labels == GIVEN, (labels != UNSAID) | training.examples.tagged[rows, None]
+    examples = replace(training.examples, features={}).subset(rows)
+    return examples.labels == GIVEN, examples.known
 
 
 def _ranking(truth: Mask, known: Mask, scores: Floats) -> Floats:
@@ -38,29 +40,36 @@ def assess(annotator: Annotator, training: TrainingSet) -> tuple[Scores, Scores]
     truth, known = _judged(training, annotator.held_out_rows)
     chosen = annotator.choose(annotator.held_out_scores) & known
     right, present = (chosen & truth).sum(axis=0), truth.sum(axis=0)
-    unseen = np.where(present > 0, 0, np.nan)
+    suggested, judged = chosen.sum(axis=0), known.sum(axis=0)
+    # Without photos that lack a keyword, any order of them is perfect.
+    unseen = np.where((present > 0) & (present < judged), 0, np.nan)
     columns = {
-        "average_precision": _ranking(truth, known, annotator.held_out_scores),
-        "precision": right / np.maximum(chosen.sum(axis=0), 1) + unseen,
-        "recall": right / np.maximum(present, 1) + unseen,
+        "average_precision": _ranking(truth, known, annotator.held_out_scores) + unseen,
+        "precision": np.where(suggested > 0, ratio(right, suggested), np.nan) + unseen,
+        "recall": ratio(right, present) + unseen,
     }
     examples = (training.examples.labels == GIVEN).sum(axis=0)
-    learnable = annotator.learnable
+    learnable, independent = annotator.learnable, annotator.independent
     by_keyword = {
         str(keyword_id): {
             "examples": int(examples[word]),
+            "held_out": int(present[word]),
+            "judged": int(judged[word]),
             "learnable": bool(learnable[word]),
+            "independent": bool(independent[word]),
             **{name: _mean(values[word : word + 1]) for name, values in columns.items()},
         }
         for word, keyword_id in enumerate(training.keyword_ids)
     }
-    precision, recall = _mean(columns["precision"]) or 0, _mean(columns["recall"]) or 0
+    # A keyword that was never suggested counts as precision 0, as in `tagkin evaluate`.
+    precision, recall = _mean(ratio(right, suggested) + unseen), _mean(columns["recall"])
     overall = {
         "map": _mean(columns["average_precision"]),
         "precision": precision,
         "recall": recall,
-        "f1": round(2 * precision * recall / (precision + recall), 4) if precision else 0,
+        "f1": None if recall is None else round(float(f_score(precision, recall)), 4),
         "photos": len(truth),
+        "sample": len(sample_of(training.examples)),
     }
     return overall, by_keyword
 

@@ -38,6 +38,7 @@ def annotate(library: Library, path: Path) -> list[Annotation]:
     named = [
         (pk, vocabulary.path(pk), sides)
         for pk, sides in predicting.by_keyword(library, vocabulary, guesses).items()
+        if pk in vocabulary.live
     ]
     unused = [
         (None, name, predicting.uncorrected(entries))

@@ -11,22 +11,23 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from numpy.typing import NDArray
 
 from annotator.arrays import FeatureArrays, Floats, Mask
 from annotator.learning.combined import lessons
 from annotator.learning.zero_shot.starter import starter_words
-from annotator.models import Keyword, Lesson, Library, Prediction
+from annotator.models import Lesson, Library, Prediction
 from annotator.models.predictions import ENTRY, LEAST_STORED, SLOTS_PER_BLOCK
 from annotator.queries.catalogue.catalogue import Entries
 from annotator.queries.catalogue.vocabulary import Vocabulary
 from annotator.queries.tagger import encoder
-from annotator.queries.tagger.versions import load_version
+from annotator.queries.tagger.versions import readable_version
 from annotator.services.editing import Edit
+from annotator.services.tagger import starter as starter_keywords
+from annotator.services.tagger.due import LEAST_CHANGES
 from annotator.services.tagger.features import uses_encoder
 from annotator.services.upserts import upsert
-from annotator.wording import fold
 
 # A keyword's shown entries, and its weaker ones.
 Sides = tuple[Entries, Entries]
@@ -42,6 +43,8 @@ class Guesses:
     # By keyword id, and by starter word.
     learned: dict[int, Entries]
     starter: dict[str, Entries]
+    # Whether the active version could not be read, and so had no say.
+    is_damaged: bool
 
 
 class Tagger:
@@ -49,7 +52,8 @@ class Tagger:
 
     def __init__(self, library: Library, with_encoder: bool) -> None:
         self._settings = (library.active_version_id, library.use_starter_words)
-        trained = load_version(library.active_version_id) if library.active_version_id else None
+        trained = readable_version(library.active_version_id)
+        self.is_damaged = bool(library.active_version_id and not trained)
         usable = trained and (with_encoder or not uses_encoder(trained.annotator.needs))
         self.trained = trained if usable else None
         self.with_starter = with_encoder and library.use_starter_words and encoder.is_ready()
@@ -70,7 +74,7 @@ class Tagger:
         if self.with_starter and embeddings is not None and len(slots):
             columns = _columns(slots, *encoder.starter().predict(embeddings))
             starter = dict(zip(starter_words(), columns, strict=True))
-        return Guesses(slots, embeddings, learned, starter)
+        return Guesses(slots, embeddings, learned, starter, self.is_damaged)
 
 
 def _columns(slots: NDArray[np.int32], confidence: Floats, chosen: Mask) -> list[Entries]:
@@ -84,20 +88,20 @@ def _columns(slots: NDArray[np.int32], confidence: Floats, chosen: Mask) -> list
     return [entries[start:end] for start, end in pairwise(edges)]
 
 
-def starter_keyword(vocabulary: Vocabulary, name: str) -> int | None:
-    """The keyword that a starter word's predictions go to, if the owner has not overruled it."""
-    word = vocabulary.placed.get((None, fold(name)))
-    return word.id if word and word.id in vocabulary.live else None
+def entries_at(slots: NDArray[Any], known: Entries) -> Entries:
+    """An entry for each slot: the known one, or else an empty one."""
+    entries = np.zeros(len(slots), ENTRY)
+    entries["slot"] = slots
+    _, here, there = np.intersect1d(slots, known["slot"], return_indices=True)
+    entries[here] = known[there]
+    return entries
 
 
 def corrected(
     lesson: lessons.Lesson, slots: NDArray[Any], embeddings: Floats, base: Entries
 ) -> Sides:
-    """The shown and the weaker entries of these photos, which include all of `base`."""
-    entries = np.zeros(len(slots), ENTRY)
-    entries["slot"] = slots
-    order = np.argsort(slots)
-    entries[order[slots.searchsorted(base["slot"], sorter=order)]] = base
+    """The shown and the weaker entries of these photos."""
+    entries = entries_at(slots, base)
     entries["confidence"] = lesson.confidence(embeddings, entries["base"])
     # A model may show weaker suggestions than a lesson does; those stay unless they fell.
     kept = entries["chosen"] & (entries["confidence"] >= KEPT_SHARE * entries["base"])
@@ -112,11 +116,7 @@ def uncorrected(entries: Entries) -> Sides:
 
 def by_keyword(library: Library, vocabulary: Vocabulary, guesses: Guesses) -> dict[int, Sides]:
     """The guesses as the library's keywords, each corrected by its lesson."""
-    bases = {
-        keyword_id: entries
-        for name, entries in guesses.starter.items()
-        if len(entries) and (keyword_id := starter_keyword(vocabulary, name))
-    }
+    bases = starter_keywords.by_keyword(vocabulary, guesses.starter)
     bases |= {pk: entries for pk, entries in guesses.learned.items() if pk in vocabulary.live}
     fresh = {pk: uncorrected(entries) for pk, entries in bases.items() if len(entries)}
     if guesses.embeddings is not None:
@@ -136,8 +136,12 @@ def store(edit: Edit, guesses: Guesses) -> None:
     """Replace all predictions for the guessed photos."""
     if not len(guesses.slots):
         return
+    if guesses.is_damaged:
+        # All that it had learned is unlearned, which brings on the retraining that replaces it.
+        learned = edit.library.versions.aggregate(most=Max("statement_count"))["most"]
+        edit.library.unlearned = max(edit.library.unlearned, learned, LEAST_CHANGES)
     if guesses.starter:
-        _add_starter_keywords(edit)
+        starter_keywords.add_keywords(edit)
     fresh = by_keyword(edit.library, edit.vocabulary, guesses)
     blocks = np.unique(guesses.slots // SLOTS_PER_BLOCK).tolist()
     replaced = np.zeros((blocks[-1] + 1) * SLOTS_PER_BLOCK, bool)
@@ -183,14 +187,3 @@ def write(
 def _by_slot(parts: list[bytes]) -> bytes:
     entries = np.frombuffer(b"".join(parts), ENTRY)
     return entries.take(entries["slot"].argsort(kind="stable")).tobytes()
-
-
-def _add_starter_keywords(edit: Edit) -> None:
-    placed = edit.vocabulary.placed
-    absent = [name for name in starter_words() if (None, fold(name)) not in placed]
-    if absent:
-        state = Keyword.State.STARTER
-        Keyword.objects.bulk_create(
-            Keyword(library=edit.library, name=name, state=state) for name in absent
-        )
-        edit.keywords_changed()

@@ -5,12 +5,13 @@ from annotator.models.predictions import SLOTS_PER_BLOCK
 from annotator.progress import Progress
 from annotator.queries.work.pending import having_had
 from annotator.services.editing import Edit, editing
-from annotator.services.tagger import features, predicting
+from annotator.services.tagger import features, predicting, starter
 
 
 def mark_stale(edit: Edit) -> None:
     """Until a block's turn comes, its photos keep the predictions that they have."""
     library = edit.library
+    starter.accept_signature(edit)
     library.stale_blocks.all().delete()
     blocks = range(-(-library.slots_used // SLOTS_PER_BLOCK))
     StaleBlock.objects.bulk_create(StaleBlock(library=library, block=block) for block in blocks)

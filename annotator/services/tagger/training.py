@@ -25,20 +25,25 @@ from annotator.models import (
     Lesson,
     Library,
     ModelVersion,
-    Photo,
     Statement,
 )
 from annotator.progress import Progress
 from annotator.queries.tagger import encoder
-from annotator.queries.tagger.versions import load_version
+from annotator.queries.tagger.versions import readable_version
 from annotator.services.editing import Edit, editing, photos_phrase
 from annotator.services.tagger import assessing, features, retagging
-from annotator.services.tagger.examples import NOTHING_TAGGED, TrainingSet, training_set
+from annotator.services.tagger.due import DEFAULT_METHOD as DEFAULT_METHOD
+from annotator.services.tagger.due import WITHOUT_ENCODER as WITHOUT_ENCODER
+from annotator.services.tagger.due import is_outdated
+from annotator.services.tagger.examples import (
+    MAX_WORDS,
+    NOTHING_TAGGED,
+    TrainingSet,
+    statements,
+    training_set,
+)
 from annotator.services.work import jobs
 
-DEFAULT_METHOD = "combined"
-# The best of the papers' methods stands in for the default until the encoder is there.
-WITHOUT_ENCODER = "multipatsi-weighted"
 VERSIONS_KEPT = 10
 WORDS_PER_CLUSTER = 12
 
@@ -60,8 +65,7 @@ def request(
 
 
 def has_examples(library: Library) -> bool:
-    said = Statement.objects.filter(keyword__library=library, photo__state=Photo.State.LIVE)
-    return said.filter(verdict__in=Statement.POSITIVE).exists()
+    return statements(library).filter(verdict__in=Statement.POSITIVE).exists()
 
 
 def _annotator(method: str, options: Mapping[str, Any]) -> Annotator:
@@ -78,9 +82,9 @@ def run_job(job: Job, progress: Progress) -> str:
     if method == DEFAULT_METHOD and not encoder.is_ready():
         method, options = WITHOUT_ENCODER, {}
     annotator = _annotator(method, options)
-    with editing(library, wake=False) as edit:
-        edit.library.unlearned = 0
-    revision = library.revision
+    library.refresh_from_db()
+    # They count as unlearned until a version has been saved.
+    revision, changes = library.revision, library.unlearned
 
     training = training_set(library, annotator.needs, lambda done, step: progress(0.3 * done, step))
     if encoder.is_ready():
@@ -92,8 +96,7 @@ def run_job(job: Job, progress: Progress) -> str:
         raise Refused(str(error)) from error
     progress(0.9, "Checking it on held-out photos")
     scores, keyword_scores = assessing.assess(annotator, training)
-    if library.active_version_id:
-        old = load_version(library.active_version_id)
+    if old := readable_version(library.active_version_id):
         scores |= assessing.compare(library, old, annotator, training)
     version = ModelVersion(
         library=library,
@@ -112,14 +115,22 @@ def run_job(job: Job, progress: Progress) -> str:
     progress(1, "Saving")
     storage.write(version.stored_as, methods.dump(annotator))
     is_worse = (scores.get("comparable_map") or 0) < (scores.get("previous_map") or 0)
+    # The comparison sees only tagged photos, and not what an outdated version does to the others.
+    if (active := library.active_version) and is_outdated(library, active.method, active.scores):
+        is_worse = is_worse and method != library.method
 
     with editing(library) as edit:
         version.number = (library.versions.aggregate(last=Max("number"))["last"] or 0) + 1
         version.save()
         Cluster.objects.bulk_create(clusters)
         ClusterCodes.objects.bulk_create(codes)
-        edit.library.unlearned += training.postponed
+        edit.library.unlearned = max(edit.library.unlearned - changes, 0) + training.postponed
         outcome = f"Version {version.number} learned {_learned(version)}."
+        if training.keywords_left_out:
+            outcome += (
+                f" A version holds {MAX_WORDS:,} keywords, so the {training.keywords_left_out:,}"
+                " rarest are left to be taught one by one."
+            )
         if is_worse and asked["only_if_better"]:
             outcome += " It scored below the active one, which stays."
         else:
@@ -163,7 +174,9 @@ def _codebook(
 
 def activate(version: ModelVersion) -> None:
     """Switch to a version, newer or older, and re-tag the library with it."""
-    if features.uses_encoder(load_version(version.pk).annotator.needs) and not encoder.is_ready():
+    if not (trained := readable_version(version.pk)):
+        raise Refused("This version's file is damaged or lost. Retrain to make a new one.")
+    if features.uses_encoder(trained.annotator.needs) and not encoder.is_ready():
         raise Refused("This version needs the image-text model, which is not ready.")
     with editing(version.library) as edit:
         _activate(edit, version)

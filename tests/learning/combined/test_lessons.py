@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from annotator.learning.base import GIVEN, REJECTED
-from annotator.learning.combined.lessons import Lesson, review_order, teach
+from annotator.learning.base import GIVEN, REJECTED, Examples
+from annotator.learning.combined.lessons import Lesson, amend, review_order, teach
 from tests.learning.world import NONSENSE, TEXTS, f1, in_bursts, photos
 
 (LIBRARY, SHOWS), (OTHERS, TRUTH) = (
@@ -11,11 +11,17 @@ from tests.learning.world import NONSENSE, TEXTS, f1, in_bursts, photos
 DOGS, BEACHES = np.flatnonzero(SHOWS[:300, 0]), np.flatnonzero(SHOWS[:300, 1])
 
 
+def said(text, photos, answers):
+    labels = np.zeros((len(photos), 1), np.int8)
+    labels[: len(answers), 0] = answers
+    untagged, sample = np.zeros(len(photos), bool), np.arange(len(answers), len(photos))
+    return Examples({"embedding": photos}, labels, ["word"], untagged, text[None], sample=sample)
+
+
 def taught(text, given=(), rejected=(), base=None):
-    rows = np.array([*given, *rejected], int)
-    answers = np.array([GIVEN] * len(given) + [REJECTED] * len(rejected))
-    bases = (None, None) if base is None else (base[rows], base[300:])
-    lesson = teach(text, LIBRARY[rows], answers, bases[0], LIBRARY[300:], bases[1])
+    rows = np.array([*given, *rejected, *range(300, 600)])
+    examples = said(text, LIBRARY[rows], [GIVEN] * len(given) + [REJECTED] * len(rejected))
+    lesson = teach(examples) if base is None else amend(examples, base[rows])
     return Lesson.from_bytes(lesson.to_bytes())
 
 
@@ -51,12 +57,15 @@ def test_tagging_photos_that_a_model_missed_does_not_discredit_it():
     assert chosen(taught(NONSENSE, BEACHES[:3], base=base), other_base)[TRUTH[:, 0]].all()
 
 
-@pytest.mark.parametrize("base", [None, np.zeros(120, np.float32)])
-def test_a_keyword_given_to_random_bursts_is_not_learnable(base):
+def test_a_keyword_given_to_random_bursts_is_not_learnable():
     answered = in_bursts({"embedding": LIBRARY[:30]}, 4)["embedding"]
-    lesson = teach(NONSENSE, answered, np.full(120, GIVEN), base, LIBRARY[480:], base)
+    lesson = teach(said(NONSENSE, np.vstack([answered, LIBRARY[300:]]), [GIVEN] * 120))
     assert not lesson.learnable
-    assert not lesson.confidence(answered, base).any()
+    assert not lesson.confidence(answered, None).any()
+
+
+def test_an_empty_library_leaves_the_name():
+    assert f1(TRUTH[:, 0], chosen(teach(said(TEXTS["dog"], LIBRARY[:0], [])))) > 0.85
 
 
 def test_review_asks_about_unsure_photos_and_one_frame_of_a_burst():

@@ -78,29 +78,29 @@ def test_missing_tags_do_not_lower_confidence():
     assert f1(TRUTH, model.confidence(model.score(OTHERS)) > 0.6) > 0.9
 
 
-def test_untagged_photos_and_answers_about_other_words_are_no_evidence(fitted):
+def test_answers_about_one_word_are_no_evidence_about_the_others(fitted):
     model, features, truth = fitted
     more, shown = photos(200, seed=1)
     answers = np.zeros(shown.shape, np.int8)
     answers[:40, 0] = np.where(shown[:40, 0], GIVEN, REJECTED)
     labels, tagged = np.vstack([truth, answers]), np.arange(500) < 300
-    after = Combined().fit(examples(joined(features, more), labels, tagged=tagged))
-    assert np.allclose(after.score(OTHERS)[:, 1:], model.score(OTHERS)[:, 1:], atol=1e-4)
+    sample = np.arange(300)
+    after = Combined().fit(examples(joined(features, more), labels, tagged=tagged, sample=sample))
+    assert np.allclose(after.score(OTHERS)[:, 1:], model.score(OTHERS)[:, 1:], atol=0.03)
 
 
 def test_a_rejection_is_stronger_than_an_absent_tag():
     features, truth = photos(300)
-    # The word fits subject 0, and was put on a few photos of subject 1 too.
-    labels = truth.astype(np.int8)
-    second = np.flatnonzero(truth[:, 1])
-    labels[second[::2], 0] = GIVEN
-    silent = Combined().fit(examples(features, labels, UNNAMED))
-    labels[second[1::2], 0] = REJECTED
-    labels[second[1::2], 1] = GIVEN
-    refused = Combined().fit(examples(features, labels, UNNAMED))
+    # The word fits subject 0, and was put on two photos of subject 1 too.
+    first, second = np.flatnonzero(truth[:, 0]), np.flatnonzero(truth[:, 1])
+    labels = np.zeros((300, 1), np.int8)
+    labels[[*first[:4], *second[:2]]] = GIVEN
+    silent = Combined().fit(examples(features, labels, ["Rex"]))
+    labels[second[2:12]] = REJECTED
+    refused = Combined().fit(examples(features, labels, ["Rex"]))
     before, after = (model.score(OTHERS)[TRUTH[:, 1], 0].mean() for model in (silent, refused))
-    assert after < before - 0.1
-    assert chosen(refused)[TRUTH[:, 0], 0].all()
+    assert after < 0.8 * before
+    assert f1(TRUTH[:, :1], chosen(refused)) > 0.9
 
 
 def test_a_word_taught_only_in_review_survives_retraining():

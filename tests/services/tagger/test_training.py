@@ -56,8 +56,8 @@ def test_only_what_people_said_is_trained_on(library, owner, scenes):
     sea = library.keywords.get(name="sea").pk
     tagging.answer(library, owner, sea, [scenes["se6.jpg"].pk], [scenes["fo6.jpg"].pk])
     made = examples.training_set(library, ["look"], no_progress)
-    assert (len(made.slots), made.examples.tagged.sum()) == (20, 18)
-    assert np.unique(made.examples.labels, return_counts=True)[1].tolist() == [1, 40, 19]
+    assert (len(made.slots), made.examples.tagged.sum()) == (24, 18)
+    assert np.unique(made.examples.labels, return_counts=True)[1].tolist() == [1, 52, 19]
 
 
 def test_the_old_version_serves_until_the_new_is_ready_and_can_come_back(library, scenes):

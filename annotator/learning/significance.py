@@ -30,12 +30,11 @@ def log_bayes_factor(
     return float(np.logaddexp.reduce(logs) - np.log(len(skills)))
 
 
-def beats_chance(ranks: Ranks, bursts: NDArray[np.integer], others: int, many: bool) -> bool:
+def beats_chance(ranks: Ranks, bursts: NDArray[np.integer], others: int) -> bool:
     """The bar rises with a keyword's photos, since a common random one would do the most harm.
 
     Among few `others` no rank can prove much, and the keyword has the benefit of the doubt.
-    The bar is higher when `many` keywords are tested at once, as some would pass by luck.
     """
     strictness = np.interp(others, [10, 200], [0, 1])
-    needed = 2 * strictness - 1.5 + (1 + strictness * many) * np.log(len(np.unique(bursts)))
+    needed = 2 * strictness - 1.5 + (1 + strictness) * np.log(len(np.unique(bursts)))
     return bool(log_bayes_factor(ranks, bursts) > needed)
