@@ -8,6 +8,7 @@
     keywords        [keyword, {field: old}], or null for one that was made
     made albums     [album, name]
     deleted albums  [album, name]
+    saved searches  [search, old query, new query]
     rearranged      no rows; the change renamed, moved, merged or deleted keywords
 """
 

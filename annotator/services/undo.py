@@ -16,7 +16,7 @@ from annotator.queries.changes import Before, Key
 from annotator.services.editing import Edit, editing, photos_phrase
 from annotator.services.keywords import statements
 from annotator.services.keywords.statements import Saying
-from annotator.services.photos import albums, photo_edits
+from annotator.services.photos import albums, photo_edits, saved_terms
 
 # What to put back in one section, by photo and by field, keyword or album.
 Values = dict[tuple[int, Any], Any]
@@ -50,9 +50,11 @@ def undo(library: Library, user: User, change_id: int) -> Undone:
         for (section, photo, detail), old in reversal.values.items():
             values[section][photo, detail] = old
         _restore_statements(edit, values["statements"], now.values)
-        if not _restore_keywords(edit, reversal.keywords) and change.before.keys() == {"keywords"}:
-            raise Refused("The keyword has been put to use since, so it stays.")
-        _restore_albums(edit, values["albums"], change.before)
+        with saved_terms.following(edit, undoing=change.before):
+            restored = _restore_keywords(edit, reversal.keywords)
+            if not restored and change.before.keys() == {"keywords"}:
+                raise Refused("The keyword has been put to use since, so it stays.")
+            _restore_albums(edit, values["albums"], change.before)
         _restore_photos(edit, values["photos"], change.before)
         change.undone = True
         change.save(update_fields=["undone"])

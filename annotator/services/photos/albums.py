@@ -9,6 +9,7 @@ from annotator.errors import Refused
 from annotator.models import Album, AlbumEntry, Change, Library
 from annotator.queries.bulk import chunks
 from annotator.services.editing import Edit, editing, photos_phrase
+from annotator.services.photos import saved_terms
 from annotator.wording import fold, tidy
 
 MAX_NAME = 200
@@ -62,7 +63,7 @@ def create(library: Library, name: str) -> Album:
 
 
 def rename(album: Album, name: str) -> None:
-    with editing(album.library, wake=False):
+    with editing(album.library, wake=False) as edit, saved_terms.following(edit):
         _require_free(album.library, name, album)
         album.name = checked_name(name)
         album.save(update_fields=["name"])

@@ -10,6 +10,7 @@ from annotator.errors import Refused
 from annotator.models import Library, Role
 from annotator.queries.collections import albums_of
 from annotator.queries.search.search import search
+from annotator.services.accounts.sharing import shared_albums
 from annotator.services.photos import albums, saved_searches
 from annotator.views.browse.grids import grid_page
 from annotator.views.browse.lists import sorted_as_asked
@@ -19,7 +20,11 @@ from annotator.views.params import album_at
 
 @library_view(Role.VIEWER)
 def index(request: LibraryRequest, library: Library) -> HttpResponse:
-    context = {"albums": albums_of(library), "searches": library.saved_searches.all()}
+    context = {
+        "albums": albums_of(library),
+        "shared": shared_albums(library),
+        "searches": library.saved_searches.all(),
+    }
     return render(request, "browse/albums.html", context)
 
 
@@ -27,7 +32,8 @@ def index(request: LibraryRequest, library: Library) -> HttpResponse:
 def album(request: LibraryRequest, library: Library, album_id: int) -> HttpResponse:
     shown = album_at(library, album_id)
     listing = replace(sorted_as_asked(request), album=str(album_id))
-    return grid_page(request, "album", listing, {"album": shown})
+    context = {"album": shown, "is_shared": shown.pk in shared_albums(library)}
+    return grid_page(request, "album", listing, context)
 
 
 @library_view(Role.EDITOR, methods=["POST"])

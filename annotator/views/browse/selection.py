@@ -9,6 +9,7 @@ from annotator.models import Change, Library, Role
 from annotator.queries.collections import albums_of
 from annotator.queries.search.completion import split_keywords
 from annotator.queries.selections import given_keywords, selected
+from annotator.services.accounts.sharing import shared_albums
 from annotator.services.keywords import tagging
 from annotator.services.photos import albums, downloads, photo_edits, trash
 from annotator.views.guards import LibraryRequest, done, drawn_at, library_view
@@ -77,7 +78,8 @@ def keyword_choices(request: LibraryRequest, library: Library) -> HttpResponse:
 
 @library_view(Role.EDITOR, methods=["POST"])
 def album_choices(request: LibraryRequest, library: Library) -> HttpResponse:
-    return render(request, "browse/album_choices.html", {"albums": albums_of(library)})
+    context = {"albums": albums_of(library), "shared": shared_albums(library)}
+    return render(request, "browse/album_choices.html", context)
 
 
 @library_view(Role.VIEWER, methods=["POST"])

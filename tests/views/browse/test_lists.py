@@ -115,6 +115,18 @@ def test_an_album_from_start_to_end(as_owner, library, photos):
     assert names(as_owner.get("album", album.pk)) == ["su1.jpg"]
 
 
+def test_a_shared_album_is_marked_wherever_it_is_offered(as_owner, library, photos):
+    album = albums.create(library, "Trip")
+
+    def marks():
+        pages = as_owner.get("albums"), as_owner.get("album", album.pk)
+        return ["Shared</span>" in one.text for one in (*pages, as_owner.post("album_choices"))]
+
+    assert not any(marks())
+    as_owner.post("share_album", album.pk, days="")
+    assert album.links.exists() and all(marks())
+
+
 def test_a_saved_search_stays_current(as_owner, library, photos):
     as_owner.post("save_search", name="Water", q="sea is:given")
     saved = library.saved_searches.get()
