@@ -1,4 +1,4 @@
-"""Albums, their shared links, and saved searches."""
+"""Albums and their shared links."""
 
 from typing import Any
 
@@ -14,13 +14,12 @@ from annotator.api.shapes import (
     Selection,
     page_of,
     paged,
-    query_field,
     selected,
 )
 from annotator.models import Role, ShareLink
 from annotator.queries.search.search import search
 from annotator.services.accounts import sharing
-from annotator.services.photos import albums, saved_searches
+from annotator.services.photos import albums
 from annotator.views.addresses import public_url
 from annotator.views.params import album_at
 
@@ -50,14 +49,6 @@ class Link(Sharing):
 
     def get_url(self, link: ShareLink) -> str:
         return public_url(self.context["request"], reverse("shared", args=[link.secret]))
-
-
-class SearchToSave(Named):
-    query = query_field()
-
-
-class SavedSearch(SearchToSave):
-    id = s.IntegerField()
 
 
 @operation(Role.VIEWER, Paging, page_of(Album))
@@ -131,21 +122,3 @@ def share_album(call: Call, album_id: int) -> Any:
 def revoke_link(call: Call, album_id: int, link_id: int) -> None:
     """Revoke a link."""
     sharing.revoke(get_object_or_404(album_at(call.library, album_id).links, pk=link_id))
-
-
-@operation(Role.VIEWER, Paging, page_of(SavedSearch))
-def list_searches(call: Call) -> Any:
-    """List the saved searches."""
-    return paged(call, call.library.saved_searches.all())
-
-
-@operation(Role.EDITOR, SearchToSave, SavedSearch, 201)
-def save_search(call: Call) -> Any:
-    """Save a search, in place of any of that name."""
-    return saved_searches.save(call.library, **call.given)
-
-
-@operation(Role.EDITOR)
-def delete_search(call: Call, search_id: int) -> None:
-    """Delete a saved search."""
-    saved_searches.delete(get_object_or_404(call.library.saved_searches, pk=search_id))
