@@ -9,10 +9,10 @@ docs/descriptions.md says how the constants were fitted, and what they achieve.
 import numpy as np
 
 from annotator.arrays import Floats
-from annotator.learning.zero_shot.concepts import sigmoid
+from annotator.learning.zero_shot.concepts import ramp, sigmoid
 
-# The first split, and the highest cut-off: a photo above that matches in any library.
-FIRST, STRICT = -1.1, -0.6
+# The first split, and the range within which the cut-off is placed.
+FIRST, LENIENT, STRICT = -1.1, -3.5, -0.6
 # The cut-off for a usual word: one with these two mean logits, that fits this share of the photos.
 USUAL, USUAL_FITTING, USUAL_OTHERS, USUAL_SHARE = -1.6, 0.2, -5.2, 0.05
 # How far the cut-off follows each mean, and falls with the logarithm of the share.
@@ -21,6 +21,9 @@ WITH_FITTING, WITH_OTHERS, WITH_SHARE = 0.45, 0.6, 0.66
 PRIOR_PHOTOS, PRIOR_OTHERS = 2, 20
 LEAST_SHARE = 0.007
 ROUNDS, STEEPNESS = 3, 3.0
+# Where most matches are further than this below the best photos, those are dropped: in a library
+# of butterflies, every photo is a fair fit for every species.
+SPAN = 3.5
 
 
 def cut_off(logits: Floats) -> float:
@@ -37,7 +40,16 @@ def cut_off(logits: Floats) -> float:
         )
     # Unless some photo is above the strict cut-off, the word may well fit nothing.
     none_fits = np.exp(-sigmoid(2 * STEEPNESS * (logits - STRICT)).sum())
-    return float(cut + (STRICT - cut) * none_fits)
+    cut = max(cut, LENIENT)
+    cut += (STRICT - cut) * float(none_fits)
+    return _near_the_best(cut, np.sort(logits[logits >= cut]))
+
+
+def _near_the_best(cut: float, matches: Floats) -> float:
+    if len(matches) < 3:
+        return cut
+    lowest = matches[-3] - SPAN
+    return float(cut + max(lowest - cut, 0) * ramp(lowest - np.median(matches), -0.5, 0.5))
 
 
 def _mean(values: Floats, weights: Floats) -> float:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annotator.learning.zero_shot.cut_off import STRICT, cut_off
+from annotator.learning.zero_shot.cut_off import LENIENT, STRICT, cut_off
 
 
 def library(fitting, mean=0.0, others=-5.5, size=1000):
@@ -28,3 +28,12 @@ def test_it_parts_two_clear_groups_whatever_their_sizes(fitting):
     logits = library(fitting, mean=1.0)
     wrong = (logits >= cut_off(logits)) != (np.arange(len(logits)) < fitting)
     assert wrong.sum() <= 0.1 * fitting
+
+
+def test_a_few_far_better_photos_end_the_results_among_fair_fits():
+    logits = library(16, mean=6.0, others=-0.5)
+    assert 16 <= (logits >= cut_off(logits)).sum() <= 20
+
+
+def test_photos_that_are_ruled_out_do_not_drag_it_down():
+    assert cut_off(library(100, others=-40)) >= LENIENT

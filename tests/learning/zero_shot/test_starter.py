@@ -82,7 +82,10 @@ def test_a_person_is_never_an_animal(cc0, encoder):
     assert not starter.predict(people)[0][:, starter.sections == "animals"].any()
     for query in encoder.embed_texts(["gorilla", "Affe"]):
         apelike = unit(people + 0.1 * unit(concepts().direction(query)))
-        assert Description(query, apelike).sample_relevance.max() < WEAK
+        # Real apes beside them lower the cut-off as far as it goes.
+        apes = np.tile(unit(concepts().direction(query)), (len(people), 1))
+        for library in (apelike, np.vstack([apelike, unit(0.2 * apes + cc0["grass"])])):
+            assert Description(query, library).relevance(apelike).max() < WEAK
 
 
 @pytest.mark.parametrize(

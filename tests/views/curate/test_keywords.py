@@ -130,3 +130,13 @@ def test_a_parents_suggestions_are_explained_by_the_nested_keyword(
     arranging.nest(library, owner, sea, "water")
     page = as_owner.text("keyword", library.keywords.get(name="water").pk)
     assert as_owner.url("why", photos["se3.jpg"].pk, sea) in page
+
+
+def test_former_names_are_shown_and_can_be_removed(as_owner, library, owner, sea):
+    assert "Former names" not in as_owner.text("keyword", sea)
+    arranging.rename(library, owner, sea, "ocean")
+    assert 'aria-label="Remove sea"' in as_owner.text("keyword", sea)
+    assert listed(as_owner, filter="sea") == ["ocean"]
+    former = library.keywords.get(name="sea").pk
+    as_owner.post("arrange_keyword", sea, action="remove synonym", synonym=former)
+    assert listed(as_owner, filter="sea") == []
