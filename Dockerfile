@@ -1,9 +1,13 @@
-FROM python:3.11-slim AS build
+FROM python:3.11-slim-trixie AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/tagkin && /opt/tagkin/bin/pip install --no-cache-dir -c constraints.txt .
 
-FROM python:3.11-slim
+FROM python:3.11-slim-trixie
+# What the wheels link to and the base image lacks; .ci/image-libraries checks the list.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends libexpat1 \
+    && rm -rf /var/lib/apt/lists/*
 # The user that your photos are readable by.
 ARG TAGKIN_UID=1000
 RUN useradd --uid "$TAGKIN_UID" --create-home tagkin \

@@ -10,6 +10,11 @@ COMMANDS = Path(__file__).parents[1] / "annotator" / "management" / "commands"
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # In such a locale no file with an accent in its name could be named or printed.
+        os.environ["PYTHONUTF8"] = "1"
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+
     import django
     from django.core.management import execute_from_command_line
 

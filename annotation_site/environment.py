@@ -103,7 +103,11 @@ def database(folder: Path) -> dict[str, Any]:
             # A deferred transaction that starts to write fails at once instead of waiting.
             "transaction_mode": "IMMEDIATE",
             "timeout": 120,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864",
+            "init_command": (
+                "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; "
+                # What was emptied from the trash must not linger in the file's free pages.
+                "PRAGMA secure_delete=ON"
+            ),
         },
     }
 

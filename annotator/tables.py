@@ -94,7 +94,7 @@ def text_of(path: Path, encoding: str | None = None) -> str:
         encoding = "utf-8"
     encoding = encoding or "utf-8"
     if b"\0" in data[:1000] and not re.match("utf.?(16|32)", encoding, re.IGNORECASE):
-        raise TableError("this is not a text table. Save it as CSV UTF-8.")
+        raise TableError("it holds zero bytes, so it is not a text table. Save it as CSV UTF-8.")
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except LookupError:

@@ -8,10 +8,10 @@ from django.db.models import QuerySet
 from rest_framework import serializers as s
 
 from annotator.api.operations import Call, Shape
+from annotator.keyword_limits import MAX_LEVELS, MAX_NAME
 from annotator.models import Role
 from annotator.queries.search.search import search
 from annotator.queries.search.syntax import MAX_LENGTH
-from annotator.services.keywords.keyword_paths import MAX_LEVELS, MAX_NAME
 from annotator.services.keywords.tagging import MAX_KEYWORDS
 from annotator.views.params import MAX_ID, MAX_IDS, check_selected
 

@@ -1,5 +1,6 @@
 """The commands as users type them, with real workers."""
 
+import os
 import re
 import signal
 import socket
@@ -10,7 +11,7 @@ import psutil
 import pytest
 
 from tests.installation import eventually, free_port
-from tests.pictures import SCENES, picture, put
+from tests.pictures import SCENES, picture, put, xmp
 
 
 def names(rows):
@@ -128,10 +129,11 @@ def test_a_failed_download_leaves_a_working_library_that_catches_up(
 
 
 def test_a_table_in_a_code_page_changes_nothing_until_its_encoding_is_given(installation, tmp_path):
-    photo = put(tmp_path / "a.jpg", picture())
-    table = put(tmp_path / "t.csv", "path;keywords\r\na.jpg;Łódź\r\n".encode("cp1250"))
+    installation.env |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    photo = put(tmp_path / "é.jpg", picture())
+    table = put(tmp_path / "t.csv", "path;keywords\r\né.jpg;Łódź\r\n".encode("cp1250"))
     refused = installation.run("import", photo, "--keywords", table, check=False)
-    assert refused.returncode == 1 and re.search("--encoding cp1250 .* Łódź", refused.stderr)
+    assert refused.returncode == 1 and re.search("--encoding cp1250 .* é.jpg", refused.stderr)
     assert installation.json("export") == []
     installation.run("import", photo, "--keywords", table, "--encoding", "cp1250")
     assert installation.json("export")[0]["keywords"] == ["Łódź"]
@@ -147,3 +149,14 @@ def test_no_process_imports_from_the_current_folder(installation, tmp_path, monk
         assert response.status == 200
     eventually(lambda: (tmp_path / "imported").exists() or installation.json("export"))
     assert not (tmp_path / "imported").exists()
+
+
+def test_our_own_csv_finds_names_that_are_not_utf8(installation, tmp_path):
+    folder = tmp_path / "photos"
+    for seed, name in enumerate([b"caf\xe9.jpg", b"a\xe9.jpg", b"a\xe8.jpg"]):
+        put(folder / os.fsdecode(name), picture(seed=seed, xmp=xmp([f"word {seed}"])))
+    rows = "path,keywords\nphotos/caf\ufffd.jpg,coffee\nphotos/a\ufffd.jpg,unsure"
+    done = installation.run("import", folder, "--keywords", put(tmp_path / "t.csv", rows.encode()))
+    assert re.search("Row 3 .* could mean several files", done.stderr)
+    given = sorted(sorted(photo["keywords"]) for photo in installation.json("export"))
+    assert given == [["coffee", "word 0"], ["word 1"], ["word 2"]]

@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 from annotator.errors import Refused
@@ -35,16 +36,15 @@ def add_paths(
     library: Library, paths: Sequence[str], excludes: Sequence[str], progress: Progress
 ) -> list[str]:
     """Queue the files for the workers. Returns what could not be listed."""
-    loose, folders, problems = defaultdict(set), {}, []
-    for path in map(Path, paths):
-        if path.is_dir():
-            source = sources.add(library, str(path), excludes)
-            folders[source.pk] = source
-        elif is_ignored(path.name):
+    folders = [path for path in paths if Path(path).is_dir()]
+    added, problems = sources.add_several(library, folders, excludes)
+    loose = defaultdict(set)
+    for path in filterfalse(Path.is_dir, map(Path, paths)):
+        if is_ignored(path.name):
             problems.append(f"{printable(str(path))}: Hidden and system files are not imported.")
         else:
             loose[str(path.parent.resolve())].add(path.name)
-    for source in library.sources.filter(pk__in=folders):
+    for source in added:
         problems += scanning.scan(source, progress).problems
     for folder, names in loose.items():
         listing, _ = list_folder(folder)
@@ -67,13 +67,18 @@ def add_table(library: Library, rows: Sequence[Row]) -> list[str]:
     keywords: dict[int, list[str]] = defaultdict(list)
     for folder, inside in by_folder.items():
         files = File.objects.filter(folder__in=folders[_comparable(os.path.realpath(folder))])
-        known = {_comparable(name): pk for pk, name in files.values_list("id", "name")}
+        known: dict[str, dict[int, str]] = defaultdict(dict)
+        for pk, name in files.values_list("id", "name"):
+            known[_comparable(name)][pk] = name
         for row in inside:
-            if file_id := known.get(_comparable(row.path.name)):
-                keywords[file_id] += row.keywords
-            else:
-                cause = "is not among the imported files" if row.path.exists() else "does not exist"
-                problems.append(f"Row {row.line} of the table: {printable(str(row.path))} {cause}.")
+            alike = known[_comparable(row.path.name)]
+            found = [pk for pk, name in alike.items() if name == row.path.name] or list(alike)
+            if len(found) == 1:
+                keywords[found[0]] += row.keywords
+                continue
+            cause = "is not among the imported files" if row.path.exists() else "does not exist"
+            cause = "could mean several files" if found else cause
+            problems.append(f"Row {row.line} of the table: {printable(str(row.path))} {cause}.")
 
     for chunk in chunks((pk for pk, names in keywords.items() if names), 1000):
         with editing(library) as edit:
@@ -91,4 +96,5 @@ def add_table(library: Library, rows: Sequence[Row]) -> list[str]:
 
 
 def _comparable(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
+    """Our own CSV spells a name that is not UTF-8 as it is printed."""
+    return unicodedata.normalize("NFC", printable(name))
