@@ -5,7 +5,7 @@ from rest_framework import serializers as s
 from annotator.api.operations import Shape
 from annotator.api.photo_shapes import Hits
 from annotator.queries.search.chips import FILTER
-from annotator.queries.search.reading import Kind
+from annotator.queries.search.units import Kind
 
 
 class Alternative(Shape):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from annotator.errors import Refused
 from annotator.queries.search.chips import FILTER, Chip, chips_of
 from annotator.queries.search.corrections import corrected
-from annotator.queries.search.reading import Kind
 from annotator.queries.search.results import Results
+from annotator.queries.search.units import Kind
 
 # What most often leaves nothing comes first. Each try is a search, so there are few.
 SUSPECTS = (Kind.WITHOUT, FILTER, Kind.DATE, Kind.DESCRIPTION)
@@ -61,7 +61,7 @@ def _obstacle(chips: list[Chip], search: Callable[[str], Results]) -> Obstacle |
     def suspicion(chip: Chip) -> int:
         return SUSPECTS.index(chip.kind) if chip.kind in SUSPECTS else len(SUSPECTS)
 
-    for chip in sorted(chips[::-1], key=suspicion)[:MOST_TRIES]:
+    for chip in sorted(chips, key=suspicion)[:MOST_TRIES]:
         if rest := _tried(search, chip.without):
             return Obstacle(chip, rest.count, rest.exact)
     return None

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.search import filters, known
-from annotator.queries.search.reading import Kind, Part, read
+from annotator.queries.search.reading import Part, read
 from annotator.queries.search.search import terms_of
 from annotator.queries.search.syntax import Filter, Not, Term, Words, joined, written
+from annotator.queries.search.units import Kind
 
 FILTER = "filter"
 MOST_KEYWORDS = 6

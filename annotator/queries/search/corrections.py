@@ -8,8 +8,8 @@ from rapidfuzz.distance import OSA
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.search import filters, known
 from annotator.queries.search.dates import period_of
-from annotator.queries.search.reading import is_one_name
 from annotator.queries.search.syntax import ALIASES, FIELDS
+from annotator.queries.search.units import is_one_name
 from annotator.wording import unaccented
 
 # A shorter word is one slip away from too many others. From LONG letters, two slips are allowed.

@@ -42,6 +42,10 @@ def alike(one: str, other: str) -> bool:
     return not spellings(fold(one)).isdisjoint(spellings(fold(other)))
 
 
+def has_exactly(name: str, phrase: str) -> bool:
+    return tokens(phrase) in tokens(name)
+
+
 def _keywords(catalogue: Catalogue, names: Iterable[str]) -> list[Word]:
     return list(
         {word.id: word for name in names for word in catalogue.vocabulary.named(name)}.values()

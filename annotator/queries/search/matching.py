@@ -1,26 +1,24 @@
 """Scores a catalogue's photos for the terms of a query."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
-from itertools import chain
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from annotator.arrays import Mask
 from annotator.models import Statement
-from annotator.models.photo_fields import CATEGORIES
 from annotator.queries.catalogue.catalogue import Catalogue
-from annotator.queries.catalogue.names import Names
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.predictions import weaker_entries
 from annotator.queries.search import filters, known, meaning
 from annotator.queries.search import results as tiers
-from annotator.queries.search.reading import Kind, Part, Phrase, read
+from annotator.queries.search.mentions import mentioning
+from annotator.queries.search.reading import Part, Phrase, read
 from annotator.queries.search.results import FILTER_SCORE, GIVEN_SCORE, TEXT_SCORE
 from annotator.queries.search.syntax import And, BadQuery, Filter, Not, Or, Term, Words
-from annotator.wording import tokens
+from annotator.queries.search.units import Kind
 
 # By slot; 0 where the photo does not match.
 Scores = NDArray[np.float32]
@@ -201,7 +199,12 @@ class Matcher:
         matcher = matcher if part.guessed else replace(matcher, predicted=False)
         longer = known.keywords_having(catalogue, text)
         for score, exactly in ((tiers.ALIKE_WORD, False), (tiers.EXACT_WORD, True)):
-            words = [word for name, some in longer if _has(name, text) == exactly for word in some]
+            words = [
+                word
+                for name, some in longer
+                if known.has_exactly(name, text) == exactly
+                for word in some
+            ]
             if words:
                 np.maximum(scores, matcher.keywords(words, score=score), out=scores)
         return matcher.named(text, scores)
@@ -248,40 +251,10 @@ class Matcher:
             scores[slots[scores[slots] < GIVEN_SCORE]] = 0
 
     def in_text(self, phrase: str, collections: bool = False) -> Scores:
-        """In names, captions, places and the like; with `collections`, in albums and folders."""
         catalogue = self.catalogue
         if not (self.given and self.predicted):
             return np.zeros(catalogue.size, np.float32)
-        found = exact = filters.in_texts(catalogue, phrase)
-        if any(
-            texts.has_other_spellings(phrase)
-            for texts in (catalogue.file_names, catalogue.captions)
-        ):
-            exact = filters.in_texts(catalogue, phrase, exactly=True)
-
-        def add(names: Names, text: str, photos: Callable[[list[int]], Mask]) -> None:
-            nonlocal found, exact
-            if numbers := names.having(text):
-                as_typed = [number for number in numbers if _has(names[number], text)]
-                matches = photos(numbers)
-                found = found | matches
-                exact = exact | (matches if as_typed == numbers else photos(as_typed))
-
-        for name in CATEGORIES:
-            text = known.in_english(catalogue, phrase) if name == "place" else phrase
-            add(catalogue.categories[name], text, partial(filters.in_category, catalogue, name))
-        if collections:
-            names, ids = known.albums(catalogue)
-            add(
-                names,
-                phrase,
-                lambda some: filters.in_albums(catalogue, chain(*map(ids.__getitem__, some))),
-            )
-            add(
-                catalogue.folder_names.names,
-                phrase,
-                lambda some: filters.in_folders(catalogue, known.telling_folders(catalogue, some)),
-            )
+        found, exact = mentioning(catalogue, phrase, collections)
         if not found.any():
             return np.zeros(catalogue.size, np.float32)
         scores = _flat(exact, tiers.EXACT_TEXT)
@@ -306,11 +279,6 @@ class Matcher:
         for word in () if self.given else words:
             scores[catalogue.given(word.id)] = 0
         return scores
-
-
-def _has(name: str, phrase: str) -> bool:
-    """Spelt just so."""
-    return tokens(phrase) in tokens(name)
 
 
 def _only_filters(part: Part) -> bool:

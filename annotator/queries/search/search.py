@@ -10,7 +10,6 @@ from annotator.models import Library, Photo
 from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
 from annotator.queries.search import filters, known
 from annotator.queries.search.matching import Matcher
-from annotator.queries.search.reading import is_one_name
 from annotator.queries.search.results import Counting, Order, Results
 from annotator.queries.search.syntax import (
     ALIASES,
@@ -26,6 +25,7 @@ from annotator.queries.search.syntax import (
     parse,
     quote,
 )
+from annotator.queries.search.units import is_one_name
 from annotator.wording import tidy
 
 LIKE_A_FILTER = re.compile(r"(?<!\S)([a-zA-Z]{2,}):[^\s/]\S*")
