@@ -8,20 +8,18 @@ from django.utils import timezone
 from annotator import storage
 from annotator.models import Job, Library, Source
 from annotator.models.work import Priority
-from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
 from annotator.services import purging
 from annotator.services.ingest import analysis, scanning, sources
 from annotator.services.photos import query_pictures
-from annotator.services.tagger import indexing, training
+from annotator.services.tagger import due, indexing, starter, training
 from annotator.services.work import jobs
 from annotator.services.work.claims import free_dead_workers
 
 Kind = Job.Kind
 # Someone who is still tagging would only make the new model out of date.
 QUIET = timedelta(minutes=2)
-LEAST_CHANGES, SHARE_OF_CHANGES = 25, 0.1
 JOBS_KEPT = timedelta(days=30)
 
 
@@ -32,8 +30,8 @@ def sweep() -> None:
         jobs.cancel(job)
     for source in Source.objects.filter(next_scan__lte=timezone.now(), library__paused=False):
         sources.request_scan(source)
-        due = Source.objects.filter(pk=source.pk, next_scan=source.next_scan)
-        due.update(next_scan=scanning.next_scan_time())
+        unchanged = Source.objects.filter(pk=source.pk, next_scan=source.next_scan)
+        unchanged.update(next_scan=scanning.next_scan_time())
     for library in Library.objects.filter(paused=False):
         schedule(library)
 
@@ -49,6 +47,8 @@ def schedule(library: Library) -> None:
         for kind in indexing.INDEXED:
             if indexing.is_due(library, kind):
                 jobs.request(library, Kind.INDEX, kind_of_features=kind)
+    if Kind.RETAG not in underway and starter.is_outdated(library):
+        _request_once(library, Kind.RETAG)
     uncompared = library.slots_compared < library.slots_used and Kind.DUPLICATES not in underway
     if uncompared and not reading and not pending.waiting(library).exists():
         _request_once(library, Kind.DUPLICATES)
@@ -78,17 +78,8 @@ def _failed_lately(library: Library | None, kind: Job.Kind) -> bool:
 
 
 def _needs_training(library: Library) -> bool:
-    latest = library.versions.values_list("method", "statement_count").first()
-    if latest is None:
-        enough = library.unlearned > 0
-    else:
-        was_stand_in = (
-            latest[0] == training.WITHOUT_ENCODER and library.method == training.DEFAULT_METHOD
-        )
-        enough = library.unlearned >= max(LEAST_CHANGES, SHARE_OF_CHANGES * latest[1]) or (
-            was_stand_in and encoder.is_ready()
-        )
-    if not enough or (library.last_tagged and timezone.now() - library.last_tagged < QUIET):
+    is_tagging = library.last_tagged and timezone.now() - library.last_tagged < QUIET
+    if is_tagging or not due.is_due(library):
         return False
     return not pending.waiting(library).filter(priority__lte=Priority.TAGGED).exists() and (
         training.has_examples(library)
