@@ -28,7 +28,7 @@ def run_job(job: Job, progress: Progress) -> str:
         for library in Library.objects.all():
             stray_uploads.discard_second_copies(library)
     purge(progress)
-    return "Nothing is left of what was deleted."
+    return "Cleared away what was deleted."
 
 
 def purge(progress: Progress = no_progress) -> None:
