@@ -1,4 +1,5 @@
 import html
+import random
 import re
 
 import pytest
@@ -61,3 +62,22 @@ def test_a_keyword_with_a_comma_survives_completion(as_owner, library, photos):
     as_owner.post("change_photos", do="tag", value=option["value"], photos=photo)
     names = set(library.keywords.filter(statements__photo=photo).values_list("name", flat=True))
     assert names == {"sunset", "one", "Washington, D.C.", '5" disk'}
+
+
+PIECES = (
+    *("sea", "forest", "photos", "or", "and", "in", "without", "may", "2019", "summer", "'s"),
+    *("is:", "date:", "folder:", "place:", "album:", "shows:", "x:y", "OR", "before", "0", "²"),
+    *'-"()|/,.\0\u0301东',
+)
+
+
+def test_any_query_gets_a_page_and_its_links_lead_to_pages(as_owner, photos):
+    chance = random.Random(0)
+    for _ in range(80):
+        pieces = chance.choices(PIECES, k=chance.randint(1, 5))
+        query = "".join(piece + chance.choice(["", " ", " "]) for piece in pieces)
+        as_owner.get("complete", q=query, **{"as": "query"})
+        page = as_owner.get("search", q=query)
+        assert page.status_code == 200, query
+        for chip in page.context["advice"].chips if "advice" in page.context else ():
+            assert as_owner.get("search", q=chip.without).status_code == 200, query
