@@ -6,6 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from annotator.arrays import FeatureArrays, Slots
+from annotator.learning.combined.model import Combined
 from annotator.learning.context.looks import likeness_of_looks
 from annotator.learning.context.scopes import Clue, Span
 from annotator.learning.dimatex.model import dimatex_in
@@ -19,7 +20,7 @@ from annotator.queries.keywords.quality import active_version
 from annotator.queries.keywords.starter import speaks_for
 from annotator.queries.search.results import photos_at
 from annotator.queries.tagger import features
-from annotator.queries.tagger.versions import Trained, load_version
+from annotator.queries.tagger.versions import Trained, readable_version
 
 MOST_VOTERS, MOST_BLOBS, MOST_COMPARED = 12, 5, 600
 # A blob supports a keyword if it makes it this many times likelier than a blob at random.
@@ -95,6 +96,8 @@ class Explanation:
     taught_by: list[Voter]
     # Without those too: the other photos for which it is surest.
     also_suggested: list[Voter]
+    # Whether the version has so few examples that votes and blobs have the lesser say.
+    by_likeness: bool = False
 
     @property
     def examples(self) -> list[Voter]:
@@ -175,9 +178,12 @@ def _trace_pictures(why: Explanation, catalogue: Catalogue, given: Slots) -> Non
     by_name = answers is not None or speaks_for(library, catalogue.vocabulary, word)
     by_examples = bool(answers)
     if version and word.id in version.keyword_ids:
-        why.basis, why.version, trained = Basis.MODEL, version, load_version(version.pk)
-        _trace_model(why, catalogue, trained)
-        by_name = "name" in getattr(trained.annotator.settings, "parts", ())
+        why.basis, why.version, by_name = Basis.MODEL, version, answers is not None
+        if trained := readable_version(version.pk):
+            _trace_model(why, catalogue, trained)
+            if isinstance(annotator := trained.annotator, Combined):
+                by_name |= "name" in annotator.settings.parts
+                why.by_likeness = bool(annotator.reliance[trained.keyword_ids.index(word.id)] < 0.5)
         by_examples |= version.method != "prior"
     elif by_name and index_of(library, MEANING).has([photo.slot])[0]:
         why.basis = Basis.NAME
@@ -201,7 +207,8 @@ def _learned_from(why: Explanation) -> str:
     if why.answers:
         answers = "answer" if why.answers == 1 else "answers"
         sources.append(f"{why.answers:,} {'later ' * len(sources)}{answers} of yours")
-    return f"It was learned from {', and '.join(sources)}."
+    mostly = ", mostly by likeness to them rather than by votes or blobs" * why.by_likeness
+    return f"It was learned from {', and '.join(sources)}{mostly}."
 
 
 def _trace_model(why: Explanation, catalogue: Catalogue, trained: Trained) -> None:

@@ -14,8 +14,8 @@ from annotator.queries.catalogue.indexes import LOOK, MEANING
 from annotator.queries.keywords.explanations import Basis, Blob, Explanation, Ground
 from annotator.queries.tagger import encoder, features
 from annotator.services.photos.pictures import Offline, thumbnail_bytes
+from annotator.services.tagger.names import name_embeddings
 from annotator.services.tagger.outlines import outline, outlines
-from annotator.services.tagger.teaching import name_embeddings
 
 # The encoder's patches along a side, and those of a window by meaning and by look.
 GRID, MEANING_SIDE, LOOK_SIDE = 14, 3, 6

@@ -10,7 +10,7 @@ from annotator.models import Library
 from annotator.queries.catalogue.indexes import LOOK, MEANING
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.tagger import encoder, features
-from annotator.services.tagger.teaching import name_embeddings
+from annotator.services.tagger.names import name_embeddings
 
 
 def looks_of(library: Library, word: Word) -> Looks:
