@@ -7,7 +7,6 @@ import threading
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import PurePosixPath
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +14,8 @@ from numpy.typing import NDArray
 from annotator.arrays import Mask
 from annotator.learning.context.circumstances import Circumstances, Tree
 from annotator.models import File, Library, Photo
-from annotator.models.paths import printable
 from annotator.queries.bulk import batches, integers
+from annotator.queries.catalogue.folder_names import levels_of
 
 ROW = np.dtype(
     [("live", "?"), ("seconds", "i8"), ("guess", "?"), ("place", "i4"), ("folder", "i8")]
@@ -25,6 +24,7 @@ ROW = np.dtype(
 
 @dataclass
 class _Held:
+    incarnation: object
     revision: int = -1
     rows: NDArray[np.void] = field(default_factory=lambda: np.empty(0, ROW))
     places: dict[str, int] = field(default_factory=lambda: defaultdict(count().__next__))
@@ -32,14 +32,16 @@ class _Held:
     made: Circumstances | None = None
 
 
-_held: dict[tuple[int, object], _Held] = defaultdict(_Held)
+_held: dict[int, _Held] = {}
 _lock = threading.Lock()
 
 
 def circumstances_of(library: Library) -> Circumstances:
     """At least as new as the `library` object; the same one for as long as nothing differs."""
     with _lock:
-        held = _held[library.pk, library.incarnation]
+        held = _held.get(library.pk)
+        if held is None or held.incarnation != library.incarnation:
+            held = _held[library.pk] = _Held(library.incarnation)
         if held.made is None or held.revision < library.revision:
             rows = _with_changes(library, held)
             folders = dict(library.folders.values_list("id", "path"))
@@ -73,7 +75,7 @@ def _with_changes(library: Library, held: _Held) -> NDArray[np.void]:
 def _made(rows: NDArray[np.void], places: list[str], folders: dict[int, str]) -> Circumstances:
     live: Mask = rows["live"]
     ids, folder_of = np.unique(rows["folder"], return_inverse=True)
-    paths = [PurePosixPath(printable(folders.get(pk, ""))).parts for pk in ids.tolist()]
+    paths = [levels_of(folders.get(pk, "")) for pk in ids.tolist()]
     regions = [tuple(filter(None, place.split(", ")[::-1])) for place in places]
     return Circumstances.of(
         live.copy(),
