@@ -56,6 +56,7 @@ class File(Claimable):
     sidecars = PathField(default="", blank=True)
     # A hash of the size and time of the file and its sidecars.
     signature = models.CharField(max_length=32, blank=True)
+    # This and `size` are as it was last read.
     modified = models.FloatField(default=0)
     missing = models.BooleanField(default=False)
 
@@ -107,7 +108,7 @@ class File(Claimable):
         except OSError:
             return False
         is_unchanged = (status.st_size, status.st_mtime_ns / 1e9) == (self.size, self.modified)
-        return is_unchanged and self.state == self.State.READY and not self.missing
+        return is_unchanged and self.state != self.State.FAILED and not self.missing
 
     @property
     def preference(self) -> tuple[bool, bool, int]:

@@ -36,7 +36,8 @@ def _csv(lines: Iterable[Sequence[object]]) -> bytes:
 def _row(details: Details) -> list[object]:
     record = details.record()
     record |= {
-        "path": printable(record["path"] or details.photo.name),
+        # Without a file, its bare name would import onto whichever picture has that now.
+        "path": printable(record["path"] or f"{details.photo.name} (gone)"),
         "taken": record["taken"] and record["taken"].replace("T", " "),
         "offset": record["offset"] and f"UTC{record['offset']}",
         **{name: _list(record[name]) for name in ("keywords", "predicted", "rejected")},

@@ -90,10 +90,10 @@ def _read(file: File) -> Reading | Failure:
     try:
         if file.folder is None:
             with storage.on_disk(file.stored_as) as path:
-                return _inspect(file, path, Sidecars())
+                return _inspect(file, path, Sidecars(), file.modified)
         path = Path(file.path)
         before = path.stat()
-        outcome = _inspect(file, path, open_sidecars(file))
+        outcome = _inspect(file, path, open_sidecars(file), before.st_mtime_ns / 1e9)
         after = path.stat()
     except OSError as error:
         if file.folder:
@@ -112,7 +112,7 @@ def _is_picture(file: File) -> bool:
     return file.folder is None or Path(file.name).suffix.lower() in PICTURE_SUFFIXES
 
 
-def _inspect(file: File, path: Path, sidecars: Sidecars) -> Reading | Failure:
+def _inspect(file: File, path: Path, sidecars: Sidecars, modified: float) -> Reading | Failure:
     try:
         found = isolated(inspect, path, sidecars.contents, file.name, _earlier(file))
     except Unreadable as error:
@@ -120,7 +120,7 @@ def _inspect(file: File, path: Path, sidecars: Sidecars) -> Reading | Failure:
             log.info("%s: %s", file, note)
         skip = isinstance(error, Unsupported) and not _is_picture(file)
         return Failure(File.State.SKIPPED if skip else File.State.FAILED, storable(str(error)))
-    return Reading(found, sidecars)
+    return Reading(found, sidecars, modified)
 
 
 def _earlier(file: File) -> Inspection | None:

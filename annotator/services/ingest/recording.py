@@ -38,6 +38,7 @@ from annotator.wording import fold, storable
 class Reading:
     found: Inspection
     sidecars: Sidecars
+    modified: float
 
     @property
     def layers(self) -> list[Layer]:
@@ -59,46 +60,42 @@ class Recorder:
             self.photo_ids |= {former.photo_id} if former.photo_id else set()
             return
         file = _as_read(former, reading)
-        match = self.matcher.match(former, file)
-        if match is None:
+        if match := self.matcher.match(former, file):
+            self._save(former, file, reading, match)
+        else:
             File.objects.filter(pk=file.pk).update(priority=Priority.LAST)
-            return
+
+    def _save(self, former: File, file: File, reading: Reading, match: identity.Match) -> None:
         stays = former.photo_id is not None and former.photo_id == match.photo_id
         before = _said_before(former, match)
         others = _of_other_pictures(former, file, reading, match, before)
         layers = [layer for layer in reading.layers if layer.name not in others]
-        file.metadata = _file_metadata(file, reading, layers, before)
         problems = {layer.name: layer.problem for layer in layers if layer.problem}
+        file.metadata = _file_metadata(file, reading, layers, before)
         if problems and stays:
-            # Half a sidecar must not take away what the whole one said.
-            kept = (*FROM_METADATA, "exports", "edits")
-            file.metadata |= {name: before[name] for name in kept if name in before}
-            known = before.get("inside", file.metadata["inside"])
-            added = [path for path in reading.inside if stamps.keyword_fact(path) not in known]
-            file.metadata["keywords"] = [*before["keywords"], *_stored(added)]
-
+            file.metadata |= _still_standing(before, reading)
         file.photo_id = match.photo_id or identity.new_photo(self.edit, file, match.parts_from).pk
-        has_xmp = any(layer.name.lower().endswith(".xmp") for layer in layers)
+
         # The first release did not note its exports, so any sidecar that is gone may be one.
-        export_is_gone = not has_xmp and before.get(
-            "exports", stays and former.sha256 == file.sha256
-        )
+        had_export = before.get("exports", stays and former.sha256 == file.sha256)
+        has_xmp = any(layer.name.lower().endswith(".xmp") for layer in layers)
+        export_is_gone = bool(had_export) and not has_xmp
         if before:
-            typed_fields.reconcile(self.edit, file, before, bool(export_is_gone))
+            typed_fields.reconcile(self.edit, file, before, export_is_gone)
         self.keywords.add(file, before["keywords"] if stays else (), withdraws=not export_is_gone)
         file.save()
+        self.photo_ids.add(file.photo_id)
+
         if match.replaces:
             match.replaces.delete()
+        if match.parts_from:
+            self.keywords.withdraw_all(former)
         if former.photo_id and not stays:
             self.matcher.note_departure(former)
-            if match.parts_from:
-                self.keywords.withdraw_all(former)
-        sidecar_files.list_as_skipped(
-            file, problems | {name: it for name, it in others.items() if it}
-        )
+        problems |= {name: cause for name, cause in others.items() if cause}
+        sidecar_files.list_as_skipped(file, problems)
         if file.is_raw:
             sidecar_files.queue_sharers(file)
-        self.photo_ids.add(file.photo_id)
 
     def finish(self) -> None:
         photo_files.refresh_photos(self.edit, self.photo_ids)
@@ -120,7 +117,7 @@ def _as_read(former: File, reading: Reading) -> File:
     file.stem = hashlib.md5(
         ascii(fold(Path(file.name).stem)).encode(), usedforsecurity=False
     ).hexdigest()
-    file.state, file.problem = File.State.READY, ""
+    file.state, file.problem, file.modified = File.State.READY, "", reading.modified
     file.metadata = _file_metadata(file, reading, reading.layers, {})
     return file
 
@@ -132,6 +129,17 @@ def _said_before(former: File, match: identity.Match) -> dict[str, Any]:
     gone = File.objects.filter(photo=match.photo_id, missing=True).order_by("-id")
     last = gone.first() if match.photo_id else None
     return last.metadata if last else {}
+
+
+def _still_standing(before: dict[str, Any], reading: Reading) -> dict[str, Any]:
+    """Half a sidecar must not take away what the whole one said."""
+    kept = {name: before[name] for name in (*FROM_METADATA, "exports", "edits") if name in before}
+    added = [
+        path
+        for path in reading.inside
+        if "inside" in before and stamps.keyword_fact(path) not in before["inside"]
+    ]
+    return {**kept, "keywords": [*before["keywords"], *_stored(added)]}
 
 
 def _of_other_pictures(

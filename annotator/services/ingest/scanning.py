@@ -178,11 +178,8 @@ def _sync_files(
             back.append(file)
         if file and file.signature == signature:
             continue
-        size, modified = listing.files[name]
-        values = {
+        values: dict[str, object] = {
             "signature": signature,
-            "size": size,
-            "modified": modified / 1e9,
             "sidecars": "/".join(sidecars.get(name, ())),
             "state": File.State.SKIPPED if is_sidecar(name) else File.State.PENDING,
             "problem": ORPHAN if is_sidecar(name) else "",
@@ -192,6 +189,8 @@ def _sync_files(
         if file:
             File.objects.filter(pk=file.pk).update(**values)
         else:
+            size, modified = listing.files[name]
+            values |= {"size": size, "modified": modified / 1e9}
             new.append(File(library=edit.library, folder=folder, name=name, **values))
     File.objects.bulk_create(new)
     forgotten = [file.pk for file in gone if not (file.photo_id or file.waiting_keywords)]

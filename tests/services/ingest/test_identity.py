@@ -7,6 +7,9 @@ from PIL import ImageEnhance
 
 from annotator.models import AlbumEntry
 from annotator.queries.search.search import search
+from annotator.services.export import exporting
+from annotator.services.ingest import importing, scanning
+from annotator.tables import read_table
 from tests.imaging.pictures import dng, exiftool, scene
 from tests.pictures import xmp
 from tests.services.ingest.shoebox import DATE, jpeg
@@ -87,6 +90,24 @@ def test_an_unrelated_picture_under_an_old_name_is_a_new_photo(box, sidecar, sca
     box.exiftool("a.jpg", "-Subject=own")
     box.scan()
     assert box.keywords(new) == ["own"]
+
+
+def test_a_picture_can_be_shown_while_its_new_sidecar_waits_to_be_read(box):
+    box.add("a.jpg", jpeg(1))
+    box.put("a.xmp", xmp(["boat"]))
+    assert scanning.scan(box.library.sources.get()).changed == 1
+    assert box.library.files.get().is_as_read()
+    box.put("a.jpg", jpeg(2))
+    scanning.scan(box.library.sources.get())
+    assert not box.library.files.get().is_as_read()
+
+
+def test_a_replaced_photos_row_in_the_csv_names_no_other_picture(box):
+    box.curate(box.add("a.jpg", jpeg(1)))
+    new = box.add("a.jpg", jpeg(2))
+    table = box.put("all.csv", b"".join(exporting.csv_lines(exporting.matching(box.library))))
+    assert len(importing.add_table(box.library, read_table(table).rows)) == 1
+    assert box.keywords(new) == []
 
 
 def test_an_export_before_the_scan_gives_the_new_picture_nothing(box):
