@@ -49,9 +49,11 @@ def url(name: str, schemes: tuple[str, ...]) -> SplitResult | None:
 
 def time_zone() -> str:
     """The machine's own. Django hands it on to the process, whose clock would otherwise be UTC."""
+    given = text("TZ").removeprefix(":")
     try:
-        name = tzlocal.get_localzone_name() or "UTC"
-        return ZoneInfo(name).key
+        # tzlocal follows a path to its zone, but would pass over a mistyped name.
+        name = given if given and not given.startswith("/") else tzlocal.get_localzone_name()
+        return ZoneInfo(name or "UTC").key
     except (LookupError, ValueError, OSError):
         raise ImproperlyConfigured("Set TZ to a time zone's name, such as Europe/Warsaw.") from None
 

@@ -13,7 +13,7 @@ from django.utils.module_loading import import_string
 import annotation_site  # noqa: F401
 from annotator import outages
 
-REQUESTS_AT_ONCE, OPEN_FILES = 4000, 10_000
+OPEN_FILES = 10_000
 
 
 def _die_with_parent() -> None:
@@ -39,7 +39,6 @@ def web(host: str, port: str) -> None:
         interface=Interfaces.ASGINL,
         # One process, so that there is one copy of the text model and the catalogues.
         workers=1,
-        backpressure=REQUESTS_AT_ONCE,
         # Browsers speak HTTP/2 only over TLS, which a proxy provides.
         http=HTTPModes.http1,
         http1_settings=HTTP1Settings(header_read_timeout=30_000, max_buffer_size=128 << 10),

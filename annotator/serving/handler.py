@@ -34,6 +34,7 @@ VIEW_THREADS, DOWNLOAD_THREADS = 8, 4
 PAUSE_SECONDS = 600
 # A larger answer, such as a shared photo's copy, waits for its client on disk.
 HELD_BYTES = 2 << 20
+MESSAGE_BYTES = 64 << 10
 
 
 class Handler(BaseHandler):
@@ -118,12 +119,10 @@ class Handler(BaseHandler):
         try:
             while not left.done():
                 piece = await loop.run_in_executor(self._downloads, _next_piece, pieces)
-                more = piece is not None
-                async with asyncio.timeout(PAUSE_SECONDS):
-                    await send(
-                        {"type": "http.response.body", "body": piece or b"", "more_body": more}
-                    )
-                if not more:
+                for message in _messages(piece):
+                    async with asyncio.timeout(PAUSE_SECONDS):
+                        await send(message)
+                if piece is None:
                     return
         except TimeoutError:
             return
@@ -160,6 +159,16 @@ def _file_to_send(response: StreamingHttpResponse) -> str | None:
 def _next_piece(pieces: Iterator[bytes]) -> bytes | None:
     close_old_connections()
     return next(pieces, None)
+
+
+def _messages(piece: bytes | None) -> Iterator[dict[str, Any]]:
+    """Small ones, as the web server queues a number of messages, whatever their size."""
+    if piece is None:
+        yield {"type": "http.response.body"}
+        return
+    for start in range(0, len(piece), MESSAGE_BYTES):
+        body = piece[start : start + MESSAGE_BYTES]
+        yield {"type": "http.response.body", "body": body, "more_body": True}
 
 
 async def _departure(receive: Receive) -> None:

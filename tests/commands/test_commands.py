@@ -79,8 +79,9 @@ def test_bad_input_gets_a_message(installation, tmp_path):
         ("REDIS_URL", "localhost"),
         ("TAGKIN_WORKERS", "many"),
         ("TAGKIN_HOME", "/dev/null/tagkin"),
+        ("TZ", "Europe/Warsw"),
     ],
-    ids=["other database", "no server", "broker", "workers", "home"],
+    ids=["other database", "no server", "broker", "workers", "home", "zone"],
 )
 def test_a_bad_setting_is_named(installation, variable, value):
     installation.env[variable] = value
@@ -137,6 +138,11 @@ def test_a_table_in_a_code_page_changes_nothing_until_its_encoding_is_given(inst
     assert installation.json("export") == []
     installation.run("import", photo, "--keywords", table, "--encoding", "cp1250")
     assert installation.json("export")[0]["keywords"] == ["Łódź"]
+    assert "--encoding cp1250" in installation.run("evaluate", table, check=False).stderr
+    assert (
+        "UTF-8"
+        not in installation.run("evaluate", table, "--encoding", "cp1250", check=False).stderr
+    )
 
 
 def test_no_process_imports_from_the_current_folder(installation, tmp_path, monkeypatch):

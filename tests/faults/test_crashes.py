@@ -12,9 +12,9 @@ def test_killing_workers_and_everything_during_import_and_training(installation,
     server = serve()
     kill(witness.worker_holding("file"))
     witness.contribute()
-    kill(witness.worker_holding("photo"))
+    kill(witness.worker_holding("pendingwork"))
     witness.contribute()
-    witness.worker_holding("photo")
+    witness.worker_holding("pendingwork")
     kill(*family(server))
     assert witness.sql("SELECT id FROM annotator_pendingwork WHERE kind = 'features'"), (
         "the import had ended"

@@ -15,6 +15,12 @@ from tests.servers import Bucket, Postgres, Redis
 
 pytestmark = pytest.mark.servers
 
+BUILD_INDEX = """
+from annotator.services.accounts import libraries
+from annotator.services.tagger import indexing
+indexing.build(libraries.first_library(), "look")
+"""
+
 
 def make_bucket(variables):
     boto3.client(
@@ -54,7 +60,7 @@ def test_a_cluster_outlives_its_servers_and_moves_between_databases(tmp_path, mo
         with redis.Redis.from_url(broker.url) as client:
             client.flushall()
         witness.contribute(webs[1])
-        witness.worker_holding("photo")
+        witness.worker_holding("pendingwork")
         postgres.stop()
         assert witness.upload() == 503
         postgres.start()
@@ -81,9 +87,14 @@ def test_a_cluster_outlives_its_servers_and_moves_between_databases(tmp_path, mo
             witness.settle()
             client.flushall()
         witness.contribute()
-        index = "indexing.build(libraries.first_library(), 'look')"
-        workers[0].python(f"from annotator.services import indexing, libraries; {index}")
+        workers[0].python(BUILD_INDEX)
         witness.check(folder_photos=150, sites=webs)
+        data, keyword = witness.uploads[0]
+        [upload] = witness.get("photos/", q=f'keyword:"{keyword}"')["results"]
+        part = witness.call(
+            "GET", f"photos/{upload['id']}/original/", headers={"Range": "bytes=9-"}
+        )
+        assert (part.status_code, part.content) == (206, data[9:])
         similar = [witness.get("photos/1/similar/", web, by="look")["results"] for web in webs]
         first, second = ({hit["id"]: hit["score"] for hit in hits} for hits in similar)
         assert first == pytest.approx(second, abs=1e-4)

@@ -86,7 +86,7 @@ class Witness:
             return cursor.fetchall() if cursor.description else None
 
     def worker_holding(self, table):
-        """Waits until a live worker has claimed a file, photo or job, and returns its pid."""
+        """Waits until a live worker has claimed a row of this table, and returns its pid."""
         claims = f"SELECT worker_id FROM annotator_{table}"
         held = f"SELECT pid FROM annotator_worker WHERE id IN ({claims})"
         return eventually(lambda: next((pid for (pid,) in self.sql(held) if is_alive(pid)), None))

@@ -12,6 +12,13 @@ from tests.pictures import picture, put
 
 # More than the buffers between a server and a client on one machine can hold.
 LARGE = 24 << 20
+# And so is an export of these.
+ADD_CAPTIONED_PHOTOS = """
+from annotator.models import Library, Photo
+values = Photo.objects.values().get() | {"id": None, "name": "a.jpg", "caption": "long " * 1000}
+Photo.objects.bulk_create(Photo(**values | {"slot": slot}) for slot in range(1, 2001))
+Library.objects.update(slots_used=2001)
+"""
 
 
 class Site(Witness):
@@ -22,8 +29,9 @@ class Site(Witness):
         self.content = picture() + os.urandom(LARGE)
         self.original = put(installation.folder / "photos" / "large.jpg", self.content)
         installation.run("import", self.original.parent)
+        installation.python(ADD_CAPTIONED_PHOTOS)
         self.server = installation.serve("--workers", 0)
-        self.photo = self.get("photos/")["results"][0]["id"]
+        self.photo = self.sql("SELECT min(id) FROM annotator_photo")[0][0]
         self.connections = ExitStack()
 
     def connect(self, data):

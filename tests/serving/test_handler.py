@@ -52,7 +52,7 @@ def exchange(settings, monkeypatch):
         headers = [(b"content-length", b"%d" % length)]
         scope = {"type": "http", "method": "POST", "path": path, "headers": headers}
         asyncio.run(handler.Handler()(scope, receive, send))
-        return taken[0], [message["body"] for message in taken[1:]]
+        return taken[0], [message.get("body", b"") for message in taken[1:]]
 
     return run
 

@@ -30,27 +30,29 @@ def spools(site):
 
 @pytest.mark.skipif(not psutil.LINUX, reason="reads /proc")
 def test_two_hundred_stalled_clients_hold_up_nobody_and_leave_nothing(site):
+    assert len(site.call("GET", "export/csv/").content) > 10**7
     before, held = site.web.memory_info().rss, len(files_held(site))
     original, ids = f"photos/{site.photo}/original/", json.dumps({"ids": [site.photo]}).encode()
     downloads = []
-    for _ in range(34):
+    for _ in range(30):
         downloads += [
             site.request("GET", original),
             site.request("GET", original, Range="bytes=1000-"),
+            site.request("GET", "export/csv/"),
             site.request("POST", "batch/zip/", ids, Content_Type="application/json"),
         ]
         site.request("POST", "photos/", FILE_PART, Content_Type=FORM, Content_Length=10**8)
         site.request("POST", "/accounts/sign-in/", b"username=", Content_Length=100)
         site.connect(b"GET /healthz HTTP/1.1\r\nHost: loc")
     assert {status_of(client) for client in downloads} == {200, 206}
-    eventually(lambda: len(spools(site)) >= 34)
+    eventually(lambda: len(spools(site)) >= 30)
 
     assert status_of(site.request("GET", "/healthz")) == 200
     assert site.call("GET", original).content == site.content
     assert site.call("GET", "export/csv/").text.count("large.jpg") == 1
     assert (site.upload(size=(1200, 900)), site.tag()) == (202, 200)
     # The downloads alone are 2,400 MB.
-    assert site.web.memory_info().rss - before < 200 << 20
+    assert site.web.memory_info().rss - before < 320 << 20
     if site.site.env.get("DATABASE_URL"):
         mine = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
         assert site.sql(mine)[0][0] <= VIEW_THREADS + DOWNLOAD_THREADS + 4
