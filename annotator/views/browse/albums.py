@@ -1,17 +1,15 @@
-"""Albums and saved searches."""
+"""Albums."""
 
 from dataclasses import replace
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from annotator.errors import Refused
 from annotator.models import Library, Role
 from annotator.queries.collections import albums_of
-from annotator.queries.search.search import search
 from annotator.services.accounts.sharing import shared_albums
-from annotator.services.photos import albums, saved_searches
+from annotator.services.photos import albums
 from annotator.views.browse.grids import grid_page
 from annotator.views.browse.lists import sorted_as_asked
 from annotator.views.guards import LibraryRequest, done, library_view
@@ -52,28 +50,3 @@ def rename(request: LibraryRequest, library: Library, album_id: int) -> HttpResp
 def delete(request: LibraryRequest, library: Library, album_id: int) -> HttpResponse:
     change = albums.delete(album_at(library, album_id), request.user)
     return done(request, change, reverse("albums", args=[library.pk]))
-
-
-@library_view(Role.EDITOR, methods=["POST"])
-def save_search(request: LibraryRequest, library: Library) -> HttpResponse:
-    saved = saved_searches.save(library, request.POST.get("name", ""), request.POST.get("q", ""))
-    return done(request, f"Saved {saved.name}. You will find it under Albums.")
-
-
-@library_view(Role.EDITOR, methods=["POST"])
-def delete_search(request: LibraryRequest, library: Library, search_id: int) -> HttpResponse:
-    saved = get_object_or_404(library.saved_searches, pk=search_id)
-    saved_searches.delete(saved)
-    return done(request, f"Deleted the saved search {saved.name}")
-
-
-@library_view(Role.VIEWER)
-def search_cover(request: LibraryRequest, library: Library, search_id: int) -> HttpResponse:
-    """Loaded apart from the page, which would otherwise wait for every search."""
-    saved = get_object_or_404(library.saved_searches, pk=search_id)
-    try:
-        results = search(library, saved.query)
-    except Refused as error:
-        return render(request, "browse/search_cover.html", {"saved": saved, "problem": error})
-    context = {"saved": saved, "results": results, "hits": results.page(limit=1).hits}
-    return render(request, "browse/search_cover.html", context)

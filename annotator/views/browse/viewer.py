@@ -29,7 +29,9 @@ def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpRespo
     # The photo is still worth showing when the list it was opened from has gone.
     with suppress(Refused, Http404):
         before, after = listing.results(request.library, request.user).neighbours(shown)
-    neighbours = Photo.objects.only("library", "fingerprint").in_bulk([before or 0, after or 0])
+    neighbours = Photo.objects.only("library", "fingerprint", "width", "height").in_bulk(
+        [before or 0, after or 0]
+    )
     [details] = details_of(library, [shown])
     path = details.vocabulary.path
     context = {

@@ -64,18 +64,22 @@ function whenShown(input) {
 }
 
 /** While a photo arrives, the panel and tools are still those of the last, and must not be used. */
-function setArriving(preview) {
-  arriving = Boolean(preview);
+function setArriving(link) {
+  arriving = Boolean(link);
   viewer.ariaBusy = arriving;
   viewer.querySelector(".arriving")?.remove();
-  if (preview) byId("canvas").after(element("img", { class: "arriving", src: preview, alt: "" }));
+  if (link) {
+    const { preview, width, height } = link.dataset;
+    const image = element("img", { src: preview, alt: "", width: 2 * width, height: 2 * height });
+    byId("canvas").after(element("div", { class: "arriving" }, image));
+  }
   byId("details").inert = byId("tools").inert = arriving;
 }
 
 async function follow(link) {
   const focused = document.activeElement;
   if (byId("details").contains(focused)) focused.blur();
-  setArriving(link.dataset.preview);
+  setArriving(link);
   try {
     replaceView(await inTurn(() => getText(link.href, { cache: "no-store" }), READS), link.href);
     if (focused.id && document.activeElement === document.body) byId(focused.id)?.focus({ preventScroll: true });
