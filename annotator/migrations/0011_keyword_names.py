@@ -12,7 +12,7 @@ def free_removed_synonyms(apps: Any, editor: Any) -> None:
     database = editor.connection.alias
     changes = apps.get_model("annotator", "Change").objects.using(database)
     keywords = apps.get_model("annotator", "Keyword").objects.using(database)
-    last = {}
+    last: dict[int, str] = {}
     rearranging = changes.filter(undone=False, before__has_key="rearranged").order_by("id")
     for summary, rows in rearranging.values_list("summary", "before__keywords"):
         last |= {keyword_id: summary for keyword_id, _ in rows or ()}

@@ -8,8 +8,8 @@ from itertools import groupby
 from typing import Any
 
 from annotator.queries.catalogue.vocabulary import Vocabulary, Word
-from annotator.queries.search.reading import PUNCTUATION, SENTENCE
 from annotator.queries.search.syntax import ALIASES, LONGEST_NAME, OPERATORS, QUOTED, TOKEN, quote
+from annotator.queries.search.units import PUNCTUATION, SENTENCE
 from annotator.services.editing import Edit
 from annotator.wording import fold
 

@@ -34,8 +34,8 @@ def by_keyword(vocabulary: Vocabulary, guesses: dict[str, Entries]) -> dict[int,
     """Where several starter words were merged into one keyword, a photo keeps its best."""
     parts = defaultdict(list)
     for name, keyword_id in targets(vocabulary).items():
-        if len(entries := guesses.get(name, ())):
-            parts[keyword_id].append(entries)
+        if name in guesses and len(guesses[name]):
+            parts[keyword_id].append(guesses[name])
     return {pk: some[0] if len(some) == 1 else _best(some) for pk, some in parts.items()}
 
 
