@@ -20,6 +20,8 @@ from annotator.queries.search.units import (
 )
 from annotator.wording import fold
 
+# From this many words beside its keywords, a phrase reads as a caption.
+CAPTION = 4
 SETTLED = (Kind.DATE, Kind.EITHER, Kind.WITHOUT)
 
 
@@ -104,6 +106,13 @@ def _may_be_keyword(catalogue: Catalogue, unit: Unit) -> bool:
     )
 
 
+def _is_visible(catalogue: Catalogue, unit: Unit) -> bool:
+    """Whether the encoder can tell the keyword by sight, as it can a horse but not grandma."""
+    words = known.keywords_named(catalogue, unit.text)
+    words += [word for _, some in known.keywords_having(catalogue, unit.text) for word in some]
+    return any(word.starter_word for word in words)
+
+
 def _parts(catalogue: Catalogue, units: list[Unit], typed: list[str]) -> list[Part]:
     # Names must hold. The keywords here are everyday words, which may also describe.
     names, keywords, rest = [], [], []
@@ -128,6 +137,11 @@ def _parts(catalogue: Catalogue, units: list[Unit], typed: list[str]) -> list[Pa
     )
     if all(unit.is_own for unit in keywords) and (are_listed or _stands_alone(rest, units)):
         return list(map(_part, units))
+    if len(rest) >= CAPTION:
+        # The words ask for one scene, which a photo may show without having been tagged.
+        seen = [unit for unit in keywords if _is_visible(catalogue, unit)]
+        keywords = [unit for unit in keywords if unit not in seen]
+        rest = [unit for unit in units if unit in rest or unit in seen]
     # "A London bus driving down a street" need not be in London.
     doubtful = [
         unit

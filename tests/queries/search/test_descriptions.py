@@ -47,6 +47,10 @@ def test_everyday_words_stay_in_the_description(with_encoder, library, known):
         return [f"{part.kind} {part.text}" for part in needed if part.kind != "description"]
 
     assert {query: parts(query) for query in READINGS} == READINGS
+    caption = read(
+        catalogue_of(library), Words("grandma and a dog running across a wide green field")
+    )
+    assert [part.text for part in caption.parts if part.kind == "keyword"] == ["grandma"]
     assert corrected(catalogue_of(library), "a lane by the Tatre", False) == "a lane by the Tatra"
 
 
