@@ -29,7 +29,7 @@ class Standing(Shape):
 
 class Asking(Shape):
     limit = limit_field(review.BATCH, 100)
-    likeliest = s.BooleanField(default=False, help_text="Instead of the most instructive.")
+    likeliest = s.BooleanField(default=False, help_text="Has no effect: they always come first.")
     skip = s.ListField(child=id_field(), max_length=MAX_IDS, default=list)
 
 
@@ -99,9 +99,9 @@ def get_standing(call: Call, keyword_id: int) -> Any:
 
 @operation(Role.EDITOR, Asking, Review)
 def get_review(call: Call, keyword_id: int) -> Any:
-    """The photos whose answers would teach the keyword most."""
+    """The photos to ask about next, the likeliest first."""
     word, given = word_at(call.library, keyword_id), call.given
-    asked = review.review(call.library, word, given["limit"], given["skip"], given["likeliest"])
+    asked = review.review(call.library, word, given["limit"], given["skip"])
     return {**vars(asked), "revision": call.library.revision}
 
 
