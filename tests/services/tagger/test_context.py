@@ -79,8 +79,8 @@ def test_three_photos_suggest_their_day_and_later_imports_of_it(library, wedding
     import_folder(library, tmp_path / "guest")
     assert suggested(library, WEDDING) == REST | {"late.jpg"}
     assert context.is_up_to_date(library)
-    asked = review(library, word(library, WEDDING), 8).questions
-    assert [one.photo.name for one in asked if not one.shown] == ["next.jpg"]
+    asked = review(library, word(library, WEDDING)).questions
+    assert [one.photo.name for one in asked if one.confidence and not one.shown] == ["next.jpg"]
 
 
 def test_why_names_the_day_and_the_examples_nearest_in_time(library, dated, wedding):
