@@ -4,6 +4,7 @@ urlpatterns = [
     path("", include("annotator.views.accounts.urls")),
     path("", include("annotator.views.browse.urls")),
     path("", include("annotator.views.curate.urls")),
+    path("", include("annotator.views.people.urls")),
     path("api/v1/", include("annotator.api.urls")),
 ]
 

@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 from django.conf import settings as django_settings
 
@@ -92,3 +95,21 @@ def with_encoder(prepared_encoder, settings):
 def installation(tmp_path):
     with Installation(tmp_path / "installation") as made:
         yield made
+
+
+@pytest.fixture(scope="session")
+def prepared_faces():
+    """From TAGKIN_TEST_FACES, or else downloaded. Give an installation TAGKIN_FACES="" with it."""
+    from annotator.progress import no_progress
+    from annotator.vision.faces.preparing import FacesUnavailable, prepare
+
+    folder = os.environ.get("TAGKIN_TEST_FACES")
+    try:
+        prepare(Path(folder) if folder else None, no_progress)
+    except FacesUnavailable as error:
+        pytest.skip(f"the face models are not available: {error}")
+
+
+@pytest.fixture
+def with_faces(prepared_faces, settings):
+    settings.TAGKIN_FACES = ""

@@ -10,7 +10,7 @@ import annotation_site  # noqa: F401
 _home = tempfile.mkdtemp(prefix="tagkin-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 
-_KEPT = ("TAGKIN_DATASETS", "TAGKIN_MODEL_CACHE")
+_KEPT = ("TAGKIN_DATASETS", "TAGKIN_TEST_FACES", "TAGKIN_MODEL_CACHE")
 for _name in [name for name in os.environ if name.startswith("TAGKIN_") and name not in _KEPT]:
     del os.environ[_name]
 # Tests that need the encoder ask for the `with_encoder` fixture.

@@ -34,6 +34,7 @@ class Backlog(Shape):
     paused = s.BooleanField()
     files_to_read = s.IntegerField()
     photos_to_analyse = s.IntegerField()
+    follow_ups = s.IntegerField(help_text="Work after analysis, such as finding a photo's faces.")
     keywords_to_teach = s.IntegerField()
     photos_per_second = s.FloatField()
     seconds_left = s.FloatField(allow_null=True)

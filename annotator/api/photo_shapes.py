@@ -34,6 +34,17 @@ class SuggestedKeyword(PhotoKeyword):
     confidence = s.FloatField()
 
 
+class PhotoFace(Shape):
+    id = s.IntegerField()
+    box = s.ListField(child=s.FloatField(), help_text="Left, top, right, bottom, from 0 to 1.")
+    person = s.CharField(allow_null=True, help_text="A keyword's path.")
+    given = s.BooleanField(help_text="Whether someone said so. Otherwise it is a suggestion.")
+    confidence = s.FloatField(allow_null=True)
+    group = s.IntegerField(allow_null=True, help_text="Shared by faces that seem one person.")
+    ignored = s.BooleanField()
+    moment = s.FloatField(allow_null=True, help_text="In a video, the second.")
+
+
 class PhotoFile(Shape):
     id = s.IntegerField()
     path = s.CharField()
@@ -102,6 +113,7 @@ class Photo(PhotoFields):
     rejected = SaidKeyword(many=True)
     suggestions = SuggestedKeyword(many=True)
     files = PhotoFile(many=True)
+    faces = PhotoFace(many=True)
 
 
 class Hit(Photo):

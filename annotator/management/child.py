@@ -71,11 +71,11 @@ def worker() -> None:
     app.worker_main(["--quiet", "worker", f"--hostname={os.getpid()}@%h", *options])
 
 
-def encoder() -> None:
+def models() -> None:
     django.setup()
-    from annotator.services.tagger.encoder import prepare_as_job
+    from annotator.services.work.model_jobs import prepare_missing
 
-    prepare_as_job()
+    prepare_missing()
 
 
 if __name__ == "__main__":
@@ -84,4 +84,4 @@ if __name__ == "__main__":
     if role == "web":
         web(*arguments)
     else:
-        {"worker": worker, "encoder": encoder}[role]()
+        {"worker": worker, "models": models}[role]()

@@ -21,13 +21,13 @@ from annotator import outages
 from annotator.models import Worker
 from annotator.queries.tagger import encoder
 from annotator.services import health
-from annotator.services.work import broker, scheduling
+from annotator.services.work import broker, model_jobs, scheduling
 from annotator.services.work.claims import free_dead_workers, local_workers, sign_off
 from annotator.vision.encoder.preparing import discard_leftovers
 
 log = logging.getLogger(__name__)
 PROJECT = Path(__file__).parents[2]
-SWEEP_SECONDS, TIDY_SECONDS, RETRY_ENCODER_SECONDS = 2, 600, 1800
+SWEEP_SECONDS, TIDY_SECONDS, RETRY_MODELS_SECONDS = 2, 600, 1800
 # A process has kept dying once this many in a row had short lives.
 DEATHS, SLOW_RESTART_SECONDS = 5, 20
 # A life is short up to twice the last one's length, within these bounds.
@@ -112,7 +112,7 @@ class Supervisor:
     def __init__(self, workers: int, web: tuple[str, int] | None = None) -> None:
         self.workers = [Child(("worker",)) for _ in range(workers)]
         self.web = [Child(("web", web[0], str(web[1])))] if web else []
-        self.preparer = Child(("encoder",), patience=RETRY_ENCODER_SECONDS)
+        self.preparer = Child(("models",), patience=RETRY_MODELS_SECONDS)
         self._swept = self._tidied = float("-inf")
 
     def __enter__(self) -> Self:
@@ -128,7 +128,7 @@ class Supervisor:
     def start(self) -> None:
         for child in (*self.web, *self.workers):
             child.keep_running()
-        if encoder.is_wanted() and not encoder.is_ready():
+        if model_jobs.missing():
             self.preparer.keep_running()
 
     def tick(self) -> None:

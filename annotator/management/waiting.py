@@ -105,8 +105,11 @@ def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], 
             time.sleep(0.1 if backlog.photos_left < 100 else 1)
 
 
-def wait_until_searchable(library: Library, supervisor: Supervisor) -> None:
-    """Until every photo is analysed, and tagged by any model that the import calls for."""
+def wait_until_searchable(library: Library, supervisor: Supervisor, quick: bool = True) -> None:
+    """Until every photo is analysed, and tagged by any model that the import calls for.
+
+    Unless `quick`, also until what follows is done, such as finding faces.
+    """
 
     def is_idle(backlog: Backlog) -> bool:
         left = backlog.files_to_read + backlog.photos_to_analyse + backlog.blocks_to_retag
@@ -119,6 +122,8 @@ def wait_until_searchable(library: Library, supervisor: Supervisor) -> None:
         library.refresh_from_db()
         scheduling.schedule(library)
         backlog = backlog_of(library)
+        if not quick and (backlog.follow_ups or backlog.recognising):
+            return False
         return is_idle(backlog) and not backlog.keywords_to_teach and context.is_up_to_date(library)
 
     wait(library, supervisor, is_done)

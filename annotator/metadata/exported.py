@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotator.metadata.record import KeywordPath
+from annotator.metadata.record import KeywordPath, Region
 from annotator.metadata.values import Moment
 
 
@@ -22,6 +22,9 @@ class Exported:
     # These are written only where the picture and the sidecar would give something else.
     taken: Moment | None = None
     position: tuple[float, float] | None = None
+    # Named faces, and the size of the stored pixels that they are placed in.
+    faces: Sequence[Region] = ()
+    stored_size: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True)

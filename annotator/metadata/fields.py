@@ -1,5 +1,6 @@
 """Which field is read from where. docs/formats.md has the same as a table."""
 
+from annotator.metadata.regions import read_regions
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -66,6 +67,7 @@ def read_fields(source: Embedded) -> Fields:
             ]
         ),
         keywords=_keywords(source),
+        people=read_regions(xmp),
         predicted=keywords.predicted(xmp) if ours or xmp.has(keywords.PREDICTED_LIST) else None,
     )
 

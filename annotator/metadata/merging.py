@@ -73,6 +73,9 @@ def _with_keywords(fields: Fields, added: Iterable[KeywordPath]) -> Fields:
 
 def _overlay(weak: Fields, strong: Fields) -> Fields:
     fields = replace(weak, **{name: it for name, it in vars(strong).items() if it is not None})
+    # A list of names without places takes nothing from the regions in the picture.
+    if weak.people and strong.people and not any(person.box for person in strong.people):
+        fields = replace(fields, people=(*(one for one in weak.people if one.box), *strong.people))
     old, new = weak.moment, strong.taken
     if new is None:
         return fields
@@ -86,6 +89,7 @@ def _overlay(weak: Fields, strong: Fields) -> Fields:
 
 
 def _metadata(fields: Fields, unread: tuple[str, ...]) -> Metadata:
+    fields = _with_keywords(fields, ((person.name,) for person in fields.people or ()))
     moment = fields.moment
     guess = None if moment else fields.taken or fields.digitised or fields.edited
     latitude, longitude = fields.position or (None, None)
@@ -102,6 +106,7 @@ def _metadata(fields: Fields, unread: tuple[str, ...]) -> Metadata:
         rating=fields.rating,
         favourite=bool(fields.favourite),
         keywords=tuple(keywords.without(fields.keywords or (), fields.predicted or ())),
+        people=fields.people or (),
         guessed=guess.clock if guess else None,
         unread_sidecars=unread,
     )

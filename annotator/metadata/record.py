@@ -10,6 +10,17 @@ KeywordPath = tuple[str, ...]
 
 
 @dataclass(frozen=True)
+class Region:
+    """Someone who is in a picture."""
+
+    name: str
+    # Left, top, right and bottom in the pixels as stored, before any EXIF turn: from 0 to 1, or
+    # `in_pixels`. None if the file says only that they are in it.
+    box: tuple[float, float, float, float] | None = None
+    in_pixels: bool = False
+
+
+@dataclass(frozen=True)
 class Fields:
     """What one source says. None is silence, which lets a weaker source speak."""
 
@@ -26,6 +37,7 @@ class Fields:
     favourite: bool | None = None
     keywords: list[KeywordPath] | None = None
     predicted: list[KeywordPath] | None = None
+    people: tuple[Region, ...] | None = None
 
     @property
     def moment(self) -> Moment | None:
@@ -68,6 +80,8 @@ class Layers:
     # Weakest first.
     sidecars: tuple[Layer, ...] = ()
     format: str = ""
+    # EXIF's, from 1 to 8.
+    orientation: int = 1
 
 
 @dataclass(frozen=True)
@@ -83,7 +97,9 @@ class Metadata:
     label: str = ""
     rating: int | None = None  # -1 is rejected, 0 is no stars
     favourite: bool = False
+    # These include the people's names.
     keywords: tuple[KeywordPath, ...] = ()
+    people: tuple[Region, ...] = ()
     # Without `taken`: a bare day or the time of the last edit, a better guess than the file's time.
     guessed: datetime | None = None
     # Sidecars that could not be read, so that a missing keyword may not have been removed.

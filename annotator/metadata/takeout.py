@@ -1,5 +1,7 @@
 """The JSON that Google Takeout writes beside each photo."""
 
+from annotator.metadata.record import Region
+from annotator.wording import tidy
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -60,7 +62,14 @@ def read_fields(record: Record, inside: Moment | None) -> Fields:
         position=first(_position(record.get(name)) for name in ("geoData", "geoDataExif")),
         caption=values.description(caption, "", "") or None if isinstance(caption, str) else None,
         favourite=record.get("favorited") is True,
+        people=_people(record.get("people")),
     )
+
+
+def _people(listed: Any) -> tuple[Region, ...] | None:
+    entries = listed if isinstance(listed, list) else []
+    names = (entry.get("name") for entry in entries if isinstance(entry, dict))
+    return tuple(Region(tidy(name)) for name in names if isinstance(name, str) and tidy(name)) or None
 
 
 def _position(place: Any) -> tuple[float, float] | None:

@@ -1,5 +1,6 @@
 """What the library knows of a photo, written where other programs look for it."""
 
+from annotator.metadata.regions import write_regions
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -146,5 +147,6 @@ def _merge(
     if exported.position and differs("position"):
         written.append("position")
         field_writing.write_position(packet, exported.position)
+    write_regions(packet, exported.faces, exported.stored_size, chain(*exported.keywords))
     packet.set_text(VERSION, "2")
     return written, paths

@@ -27,6 +27,11 @@ NAMESPACES = {
     "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
     "acdsee": "http://ns.acdsee.com/iptc/1.0/",
     "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+    "Iptc4xmpExt": "http://iptc.org/std/Iptc4xmpExt/2008-02-29/",
+    "MP": "http://ns.microsoft.com/photo/1.2/",
+    "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
+    "stArea": "http://ns.adobe.com/xmp/sType/Area#",
+    "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
     "tagkin": "urn:tagkin:xmp:1.0/",
 }
 # Marks a packet that Tagkin wrote, in which an empty field was emptied on purpose.
@@ -81,14 +86,14 @@ class Packet:
             for tag in dict.fromkeys([qualified(name), qualified(name).replace("/}", "}")]):
                 yield description, tag
 
-    def _elements(self, name: str) -> list[Element]:
+    def elements(self, name: str) -> list[Element]:
         return [found for parent, tag in self._places(name) for found in parent.iterchildren(tag)]
 
     def _attributes(self, name: str) -> list[tuple[Element, str]]:
         return [(parent, tag) for parent, tag in self._places(name) if tag in parent.attrib]
 
     def has(self, name: str) -> bool:
-        return bool(self._attributes(name) or self._elements(name))
+        return bool(self._attributes(name) or self.elements(name))
 
     def names(self) -> list[str]:
         """Of every property, as {namespace}name."""
@@ -102,7 +107,7 @@ class Packet:
     def contents(self, name: str) -> list[str]:
         """All the text in a property, however a program has laid out its structure."""
         found = [parent.get(tag, "") for parent, tag in self._attributes(name)]
-        for element in self._elements(name):
+        for element in self.elements(name):
             for part in element.iter("{*}*"):
                 found += [part.text or ""]
                 found += [str(it) for tag, it in part.attrib.items() if _is_property(str(tag))]
@@ -111,7 +116,7 @@ class Packet:
     def remove(self, name: str) -> None:
         for parent, tag in self._attributes(name):
             del parent.attrib[tag]
-        for element in self._elements(name):
+        for element in self.elements(name):
             next(element.iterancestors()).remove(element)
 
     def copy_from(self, other: "Packet", name: str) -> None:
@@ -119,13 +124,13 @@ class Packet:
         self.remove(name)
         for parent, tag in other._attributes(name)[:1]:
             self._description(tag, parent).set(tag, parent.get(tag, ""))
-        for element in other._elements(name)[:1]:
+        for element in other.elements(name)[:1]:
             self._description(str(element.tag), element).append(copy.deepcopy(element))
 
     def items(self, name: str) -> list[str]:
         """The values of a list, or the one value of a plain property; default language first."""
         values = [parent.get(tag, "") for parent, tag in self._attributes(name)]
-        for element in self._elements(name):
+        for element in self.elements(name):
             items = sorted(element.iter(ITEM), key=lambda item: item.get(LANGUAGE) != "x-default")
             values += [item.xpath("string()") for item in items or [element]]
         return [str(value).strip() for value in values]
@@ -138,12 +143,12 @@ class Packet:
             for parent, tag in attributes:
                 parent.set(tag, text)
         else:
-            self._emptied(name).text = text
+            self.emptied(name).text = text
 
     def set_default_language(self, name: str, text: str) -> None:
         """Translations stay."""
-        lists = [found for old in self._elements(name) for found in old.iterchildren("{*}Alt")]
-        choices = lists[0] if lists else etree.SubElement(self._emptied(name), qualified("rdf:Alt"))
+        lists = [found for old in self.elements(name) for found in old.iterchildren("{*}Alt")]
+        choices = lists[0] if lists else etree.SubElement(self.emptied(name), qualified("rdf:Alt"))
         for item in list(choices):
             if item.get(LANGUAGE, "x-default") == "x-default":
                 choices.remove(item)
@@ -152,17 +157,17 @@ class Packet:
         choices.insert(0, item)
 
     def set_items(self, name: str, items: Sequence[str], kind: str = "Bag") -> None:
-        element = self._emptied(name)
+        element = self.emptied(name)
         container = etree.SubElement(element, qualified(f"rdf:{kind}"))
         for item in items:
             etree.SubElement(container, ITEM).text = item
         etree.indent(element, space=" ", level=3)
 
-    def _emptied(self, name: str) -> Element:
+    def emptied(self, name: str) -> Element:
         """The property's one element, without content, where it was or else at the end."""
         for parent, tag in self._attributes(name):
             del parent.attrib[tag]
-        elements = self._elements(name)
+        elements = self.elements(name)
         for repeat in elements[1:]:
             next(repeat.iterancestors()).remove(repeat)
         if elements:

@@ -3,6 +3,7 @@ from annotator.models.albums import Album, AlbumEntry, SavedSearch, ShareLink
 from annotator.models.changes import Change, Receipt
 from annotator.models.context import ContextCheck, KeywordContext
 from annotator.models.deleted import EmptiedPicture, Leftover
+from annotator.models.faces import Face, Person, Recognition
 from annotator.models.features import Blobs, Features, IndexSnapshot
 from annotator.models.files import File, Folder, Source
 from annotator.models.keywords import Keyword, Statement
@@ -22,6 +23,7 @@ __all__ = [
     "ClusterCodes",
     "ContextCheck",
     "EmptiedPicture",
+    "Face",
     "Features",
     "File",
     "Folder",
@@ -36,9 +38,11 @@ __all__ = [
     "Membership",
     "ModelVersion",
     "PendingWork",
+    "Person",
     "Photo",
     "Prediction",
     "Receipt",
+    "Recognition",
     "Role",
     "SavedSearch",
     "ShareLink",

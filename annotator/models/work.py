@@ -38,6 +38,7 @@ class PendingWork(Claimable):
         FEATURES = "features"
         EMBEDDING = "embedding"
         FACES = "faces"
+        METADATA = "metadata"
 
     library = models.ForeignKey("Library", models.CASCADE, related_name="pending", db_index=False)
     photo = models.ForeignKey("Photo", models.CASCADE, related_name="pending", db_index=False)
@@ -84,6 +85,9 @@ class Job(Claimable):
         DONE = "done"
         FAILED = "failed"
         CANCELLED = "cancelled"
+
+    # Each machine runs these for itself, so no worker takes them.
+    PREPARING = (Kind.ENCODER, Kind.FACES)
 
     library = models.ForeignKey("Library", models.CASCADE, null=True, related_name="jobs")
     kind = models.CharField(max_length=20, choices=Kind)

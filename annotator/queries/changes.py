@@ -5,6 +5,7 @@
     photos          [photo, {field: old}, {field: new}]; the old `edited` comes along
     statements      [photo, keyword, old, new], each [verdict, origin, user] or null
     albums          [album, [photo, ...], whether they were in it]
+    faces           [photo, face, old, new], each its SAID fields; old is null for a drawn one
     keywords        [keyword, {field: old}], or null for one that was made
     made albums     [album, name]
     deleted albums  [album, name]
@@ -17,7 +18,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from annotator.models import AlbumEntry, Change, Library, Photo, Statement
+from annotator.models import AlbumEntry, Change, Face, Library, Photo, Statement
+from annotator.models.faces import SAID
 from annotator.queries.bulk import chunks
 from annotator.queries.catalogue.vocabulary import Vocabulary
 
@@ -41,6 +43,8 @@ def effects(before: Before) -> Iterator[tuple[Key, Any, Any]]:
     for album, photos, were_in in before.get("albums", ()):
         for photo in photos:
             yield ("albums", photo, album), were_in, not were_in
+    for photo, face, old, new in before.get("faces", ()):
+        yield ("faces", photo, face), old, new
 
 
 def keys_of(before: Before) -> set[Key]:
@@ -66,6 +70,9 @@ def values_now(library: Library, keys: Iterable[Key]) -> dict[Key, Any]:
         entries = AlbumEntry.objects.filter(photo__in=chunk, album__in=wanted["albums"])
         for photo, album in entries.values_list("photo", "album"):
             stored["albums", photo, album] = True
+        faces = Face.objects.filter(photo__in=chunk if wanted["faces"] else ())
+        for photo, face, *values in faces.values_list("photo", "id", *SAID):
+            stored["faces", photo, face] = values
         photos = Photo.objects.filter(pk__in=chunk)
         for row in photos.values(*{"id", "library", "state", *wanted["photos"]}):
             if row["library"] == library.pk and row["state"] != Photo.State.REMOVED:
@@ -133,7 +140,7 @@ def reversal(change: Change, since: Since, now: Present) -> Reversal:
         net[key] = net.get(key, (old,))[0], new
     for key, (old, new) in net.items():
         section, photo, detail = key
-        is_there = key in now.values and (section == "photos" or detail in existing[section])
+        is_there = key in now.values and (section not in existing or detail in existing[section])
         # Files, tables and uploads record no change, so the value is compared as well.
         if is_there and key not in since.keys and _is_still(section, now.values[key], new):
             result.values[key] = old
@@ -152,5 +159,8 @@ def _is_as(word: Any, values: dict[str, Any] | None) -> bool:
 def _is_still(section: str, value: Any, new: Any) -> bool:
     if new is UNKNOWN:
         return True
+    if section == "faces":
+        # Grouping may have moved it since, and deleted it when its picture changed.
+        return bool(value and value[:-1] == new[:-1])
     # Whoever said a thing may have lost their account since.
     return bool(value[:2] == new[:2] if section == "statements" and value and new else value == new)

@@ -9,6 +9,7 @@ from annotator.models.photo_fields import EXPORTED
 from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.queries.catalogue.vocabulary import Vocabulary, Word
 from annotator.queries.keywords.predictions import Suggestion, suggestions_for
+from annotator.queries.people.on_photos import Seen, faces_on
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Details:
     rejected: list[Said]
     suggestions: list[Suggestion]
     vocabulary: Vocabulary
+    faces: list[Seen]
 
     def record(self) -> dict[str, Any]:
         """The photo as `export --json` gives it."""
@@ -41,6 +43,7 @@ class Details:
             "keywords": sorted(path(said.word.id) for said in self.keywords),
             "predicted": {path(s.word.id): round(s.confidence, 4) for s in self.suggestions},
             "rejected": sorted(path(said.word.id) for said in self.rejected),
+            "faces": [seen.record() for seen in self.faces],
             "damaged": photo.damaged,
             "offline": photo.offline,
         }
@@ -66,6 +69,7 @@ def details_of(library: Library, photos: list[Photo]) -> list[Details]:
         if word := catalogue.vocabulary.live.get(keyword_id):
             said[photo_id].append(Said(word, *rest))
     files, suggestions = files_of(ids), suggestions_for(catalogue, photos)
+    faces = faces_on(catalogue.vocabulary, ids)
     return [
         Details(
             photo,
@@ -74,6 +78,7 @@ def details_of(library: Library, photos: list[Photo]) -> list[Details]:
             [one for one in said[photo.pk] if one.verdict == Statement.Verdict.REJECTED],
             suggestions[photo.pk],
             catalogue.vocabulary,
+            faces[photo.pk],
         )
         for photo in photos
     ]

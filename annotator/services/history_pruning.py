@@ -21,7 +21,7 @@ def forget_photos(edit: Edit, photo_ids: set[int]) -> None:
 
 def _without(sections: dict[str, list[Any]], photo_ids: set[int]) -> dict[str, list[Any]]:
     pruned = dict(sections)
-    for name in sections.keys() & {"photos", "statements"}:
+    for name in sections.keys() & {"photos", "statements", "faces"}:
         pruned[name] = [row for row in sections[name] if row[0] not in photo_ids]
     if "albums" in sections:
         pruned["albums"] = [
@@ -33,4 +33,4 @@ def _without(sections: dict[str, list[Any]], photo_ids: set[int]) -> dict[str, l
 
 def _concerns_photos(sections: dict[str, list[Any]]) -> bool:
     in_albums = any(ids for _, ids, _ in sections.get("albums", ()))
-    return bool(sections.get("photos") or sections.get("statements") or in_albums)
+    return in_albums or any(sections.get(name) for name in ("photos", "statements", "faces"))

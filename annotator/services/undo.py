@@ -16,6 +16,7 @@ from annotator.queries.changes import Before, Key
 from annotator.services.editing import Edit, editing, photos_phrase
 from annotator.services.keywords import statements
 from annotator.services.keywords.statements import Saying
+from annotator.services.people import face_edits
 from annotator.services.photos import albums, photo_edits, saved_terms
 
 # What to put back in one section, by photo and by field, keyword or album.
@@ -49,6 +50,7 @@ def undo(library: Library, user: User, change_id: int) -> Undone:
         values: dict[str, Values] = defaultdict(dict)
         for (section, photo, detail), old in reversal.values.items():
             values[section][photo, detail] = old
+        face_edits.restore(edit, values["faces"])
         _restore_statements(edit, values["statements"], now.values)
         with saved_terms.following(edit, undoing=change.before):
             restored = _restore_keywords(edit, reversal.keywords)

@@ -30,3 +30,17 @@ def upsert(
         cursor.executemany(
             f"{start} {row_marks} {ending}", [(*row, *constants.values()) for row in rows]
         )
+
+
+def update_rows(
+    model: type[Model], fields: Sequence[str], rows: Sequence[Sequence[Any]], **constants: Any
+) -> None:
+    """Each row is an id and then a value for each field. Rows that are gone are passed over."""
+    quote = connection.ops.quote_name
+    column = {field.name: quote(str(field.column)) for field in model._meta.fields}
+    settings = ", ".join(f"{column[name]} = %s" for name in (*fields, *constants))
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(model._meta.db_table)} SET {settings} WHERE id = %s",
+            [(*values, *constants.values(), pk) for pk, *values in rows],
+        )

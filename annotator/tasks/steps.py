@@ -1,5 +1,7 @@
 """Every kind of pending work, in the order that suits the person waiting."""
 
+from annotator.services.people import detecting, recognising
+from annotator.services.ingest import rereading
 import logging
 import random
 from collections.abc import Callable, Collection
@@ -38,6 +40,8 @@ HANDLERS = {
 PHOTO_HANDLERS: dict[PendingWork.Kind, Callable[[Library, list[PendingWork]], None]] = {
     PendingWork.Kind.FEATURES: analysis.analyse,
     PendingWork.Kind.EMBEDDING: analysis.analyse,
+    PendingWork.Kind.METADATA: rereading.reread,
+    PendingWork.Kind.FACES: detecting.find_faces,
 }
 FILES_AT_ONCE, PHOTOS_AT_ONCE, UPLOADS_AT_ONCE = 48, 24, 6
 Step = Callable[[Worker, list[Library]], bool]
@@ -135,6 +139,10 @@ def _take_urgent(worker: Worker) -> None:
         step(worker, libraries)
 
 
+def _recognise(worker: Worker, libraries: list[Library], sparing: bool) -> bool:
+    return recognising.take_due(worker, libraries, lambda *_: _take_urgent(worker), sparing)
+
+
 def _retag(worker: Worker, libraries: list[Library]) -> bool:
     # The newest photos first, as they are the ones on screen.
     waiting = StaleBlock.objects.filter(library__in=libraries).order_by("-block")
@@ -190,6 +198,8 @@ STEPS: tuple[Step, ...] = (
     context.follow_people,
     partial(_compare_names, Keyword.Staleness.FROM_PERSON),
     partial(_teach, Keyword.Staleness.FROM_PERSON),
+    partial(_recognise, sparing=True),
+    partial(_work_on_photos, pending.FOLLOW_UPS, Priority.UPLOADED),
     _run_job,
     _retag,
     partial(_read, Priority.TAGGED),
@@ -200,4 +210,7 @@ STEPS: tuple[Step, ...] = (
     partial(_teach, Keyword.Staleness.FROM_FILES),
     partial(_read, Priority.LAST),
     context.follow_library,
+    partial(_work_on_photos, pending.FOLLOW_UPS, Priority.TAGGED),
+    partial(_work_on_photos, pending.FOLLOW_UPS, Priority.REST),
+    partial(_recognise, sparing=False),
 )

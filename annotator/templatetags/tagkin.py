@@ -22,6 +22,7 @@ SECTIONS = {
     "": [
         ("timeline", "Photos", "photo", Role.VIEWER, ()),
         ("keywords", "Keywords", "tag", Role.VIEWER, ("keyword", "review", "teach", "why")),
+        ("people", "People", "person", Role.VIEWER, ("person", "face_group", "similar_faces")),
         ("albums", "Albums", "album", Role.VIEWER, ("album", "share_album")),
         ("folders", "Folders", "folder", Role.VIEWER, ()),
         ("favourites", "Favourites", "heart", Role.VIEWER, ()),

@@ -10,13 +10,14 @@ from django.urls import reverse
 
 from annotator.models import Library
 from annotator.queries.collections import FolderTree
+from annotator.queries.people.likeness import like_face
 from annotator.queries.search import similar
 from annotator.queries.search.advice import Advice, advise
 from annotator.queries.search.results import Order, Results
 from annotator.queries.search.scrolling import Scrollable
 from annotator.queries.search.search import search
 from annotator.services.photos import query_pictures
-from annotator.views.params import album_at, folder_at, photo_at, rectangle, whole_number
+from annotator.views.params import album_at, face_at, folder_at, photo_at, rectangle, whole_number
 
 FAVOURITES, TRASH = "is:favourite", "is:trashed"
 
@@ -34,6 +35,8 @@ class Listing:
     picture: str = ""
     box: str = ""
     by: str = ""
+    # Photos with a face like the one with this id.
+    face: str = ""
 
     @classmethod
     def of(cls, given: Mapping[str, Any], **more: object) -> Self:
@@ -46,6 +49,9 @@ class Listing:
         return urlencode({name: value for name, value in values.items() if value})
 
     def results(self, library: Library, user: User, most_similar: int = 200) -> Scrollable:
+        if self.face:
+            face = face_at(library, whole_number(self.face))
+            return Scrollable.through(like_face(library, face.pk, self.q))
         if self.like or self.picture:
             return Scrollable.through(self._similar(library, user, most_similar))
         tree = FolderTree(library) if self.folder else None
@@ -79,6 +85,8 @@ class Listing:
         name, parts, rest = "search" if self.q else "timeline", [], self.params()
         if self.like.isdecimal():
             name, parts, rest = "similar", [whole_number(self.like)], self.params(like="")
+        elif self.face.isdecimal():
+            name, parts, rest = "similar_faces", [whole_number(self.face)], self.params(face="")
         elif self.picture:
             name = "similar_to_picture"
         elif self.album.isdecimal():

@@ -7,10 +7,12 @@ from django.http import Http404, HttpRequest, QueryDict
 from django.shortcuts import get_object_or_404
 
 from annotator.errors import Refused
-from annotator.models import Album, Library, ModelVersion, Photo
+from annotator.models import Album, Face, Library, ModelVersion, Photo
 from annotator.queries import access
 from annotator.queries.catalogue.vocabulary import Word, vocabulary_of
 from annotator.queries.collections import FolderTree, Levels
+from annotator.queries.people.listing import members
+from annotator.queries.people.roster import roster_of
 from annotator.queries.search.similar import Box
 
 # What JSON can carry exactly.
@@ -56,6 +58,20 @@ def photo_at(library: Library, photo_id: int) -> Photo:
 
 def album_at(library: Library, album_id: int) -> Album:
     return get_object_or_404(library.albums, pk=album_id)
+
+
+def face_at(library: Library, face_id: int) -> Face:
+    faces = library.faces.exclude(photo__state=Photo.State.REMOVED).select_related("photo")
+    return get_object_or_404(faces.defer("embedding"), pk=face_id)
+
+
+def faces_in(library: Library, face_ids: list[int], group: int | None) -> list[int]:
+    """The faces that are listed, or else those of a group that still need a name."""
+    if face_ids or group is None:
+        return face_ids
+    roster = roster_of(library)
+    found: list[int] = roster.faces["id"][members(roster, group)].tolist()
+    return found
 
 
 def folder_at(tree: FolderTree, key: str) -> Levels:

@@ -13,7 +13,7 @@ LARGE_IMPORT = 500
 
 
 class Command(TagkinCommand):
-    help = "Add files and folders in place, and wait until every photo is searchable."
+    help = "Add files and folders in place, and wait until all work on them is done."
     makes_library = True
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -25,6 +25,11 @@ class Command(TagkinCommand):
             help="CSV or TSV with columns path and keywords",
         )
         add_encoding_option(parser)
+        parser.add_argument(
+            "--quick",
+            action="store_true",
+            help="return once photos can be searched, and leave faces to the next workers",
+        )
         parser.add_argument(
             "--exclude",
             action="append",
@@ -62,7 +67,7 @@ class Command(TagkinCommand):
                     f"{queued:,} files to import: about {waiting.duration(estimate.seconds)} "
                     f"and {estimate.disk_bytes / 1e6:,.0f} MB of disk."
                 )
-            waiting.wait_until_searchable(library, workers)
+            waiting.wait_until_searchable(library, workers, options["quick"])
 
         for problem in problems:
             self.say(problem)

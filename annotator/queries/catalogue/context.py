@@ -1,4 +1,4 @@
-"""Lays suggestions by time, place or folder over those of the tagger."""
+"""Lays suggestions by time, place, folder or face over those of the tagger."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -42,6 +42,8 @@ class Overlay:
     # By keyword id: what the tagger shows, and the keywords that follow a context.
     seen: dict[int, Entries] = field(default_factory=dict)
     contexts: dict[int, Context] = field(default_factory=dict)
+    # A person is suggested by their face alone.
+    people: dict[int, Entries] = field(default_factory=dict)
 
     def updated(
         self, library: Library, after: int, seen: dict[int, Entries]
@@ -55,9 +57,17 @@ class Overlay:
             if len(entries := np.frombuffer(data, ENTRY)):
                 chosen = entries["chosen"]
                 contexts[pk] = Context(alone, entries[chosen], entries[~chosen])
-        new = type(self)(self.seen | seen, contexts)
+        people, named = dict(self.people), library.people.filter(revision__gt=after)
+        for pk, digest, data in named.values_list("keyword", "digest", "entries"):
+            changed.add(pk)
+            people.pop(pk, None)
+            if digest:
+                people[pk] = np.frombuffer(data, ENTRY)
+        new = type(self)(self.seen | seen, contexts, people)
         return new, {pk: new._shown(pk) for pk in changed}
 
     def _shown(self, keyword_id: int) -> Entries:
+        if keyword_id in self.people:
+            return self.people[keyword_id]
         seen, context = self.seen.get(keyword_id, NOTHING), self.contexts.get(keyword_id)
         return context.over(seen) if context else seen

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from annotator.models import File, Job, Keyword, Library, Worker
 from annotator.queries.keywords.starter import uncompared
+from annotator.queries.people.face_models import recognition_due
 from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
 
@@ -19,6 +20,9 @@ WORKER_PATIENCE = timedelta(seconds=20)
 class Backlog:
     files_to_read: int
     photos_to_analyse: int
+    # Work that follows once a photo can be searched, such as finding its faces.
+    follow_ups: int
+    recognising: bool
     blocks_to_retag: int
     keywords_to_teach: int
     # Open jobs, those of the whole server (such as the model's download) included.
@@ -33,7 +37,8 @@ class Backlog:
 
     @property
     def busy(self) -> bool:
-        return bool(self.photos_left or self.blocks_to_retag or self.keywords_to_teach or self.jobs)
+        learning = self.blocks_to_retag or self.keywords_to_teach or self.recognising
+        return bool(self.photos_left or self.follow_ups or learning or self.jobs)
 
     @property
     def seconds_left(self) -> float | None:
@@ -53,7 +58,7 @@ def backlog_of(library: Library) -> Backlog:
     recent = library.photos.filter(analysed__gt=now - timedelta(minutes=2))
     pace = recent.aggregate(count=Count("analysed"), since=Min("analysed"))
     seconds = (now - pace["since"]).total_seconds() if pace["count"] else 0
-    jobs = Job.objects.filter(Q(library=library) | Q(kind=Job.Kind.ENCODER), state=Job.State.OPEN)
+    jobs = Job.objects.filter(Q(library=library) | Q(kind__in=Job.PREPARING), state=Job.State.OPEN)
     stale = library.keywords.filter(staleness__gt=Keyword.Staleness.FRESH)
     new_names = uncompared(library).filter(staleness=Keyword.Staleness.FRESH)
     # In the order that work flows, so that nothing slips between two counts.
@@ -61,6 +66,8 @@ def backlog_of(library: Library) -> Backlog:
         jobs=list(jobs.order_by("id")),
         files_to_read=library.files.filter(unread()).count(),
         photos_to_analyse=pending.waiting(library).count(),
+        follow_ups=pending.waiting(library, pending.FOLLOW_UPS).count(),
+        recognising=recognition_due().filter(library=library).exists(),
         blocks_to_retag=library.stale_blocks.count(),
         keywords_to_teach=stale.count() + new_names.count() if encoder.is_ready() else 0,
         photos_per_second=pace["count"] / seconds if seconds > 3 else 0,

@@ -10,8 +10,8 @@ from annotator.queries.access import Visitor
 
 
 def jobs_of(library: Library, user: Visitor) -> QuerySet[Job]:
-    """Newest first. Of the whole server's jobs, members see only the model's download."""
-    shared = Q(library=None) if user.is_superuser else Q(kind=Job.Kind.ENCODER)
+    """Newest first. Of the whole server's jobs, members see only the models' downloads."""
+    shared = Q(library=None) if user.is_superuser else Q(kind__in=Job.PREPARING)
     return Job.objects.filter(Q(library=library) | shared)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from annotator.models import Library, PendingWork, Photo
+from annotator.queries.people import face_models
 from annotator.queries.tagger import encoder
 
 Kind = PendingWork.Kind
@@ -13,9 +14,13 @@ Kind = PendingWork.Kind
 IS_POSSIBLE: dict[Kind, Callable[[], bool]] = {
     Kind.FEATURES: lambda: True,
     Kind.EMBEDDING: lambda: encoder.is_ready(),
+    Kind.METADATA: lambda: True,
+    Kind.FACES: lambda: face_models.is_ready(),
 }
 # A photo can be searched in every way once it has had these.
 ANALYSIS = (Kind.FEATURES, Kind.EMBEDDING)
+# These come afterwards.
+FOLLOW_UPS = (Kind.METADATA, Kind.FACES)
 
 
 def possible(kinds: Collection[Kind]) -> list[Kind]:
@@ -61,6 +66,6 @@ class Outstanding:
         return self.kinds.isdisjoint(ANALYSIS)
 
 
-def outstanding(photo: Photo) -> Outstanding:
-    rows = dict(photo.pending.values_list("kind", "problem"))
+def outstanding(photo: Photo, kinds: Collection[Kind] = ANALYSIS) -> Outstanding:
+    rows = dict(photo.pending.filter(kind__in=kinds).values_list("kind", "problem"))
     return Outstanding(set(rows), next(filter(None, rows.values()), ""))

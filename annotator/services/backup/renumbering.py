@@ -91,7 +91,7 @@ class Renumbering:
             return lambda name: moved(name, self.new_id)
         if column == "waiting_keywords" or column == "words":
             return self._in_json(lambda pairs, by: [[pk + by, other] for pk, other in pairs])
-        if model is ModelVersion and column == "keyword_ids":
+        if column in ("keyword_ids", "not_people"):
             return self._in_json(lambda ids, by: [pk + by for pk in ids])
         if model is ModelVersion and column == "keyword_scores":
             return self._in_json(lambda scores, by: {int(pk) + by: scores[pk] for pk in scores})

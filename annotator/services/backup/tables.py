@@ -34,6 +34,9 @@ ENTERED = {
     "AlbumEntry": "album__library",
     "SavedSearch": "library",
     "ShareLink": "album__library",
+    "Face": "library",
+    "Recognition": "library",
+    "PendingWork": "library",
 }
 # Slow to make again or, for the history of changes, large.
 COMPUTED = {
@@ -46,7 +49,7 @@ COMPUTED = {
     "Lesson": "keyword__library",
     "KeywordContext": "library",
     "StaleBlock": "library",
-    "PendingWork": "library",
+    "Person": "library",
 }
 # Workers ask for these again by themselves.
 LEFT_OUT = {"IndexSnapshot": "library", "Job": "library", "ContextCheck": "library"}

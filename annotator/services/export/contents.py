@@ -1,5 +1,8 @@
 """What an export says about a photo."""
 
+from annotator.imaging.geometry import turned
+from annotator.imaging.rectangles import as_stored
+from annotator.metadata.record import Region
 from annotator.metadata.exported import Exported
 from annotator.metadata.values import Moment, position
 from annotator.models import File
@@ -10,7 +13,14 @@ from annotator.queries.photos import Details
 def exported_for(details: Details, predictions: bool) -> Exported:
     photo, levels = details.photo, details.vocabulary.levels
     values = {name: getattr(photo, name) for name in IN_XMP}
+    orientation = details.files[0].metadata.get("orientation", 1) if details.faces and details.files else 1
     return Exported(
+        faces=[
+            Region(seen.word.name, as_stored(seen.face.box, orientation))
+            for seen in details.faces
+            if seen.word and seen.given and seen.face.moment is None
+        ],
+        stored_size=turned((photo.width, photo.height), orientation),
         keywords=sorted(levels(said.word.id) for said in details.keywords),
         predicted=sorted(levels(one.word.id) for one in details.suggestions if predictions),
         cleared=[name for name in IN_XMP if name in photo.edited and values[name] in ("", None)],

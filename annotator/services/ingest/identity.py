@@ -146,7 +146,7 @@ def new_photo(edit: Edit, file: File, parts_from: Photo | None) -> Photo:
     )
     photo.searchable = photo.searchable_text()
     photo.save()
-    pending.queue(edit, PendingWork.Kind.FEATURES, [photo.pk], min(file.priority, Priority.REST))
+    pending.queue_picture(edit, photo.pk, min(file.priority, Priority.REST))
     edit.library.slots_used += 1
     if parts_from:
         said = Statement.objects.exclude(origin=Statement.Origin.FILE)
@@ -154,3 +154,6 @@ def new_photo(edit: Edit, file: File, parts_from: Photo | None) -> Photo:
             for row in rows.filter(photo=parts_from).values():
                 rows.create(**{**row, "id": None, "photo_id": photo.pk})
     return photo
+        for face in parts_from.faces.filter(person__isnull=False, from_file=False):
+            face.pk, face.photo, face.slot, face.revision = None, photo, photo.slot, edit.revision
+            face.save()

@@ -1,5 +1,6 @@
 """What a photo takes from its files."""
 
+from annotator.queries.work.pending import FOLLOW_UPS
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
@@ -36,6 +37,9 @@ def refresh_photos(edit: Edit, photo_ids: Collection[int]) -> None:
             only_offline[all(file.missing for file in own)].append(photo.pk)
         for offline, ids in only_offline.items():
             edit.touch(ids, offline=offline)
+        # Work that failed because the original was away.
+        away = PendingWork.objects.filter(photo__in=only_offline[False], failed=True)
+        away.filter(kind__in=FOLLOW_UPS).update(failed=False, problem="")
 
 
 def _queue_misplaced(photo: Photo, files: list[File]) -> None:
@@ -96,5 +100,5 @@ def _forget_pixels(edit: Edit, photo: Photo) -> dict[str, Any]:
     library.slots_compared = min(library.slots_compared, photo.slot)
     # Whatever is under way for the old pixels is dropped with its row.
     photo.pending.all().delete()
-    pending.queue(edit, PendingWork.Kind.FEATURES, [photo.pk])
+    pending.queue_picture(edit, photo.pk)
     return {"copy_group": None, "kept_apart": False}

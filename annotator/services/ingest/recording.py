@@ -1,11 +1,14 @@
 """Saves what reading a batch of files gave.
 
-Besides the photo's fields and `keywords`, a file's `metadata` holds what the next reading needs:
+Besides the photo's fields, `keywords`, `faces` and EXIF's `orientation`, a file's `metadata` holds
+what the next reading needs:
 `shot` and `inside`, the capture time and the facts of the keywords in the picture itself;
 `sidecars` and `left_out`, the versions of the sidecars that counted and that did not; `exports`,
 which of Tagkin's exports those were; and `edits`, what other programs wrote in editable fields.
 """
 
+from annotator.metadata.regions import displayed_faces
+from annotator.services.people import file_faces
 import copy
 import hashlib
 from collections.abc import Sequence
@@ -83,6 +86,7 @@ class Recorder:
         if before:
             typed_fields.reconcile(self.edit, file, before, export_is_gone)
         self.keywords.add(file, before["keywords"] if stays else (), withdraws=not export_is_gone)
+        file_faces.follow(self.edit, file, before.get("faces", []) if stays else [])
         file.save()
         self.photo_ids.add(file.photo_id)
 
@@ -133,7 +137,7 @@ def _said_before(former: File, match: identity.Match) -> dict[str, Any]:
 
 def _still_standing(before: dict[str, Any], reading: Reading) -> dict[str, Any]:
     """Half a sidecar must not take away what the whole one said."""
-    kept = {name: before[name] for name in (*FROM_METADATA, "exports", "edits") if name in before}
+    kept = {name: before[name] for name in (*FROM_METADATA, "exports", "edits", "faces") if name in before}
     added = [
         path
         for path in reading.inside
@@ -186,6 +190,7 @@ def _file_metadata(
 def _field_values(found: Inspection, metadata: Metadata, file: File) -> dict[str, Any]:
     """What the file says of each photo field. Most come from the attribute of the same name."""
     latitude, longitude = metadata.latitude, metadata.longitude
+    orientation = found.layers.orientation
     taken = metadata.taken or metadata.guessed or _local_time(file.modified)
     known = {
         **vars(found),
@@ -199,6 +204,11 @@ def _field_values(found: Inspection, metadata: Metadata, file: File) -> dict[str
     return {
         **{name: storable(it) if isinstance(it := known[name], str) else it for name in FIELDS},
         "keywords": _stored(metadata.keywords),
+        "orientation": orientation,
+        "faces": [
+            [_stored([(name,)])[0][0], *box]
+            for name, box in displayed_faces(metadata.people, (found.width, found.height), orientation)
+        ],
     }
 
 

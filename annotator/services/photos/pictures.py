@@ -80,12 +80,12 @@ def thumbnail_bytes(photo: Photo) -> bytes:
     return _rendition("thumbnails", photo)
 
 
-def preview_bytes(photo: Photo) -> bytes:
+def preview_bytes(photo: Photo, keep: bool = True) -> bytes:
     """A screen-sized JPEG without metadata, made on first use. Raises Offline."""
-    return _rendition("previews", photo)
+    return _rendition("previews", photo, keep)
 
 
-def _rendition(recipe: str, photo: Photo) -> bytes:
+def _rendition(recipe: str, photo: Photo, keep: bool = True) -> bytes:
     name, *outdated = rendition_names(recipe, photo.library_id, photo.fingerprint)
     # A power cut can leave an empty one.
     with suppress(FileNotFoundError):
@@ -98,6 +98,8 @@ def _rendition(recipe: str, photo: Photo) -> bytes:
             with suppress(FileNotFoundError):
                 return storage.read(older)
         raise
+    if not keep:
+        return made
     # A full disk is no reason not to show it.
     with suppress(OSError):
         storage.write(name, made)

@@ -19,13 +19,3 @@ def prepare(progress: Progress) -> str:
     except files.EncoderUnavailable as error:
         raise Refused(str(error)) from error
     return "The image-text model is ready."
-
-
-def prepare_as_job() -> None:
-    """Each machine needs its own copy, so no other worker takes this job: it only reports."""
-    presence = Presence()
-    try:
-        job = Job.objects.create(kind=Job.Kind.ENCODER, worker=presence.worker(busy=True))
-        jobs.run(job, lambda job, progress: prepare(progress))
-    finally:
-        presence.leave()

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from annotator.models import PendingWork
 from annotator.models.work import Priority
 from annotator.queries.bulk import chunks
+from annotator.queries.people.face_models import is_switched_on
 from annotator.services.editing import Edit
 from annotator.services.upserts import upsert
 
@@ -25,6 +26,13 @@ def queue(
         failed=False,
         problem="",
     )
+
+
+def queue_picture(edit: Edit, photo_id: int, priority: int = Priority.REST) -> None:
+    """All the work on pixels that the library has not seen."""
+    queue(edit, PendingWork.Kind.FEATURES, [photo_id], priority)
+    if is_switched_on(edit.library):
+        queue(edit, PendingWork.Kind.FACES, [photo_id], priority)
 
 
 def hurry(photo_ids: Iterable[int]) -> None:

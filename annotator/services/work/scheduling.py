@@ -25,7 +25,7 @@ JOBS_KEPT = timedelta(days=30)
 
 def sweep() -> None:
     free_dead_workers()
-    orphaned = Job.objects.filter(kind=Kind.ENCODER, state=Job.State.OPEN, worker=None)
+    orphaned = Job.objects.filter(kind__in=Job.PREPARING, state=Job.State.OPEN, worker=None)
     for job in orphaned:
         jobs.cancel(job)
     for source in Source.objects.filter(next_scan__lte=timezone.now(), library__paused=False):

@@ -19,7 +19,7 @@ def cancel(job: Job, user: User) -> None:
 def retry(job: Job, user: User) -> None:
     if job.library_id is None or job.kind == Job.Kind.EXPORT:
         require_server_administrator(user)
-    if job.kind == Job.Kind.ENCODER:
+    if job.kind in Job.PREPARING:
         raise Refused("Each machine fetches the model for itself, and tries again by itself.")
     if job.state not in (Job.State.FAILED, Job.State.CANCELLED):
         raise Refused("Only a job that failed or was cancelled can be retried.")

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, render
 
 from annotator.errors import Refused
 from annotator.models import File, Job, Library, Role
+from annotator.queries.people.face_models import faces_notice
 from annotator.queries.work.backlog import backlog_of, encoder_notice, live_workers, problem_files
 from annotator.queries.work.jobs import ended, jobs_of
 from annotator.queries.work.pending import failed_photos
@@ -35,6 +36,7 @@ def jobs(request: LibraryRequest, library: Library) -> HttpResponse:
         "open_jobs": visible.filter(state=Job.State.OPEN).order_by("id")[:PROBLEMS],
         "ended_jobs": ended(visible)[:RECENT],
         "notice": encoder_notice(),
+        "faces_notice": faces_notice(library),
         "counts": counts,
         "shown": shown,
         "page": page_of(request, problems[shown], PROBLEMS),

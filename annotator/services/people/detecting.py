@@ -1,0 +1,80 @@
+"""Finds the faces of photos, once those can be searched. What people said of a face is kept."""
+
+import time
+from collections.abc import Sequence
+
+from annotator.imaging.renditions import open_thumbnail
+from annotator.models import Face, Library, PendingWork, Photo, Recognition
+from annotator.queries.people import face_models
+from annotator.services.editing import Edit, editing
+from annotator.services.photos import pictures
+from annotator.vision.faces.detection import same_faces
+from annotator.vision.faces.finding import Found
+
+BATCH_SECONDS = 2
+UNCOMPUTED = {"embedding": None, "clear": False, "suggested_id": None, "confidence": 0}
+
+
+def find_faces(library: Library, work: list[PendingWork]) -> None:
+    """Look at as many of these claimed photos as fit in a moment, and free the others."""
+    deadline = time.monotonic() + BATCH_SECONDS
+    outcomes: dict[int, list[Found] | str] = {}
+    for one in work:
+        outcomes[one.pk] = _look(one.photo)
+        if time.monotonic() > deadline:
+            break
+    with editing(library, wake=False) as edit:
+        Recognition.objects.get_or_create(library=library)
+        mine = PendingWork.objects.filter(pk__in=[one.pk for one in work], worker=work[0].worker_id)
+        for one in mine.filter(pk__in=outcomes).select_related("photo"):
+            if isinstance(outcome := outcomes[one.pk], str):
+                mine.filter(pk=one.pk).update(worker=None, failed=True, problem=outcome)
+            else:
+                _store(edit, one.photo, outcome)
+                one.delete()
+        mine.update(worker=None)
+
+
+def _look(photo: Photo) -> list[Found] | str:
+    if photo.state == Photo.State.REMOVED:
+        return []
+    try:
+        image = open_thumbnail(pictures.preview_bytes(photo, keep=False))
+    except pictures.Offline as error:
+        return f"Its faces could not be looked for. {error}"
+    known = [face.box for face in photo.faces.defer("embedding") if face.person_id or face.drawn]
+    return face_models.finder().find(image, known)
+
+
+def closest_face(box: Sequence[float], faces: list[Face]) -> Face | None:
+    """The one that is the same face as this rectangle, if any."""
+    same = same_faces(box, [face.box for face in faces])
+    return faces[same[0]] if len(same) else None
+
+
+def _store(edit: Edit, photo: Photo, found: list[Found]) -> None:
+    unmatched = list(photo.faces.all())
+    for one in found:
+        face = closest_face(one.box, unmatched)
+        if face:
+            unmatched.remove(face)
+        else:
+            face = Face(library=edit.library, photo=photo, slot=photo.slot)
+        # A rectangle that a person or their program drew stays as it was drawn.
+        if not (face.drawn or face.from_file):
+            face.box = one.box
+        face.embedding, face.clear = one.embedding.astype("<f2").tobytes(), one.clear
+        face.group = face.group if face.placed or face.ignored else None
+        face.revision = edit.revision
+        face.save()
+    forget_computed(edit, unmatched)
+
+
+def forget_computed(edit: Edit, faces: Sequence[Face]) -> None:
+    """Only rectangles that someone has spoken of stay, without what the models saw in them."""
+    kept = [face.pk for face in faces if face.is_spoken_of]
+    Face.objects.filter(pk__in=kept).update(revision=edit.revision, **UNCOMPUTED)
+    Face.objects.filter(pk__in=kept, placed=False, ignored=False).update(group=None)
+    gone = [face for face in faces if not face.is_spoken_of]
+    Face.objects.filter(pk__in=[face.pk for face in gone]).delete()
+    edit.touch({face.photo_id for face in gone})
