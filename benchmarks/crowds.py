@@ -51,7 +51,9 @@ def in_use(site: Caller) -> Iterator[Figure]:
         site.post(f"{API}faces/name/", group=group["number"], name=f"Person {group['number']}")
 
     slowest = max(latencies(name, groups[:100]))
-    yield Figure(f"naming a group of up to {groups[0]['size']:,}, worst of 100", slowest, "ms", None, "1 s")
+    yield Figure(
+        f"naming a group of up to {groups[0]['size']:,}, worst of 100", slowest, "ms", None, "1 s"
+    )
     site.wait_until_idle()
     people = site.get(f"{API}people/")["results"]
     pages = {
@@ -63,7 +65,9 @@ def in_use(site: Caller) -> Iterator[Figure]:
     }
     for page, request in pages.items():
         request(0)
-        yield Figure(f"{page}, p95", percentile(latencies(request, range(20)), 95), "ms", None, "100 ms")
+        yield Figure(
+            f"{page}, p95", percentile(latencies(request, range(20)), 95), "ms", None, "100 ms"
+        )
 
     def arrive(number: int) -> tuple[float, dict[str, object]]:
         upload = f"{API}uploads/{site.upload(f'{number}.jpg', scene((0, number)))['id']}/"

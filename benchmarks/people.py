@@ -41,7 +41,9 @@ def imported(*arguments: object) -> Iterator[Caller]:
     variables = {"TAGKIN_WORKERS": "", "TAGKIN_FACES": "", "TAGKIN_ENCODER": "off"}
     with tempfile.TemporaryDirectory() as scratch, Installation(scratch, **variables) as tagkin:
         tagkin.run("import", *arguments, timeout=3600)
-        tagkin.python("from django.contrib.auth.models import User as U; U.objects.create_superuser('benchmark')")
+        tagkin.python(
+            "from django.contrib.auth.models import User as U; U.objects.create_superuser('benchmark')"
+        )
         site = Caller(tagkin)
         site.serve()
         yield site
@@ -109,7 +111,11 @@ def from_keywords(truth: dict[str, str]) -> Iterator[Figure]:
         with imported(*truth, "--keywords", table.name) as site:
             owners = {central(one)["id"]: truth[one["path"]] for one in site.tagkin.json("export")}
             offers = site.get(f"{API}people/offers/")["results"]
-    right = {o["name"] for o in offers if {owners.get(pk) for pk in o["group"]["face_ids"]} == {o["name"]}}
+    right = {
+        o["name"]
+        for o in offers
+        if {owners.get(pk) for pk in o["group"]["face_ids"]} == {o["name"]}
+    }
     for name, half in HALVES.items():
         share = np.mean([person in right for person in paths if half_of(person) == half])
         yield Figure(f"offered with the right face, {name}", share, "", None, "0.9")
@@ -151,19 +157,40 @@ def small_faces(portraits: list[str]) -> Iterator[Figure]:
 def not_people(portraits: list[str]) -> Iterator[Figure]:
     """Corel5k's statues and animals, and ten posters that each hang in six photos."""
     table, random = labels("corel5k"), np.random.default_rng(0)
-    wanted = {"statue", "sculpture", "buddha", "sphinx", "bear", "cat", "fox", "tiger", "dog", "lion"}
+    wanted = {
+        "statue",
+        "sculpture",
+        "buddha",
+        "sphinx",
+        "bear",
+        "cat",
+        "fox",
+        "tiger",
+        "dog",
+        "lion",
+    }
     with table.open() as file:
-        rows = [(row, set(row["keywords"].split(";"))) for row in csv.DictReader(file, delimiter="\t")]
-    others = [table.parent / row["path"] for row, words in rows if words & wanted and "people" not in words]
+        rows = [
+            (row, set(row["keywords"].split(";"))) for row in csv.DictReader(file, delimiter="\t")
+        ]
+    others = [
+        table.parent / row["path"]
+        for row, words in rows
+        if words & wanted and "people" not in words
+    ]
     with imported(*others) as site:
         count = len(site.get(f"{API}faces/groups/")["results"])
     yield Figure(f"groups among {len(others)} photos of statues and animals", count, "groups")
     with tempfile.TemporaryDirectory() as folder:
         for number in range(60):
             side, turn, light = random.uniform((180, -8, 0.7), (300, 8, 1.2))
-            poster = Image.open(portraits[number // 6]).resize((round(side * random.uniform(0.85, 1)), round(side)))
+            poster = Image.open(portraits[number // 6]).resize(
+                (round(side * random.uniform(0.85, 1)), round(side))
+            )
             room = Image.open(others[number]).convert("RGB").resize((900, 600))
-            room.paste(ImageEnhance.Brightness(poster.rotate(turn)).enhance(light), (40 + 5 * number, 90))
+            room.paste(
+                ImageEnhance.Brightness(poster.rotate(turn)).enhance(light), (40 + 5 * number, 90)
+            )
             _saved(room, Path(folder) / f"{number}.jpg")
         with imported(folder) as site:
             count = len(site.get(f"{API}faces/groups/")["results"])

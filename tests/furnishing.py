@@ -3,16 +3,19 @@
 import uuid
 from contextlib import contextmanager
 
+import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
-from annotator.models import Keyword, Library, Role
+from annotator.models import Face, Keyword, Library, Role
 from annotator.queries.collections import FolderTree
 from annotator.services.accounts import sharing, tokens, users
+from annotator.services.editing import editing
 from annotator.services.ingest import uploads
 from annotator.services.keywords import arranging, tagging
 from annotator.services.photos import albums, saved_searches
 from annotator.services.tagger import training
+from annotator.vision.faces.files import DIMENSIONS
 from tests.pictures import fill, picture, put
 from tests.working import drain, import_folder
 
@@ -35,6 +38,7 @@ def furnish(library, user, folder, mark):
     job = training.request(library, "dimatex")
     drain(library, schedule=True)
     version = library.versions.latest("number")
+    face = _faces(library, ids, version.number)
     album = albums.create(library, f"{mark}-album")
     change = albums.add(album, user, ids)
     link = sharing.share(album)
@@ -59,10 +63,22 @@ def furnish(library, user, folder, mark):
         "number": version.number,
         "code": version.clusters.first().code,
         "row": 0,
+        "face_id": face.pk,
         "invitation_id": invitation.pk,
         "invitation_secret": path.split("/")[2],
         "token_id": tokens.create(user, f"{mark}-token")[0].pk,
     }
+
+
+def _faces(library, photo_ids, group):
+    """Two in one group, made without the models."""
+    with editing(library) as edit:
+        for photo in library.photos.filter(pk__in=photo_ids[:2]):
+            face = Face(library=library, photo=photo, slot=photo.slot, revision=edit.revision)
+            face.box, face.group, face.clear = (0.2, 0.2, 0.6, 0.6), group, True
+            face.embedding = np.full(DIMENSIONS, DIMENSIONS**-0.5, "<f2").tobytes()
+            face.save()
+    return face
 
 
 @contextmanager

@@ -37,6 +37,7 @@ class Question(Shape):
     photo_id = s.IntegerField(source="photo.pk")
     confidence = s.FloatField(allow_null=True)
     shown = s.BooleanField()
+    face_id = s.IntegerField(allow_null=True, help_text="For a person, the face in question.")
 
 
 class Review(Shape):
@@ -58,6 +59,7 @@ class Answers(Shape):
 class Voter(Shape):
     photo_id = s.IntegerField(source="photo.pk")
     weight = s.FloatField()
+    face_id = s.IntegerField(allow_null=True)
 
 
 class Region(Shape):

@@ -1,12 +1,12 @@
 """Which field is read from where. docs/formats.md has the same as a table."""
 
-from annotator.metadata.regions import read_regions
 from collections.abc import Iterable
 from typing import TypeVar
 
 from annotator.metadata import keywords, stamps, values
 from annotator.metadata.embedded import Embedded
 from annotator.metadata.record import Fields, KeywordPath
+from annotator.metadata.regions import read_regions
 from annotator.metadata.values import Moment
 from annotator.metadata.xmp import VERSION, Packet
 from annotator.wording import fold, tidy

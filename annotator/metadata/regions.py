@@ -11,7 +11,7 @@ from itertools import islice
 from lxml import etree
 
 from annotator.imaging.geometry import Size, turned
-from annotator.imaging.rectangles import Box, as_displayed, as_stored, overlaps
+from annotator.imaging.rectangles import Box, as_displayed, overlaps
 from annotator.metadata.record import Region
 from annotator.metadata.xmp import NAMESPACES, Element, Packet, qualified
 from annotator.wording import fold, tidy
@@ -113,7 +113,9 @@ def displayed_faces(
     return found
 
 
-def write_regions(packet: Packet, faces: Sequence[Region], stored: Size, names: Iterable[str]) -> None:
+def write_regions(
+    packet: Packet, faces: Sequence[Region], stored: Size, names: Iterable[str]
+) -> None:
     """Named faces as MWG regions. Other kinds of region, and faces without a name, stay.
 
     `names` are the photo's keywords. A name that is not among them was taken off.

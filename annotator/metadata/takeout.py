@@ -1,7 +1,5 @@
 """The JSON that Google Takeout writes beside each photo."""
 
-from annotator.metadata.record import Region
-from annotator.wording import tidy
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,9 +9,10 @@ from typing import Any
 from annotator.imaging.errors import Unreadable
 from annotator.metadata import values
 from annotator.metadata.fields import first
-from annotator.metadata.record import Fields
+from annotator.metadata.record import Fields, Region
 from annotator.metadata.sidecars import EDITED, NUMBERED, is_clipped, plain, stem
 from annotator.metadata.values import Moment
+from annotator.wording import tidy
 
 Record = dict[str, Any]
 
@@ -69,7 +68,9 @@ def read_fields(record: Record, inside: Moment | None) -> Fields:
 def _people(listed: Any) -> tuple[Region, ...] | None:
     entries = listed if isinstance(listed, list) else []
     names = (entry.get("name") for entry in entries if isinstance(entry, dict))
-    return tuple(Region(tidy(name)) for name in names if isinstance(name, str) and tidy(name)) or None
+    return (
+        tuple(Region(tidy(name)) for name in names if isinstance(name, str) and tidy(name)) or None
+    )
 
 
 def _position(place: Any) -> tuple[float, float] | None:

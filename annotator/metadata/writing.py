@@ -1,6 +1,5 @@
 """What the library knows of a photo, written where other programs look for it."""
 
-from annotator.metadata.regions import write_regions
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -15,6 +14,7 @@ from annotator.metadata.field_writing import PROPERTIES
 from annotator.metadata.fields import read_fields
 from annotator.metadata.reading import sidecar_fields
 from annotator.metadata.record import Fields, KeywordPath, Stamp
+from annotator.metadata.regions import write_regions
 from annotator.metadata.values import prose
 from annotator.metadata.xmp import EMPTY, VERSION, Packet, qualified
 

@@ -1,7 +1,5 @@
 """Every kind of pending work, in the order that suits the person waiting."""
 
-from annotator.services.people import detecting, recognising
-from annotator.services.ingest import rereading
 import logging
 import random
 from collections.abc import Callable, Collection
@@ -18,7 +16,8 @@ from annotator.progress import Progress
 from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
-from annotator.services.ingest import analysis, reading
+from annotator.services.ingest import analysis, reading, rereading
+from annotator.services.people import detecting, recognising
 from annotator.services.tagger import context, retagging, starter, teaching
 from annotator.services.work import jobs, scheduling
 from annotator.services.work.claims import Row, claim, is_passing

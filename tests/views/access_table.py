@@ -30,6 +30,9 @@ TABLE = {
             api_explain api_list_keywords api_complete_keyword api_related_keywords
             api_get_keyword api_get_standing api_list_albums api_get_album api_list_searches
             api_export_json api_export_csv
+            people person face_group portrait similar_faces api_list_people api_list_person_faces
+            api_get_face_state api_list_face_groups api_list_group_faces api_get_portrait
+            api_similar_to_face
         """,
         "POST": """
             similar_to_picture download_photos
@@ -41,7 +44,7 @@ TABLE = {
             upload upload_outcomes trash duplicates identical teach review share_album
             shared_links api_list_all_links
             api_get_upload api_get_review api_list_links api_list_copies api_list_identical
-            history api_list_changes api_empty_trash
+            name_offers api_list_name_offers history api_list_changes api_empty_trash
         """,
         "POST": """
             upload change_photos keyword_choices album_choices settle_copies
@@ -52,7 +55,8 @@ TABLE = {
             api_trash_photos api_restore_photos api_list_keywords api_teach_keyword
             api_nest_keyword api_merge_keyword api_add_synonym api_get_review api_list_albums
             api_add_to_album api_remove_from_album api_list_links api_list_searches
-            api_settle_copies
+            api_settle_copies change_faces api_list_name_offers api_name_faces api_deny_faces
+            api_split_faces api_merge_faces api_ignore_faces api_draw_face
         """,
         "PATCH": "api_get_photo api_get_keyword api_get_album api_edit_search",
         "DELETE": """
@@ -73,7 +77,7 @@ TABLE = {
             api_list_invitations api_list_versions api_activate_version api_cancel_job
             api_retry_job api_retry_failures
         """,
-        "PUT": "api_set_role",
+        "PUT": "api_set_role api_get_face_state",
         "PATCH": "api_get_library",
         "DELETE": "api_set_role api_withdraw_invitation api_empty_trash api_get_library",
     },

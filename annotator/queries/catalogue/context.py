@@ -66,6 +66,13 @@ class Overlay:
         new = type(self)(self.seen | seen, contexts, people)
         return new, {pk: new._shown(pk) for pk in changed}
 
+    def weaker(self, keyword_id: int, seen: Entries) -> Entries:
+        """The entries below the cut-off, given the tagger's."""
+        if keyword_id in self.people:
+            return NOTHING
+        context = self.contexts.get(keyword_id)
+        return context.under(seen) if context else seen
+
     def _shown(self, keyword_id: int) -> Entries:
         if keyword_id in self.people:
             return self.people[keyword_id]

@@ -18,6 +18,8 @@ from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.context import Followed, followed_by, where_or_when
 from annotator.queries.keywords.quality import active_version
 from annotator.queries.keywords.starter import speaks_for
+from annotator.queries.people.evidence import match_on
+from annotator.queries.people.roster import roster_of
 from annotator.queries.search.results import photos_at
 from annotator.queries.tagger import features
 from annotator.queries.tagger.versions import Trained, readable_version
@@ -33,6 +35,7 @@ class Basis(StrEnum):
     NAME = "name"
     # Time, place or folder.
     CONTEXT = "context"
+    FACE = "face"
     NONE = "none"
 
 
@@ -42,6 +45,7 @@ class Ground(StrEnum):
     TIME = "time"
     PLACE = "place"
     FOLDER = "folder"
+    FACE = "face"
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Voter:
     photo: Photo
     # Its share of all the votes for the keyword; in other lists, its likeness or confidence.
     weight: float
+    face_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -98,6 +103,8 @@ class Explanation:
     also_suggested: list[Voter]
     # Whether the version has so few examples that votes and blobs have the lesser say.
     by_likeness: bool = False
+    # For a person: the face in the photo that was compared.
+    face_id: int | None = None
 
     @property
     def examples(self) -> list[Voter]:
@@ -130,7 +137,9 @@ def explain(library: Library, photo: Photo, word: Word) -> Explanation:
     given = np.unique(np.concatenate([catalogue.given(member) for member in family]))
     given = given[catalogue.live[given] & (given != photo.slot)]
     span = followed.span_showing(photo.slot) if followed else None
-    if followed and (span or followed.alone):
+    if word.id in catalogue.overlay.people:
+        _trace_face(why, catalogue)
+    elif followed and (span or followed.alone):
         _trace_context(why, catalogue, followed, span, given)
     else:
         _trace_pictures(why, catalogue, given)
@@ -142,8 +151,7 @@ def explain(library: Library, photo: Photo, word: Word) -> Explanation:
 def _prediction(catalogue: Catalogue, photo: Photo, word: Word) -> tuple[float | None, bool]:
     rows = Prediction.objects.filter(keyword=word.id, block=photo.slot // SLOTS_PER_BLOCK)
     weaker = np.frombuffer(b"".join(rows.values_list("weaker", flat=True)), ENTRY)
-    if context := catalogue.overlay.contexts.get(word.id):
-        weaker = context.under(weaker)
+    weaker = catalogue.overlay.weaker(word.id, weaker)
     for entries, is_shown in (
         (catalogue.predicted.get(word.id, weaker[:0]), True),
         (weaker, False),
@@ -151,6 +159,23 @@ def _prediction(catalogue: Catalogue, photo: Photo, word: Word) -> tuple[float |
         for confidence in entries["confidence"][entries["slot"] == photo.slot]:
             return float(confidence), is_shown
     return None, False
+
+
+def _trace_face(why: Explanation, catalogue: Catalogue) -> None:
+    why.basis = Basis.FACE
+    match = match_on(roster_of(catalogue.library), why.word.id, why.photo.slot, MOST_VOTERS)
+    if match is None:
+        why.evidence = [Evidence(Ground.FACE, "No face was found in this photo.")]
+        return
+    text = "The outlined face was compared with each face that has this name."
+    why.face_id, why.evidence = match.face_id, [Evidence(Ground.FACE, text)]
+    slots = np.array([slot for _, slot, _ in match.examples], np.intp)
+    photos = {photo.slot: photo for photo in photos_at(catalogue, slots)}
+    why.taught_by = [
+        Voter(photos[slot], max(cosine, 0), face_id)
+        for face_id, slot, cosine in match.examples
+        if slot in photos
+    ]
 
 
 def _trace_context(

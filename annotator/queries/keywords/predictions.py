@@ -29,9 +29,7 @@ def _entries(keyword_id: int, *columns: str) -> Entries:
 
 def weaker_entries(catalogue: Catalogue, keyword_id: int) -> Entries:
     """The keyword's predictions below the cut-off, on photos where nobody has spoken."""
-    entries = _entries(keyword_id, "weaker")
-    if context := catalogue.overlay.contexts.get(keyword_id):
-        entries = context.under(entries)
+    entries = catalogue.overlay.weaker(keyword_id, _entries(keyword_id, "weaker"))
     if entries["slot"].max(initial=0) >= catalogue.size:
         entries = entries.compress(entries["slot"] < catalogue.size)
     return catalogue.unanswered(keyword_id, entries)

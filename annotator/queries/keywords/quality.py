@@ -36,6 +36,7 @@ class Level(StrEnum):
     PLACE = "place"
     FOLDER = "folder"
     SCATTERED = "scattered"
+    FACE = "face"
 
     @property
     def headline(self) -> str:
@@ -57,8 +58,10 @@ HEADLINES = {
     Level.PLACE: "Follows the place",
     Level.FOLDER: "Follows the folder",
     Level.SCATTERED: "Needs a date or place",
+    Level.FACE: "Recognised by face",
 }
 STANDING_ADVICE = {
+    Level.FACE: "To find more, name their face at other ages and from other sides.",
     Level.GOOD: "Nothing is needed. Reviewing the doubtful photos can still sharpen it.",
     Level.GROUP: "It finds whatever the keywords under it find, so review those.",
     Level.UNLEARNABLE: (
@@ -102,7 +105,9 @@ def quality_of(library: Library, word: Word) -> Quality:
     given, rejected = counted(catalogue, word).given, int(catalogue.live[rejections].sum())
     followed, judge = followed_by(word.id), lesson or scores
 
-    if followed:
+    if word.id in catalogue.overlay.people:
+        level, followed = Level.FACE, None
+    elif followed:
         level = Level(followed.spans[0].clue.value)
     elif judge and not judge.learnable:
         kind = read_name(catalogue.vocabulary.levels(word.id)).kind
@@ -159,7 +164,7 @@ def _advice(level: Level, given: int, rejected: int, scores: KeywordScores | Non
         advice = ["It will be measured when the library is next retrained."]
     else:
         advice = []
-    if level in (Level.GOOD, Level.GROUP, Level.SCATTERED):
+    if level in (Level.GOOD, Level.GROUP, Level.SCATTERED, Level.FACE):
         return advice
     if given < ENOUGH_EXAMPLES:
         advice.append(

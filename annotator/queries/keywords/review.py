@@ -15,6 +15,8 @@ from annotator.queries.catalogue.catalogue import Catalogue, Entries, catalogue_
 from annotator.queries.catalogue.indexes import LOOK, MEANING, index_of
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.predictions import weaker_entries
+from annotator.queries.people.evidence import to_ask
+from annotator.queries.people.roster import roster_of
 from annotator.queries.search.results import photos_at
 from annotator.queries.tagger import encoder, features
 
@@ -32,6 +34,8 @@ class Question:
     confidence: float | None
     # Whether the site shows the keyword as suggested for it.
     shown: bool
+    # For a person: the face that is asked about.
+    face_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,8 @@ def review(
 ) -> Review:
     """Those whose answers teach the most, or else the `likeliest`. `skipped` are photo ids.
 
-    There are fewer than `count` only when the library has no more photos to ask about.
+    There are fewer than `count` only when the library has no more photos to ask about, or no more
+    faces that are like a person's.
     """
     catalogue = catalogue_of(library)
     family = catalogue.vocabulary.family(word.id)
@@ -65,6 +70,9 @@ def review(
     shown = catalogue.suggested(word.id)
     suggested = int(np.count_nonzero(unasked[shown["slot"]]))
     unasked[_slots_of(catalogue, skipped)] = False
+    if word.id in catalogue.overlay.people:
+        questions = _about_faces(catalogue, word, unasked, count, likeliest)
+        return Review(word, questions, len(given), len(rejected), suggested)
 
     entries = np.concatenate([shown, weaker_entries(catalogue, word.id)])
     entries = entries.compress(unasked[entries["slot"]] & (entries["confidence"] > 0))
@@ -88,6 +96,23 @@ def review(
         for photo in photos_at(catalogue, slots)
     ]
     return Review(word, questions, len(given), len(rejected), suggested)
+
+
+def _about_faces(
+    catalogue: Catalogue, word: Word, unasked: Mask, count: int, likeliest: bool
+) -> list[Question]:
+    roster = roster_of(catalogue.library)
+    # The roster may know newer photos.
+    unasked = np.pad(unasked, (0, max(roster.catalogue.size - len(unasked), 0)))
+    rows, faces = to_ask(roster, word.id, unasked, count, likeliest), roster.faces
+    by_slot = dict(zip(faces["slot"][rows].tolist(), rows.tolist(), strict=True))
+    questions = []
+    for photo in photos_at(catalogue, faces["slot"][rows]):
+        row = by_slot[photo.slot]
+        shown = bool(roster.suggested[row] == word.id)
+        confidence = float(faces["confidence"][row]) if shown else None
+        questions.append(Question(photo, confidence, shown, int(faces["id"][row])))
+    return questions
 
 
 def _slots_of(catalogue: Catalogue, photo_ids: Collection[int]) -> list[int]:

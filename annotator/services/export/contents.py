@@ -2,8 +2,8 @@
 
 from annotator.imaging.geometry import turned
 from annotator.imaging.rectangles import as_stored
-from annotator.metadata.record import Region
 from annotator.metadata.exported import Exported
+from annotator.metadata.record import Region
 from annotator.metadata.values import Moment, position
 from annotator.models import File
 from annotator.models.photo_fields import IN_XMP
@@ -13,7 +13,9 @@ from annotator.queries.photos import Details
 def exported_for(details: Details, predictions: bool) -> Exported:
     photo, levels = details.photo, details.vocabulary.levels
     values = {name: getattr(photo, name) for name in IN_XMP}
-    orientation = details.files[0].metadata.get("orientation", 1) if details.faces and details.files else 1
+    orientation = (
+        details.files[0].metadata.get("orientation", 1) if details.faces and details.files else 1
+    )
     return Exported(
         faces=[
             Region(seen.word.name, as_stored(seen.face.box, orientation))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from annotator.models import AlbumEntry, File, PendingWork, Photo, Statement
+from annotator.models import AlbumEntry, File, Photo, Statement
 from annotator.models.photo_fields import FIELDS
 from annotator.models.work import Priority
 from annotator.queries.work.backlog import unread
@@ -153,7 +153,7 @@ def new_photo(edit: Edit, file: File, parts_from: Photo | None) -> Photo:
         for rows in (said, AlbumEntry.objects.all()):
             for row in rows.filter(photo=parts_from).values():
                 rows.create(**{**row, "id": None, "photo_id": photo.pk})
-    return photo
         for face in parts_from.faces.filter(person__isnull=False, from_file=False):
             face.pk, face.photo, face.slot, face.revision = None, photo, photo.slot, edit.revision
             face.save()
+    return photo

@@ -1,6 +1,5 @@
 """What a photo takes from its files."""
 
-from annotator.queries.work.pending import FOLLOW_UPS
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
@@ -10,6 +9,7 @@ from django.db import transaction
 from annotator.models import Features, File, PendingWork, Photo
 from annotator.models.photo_fields import EDITABLE, FIELDS, FROM_PICTURE, GROUPS, group_of
 from annotator.queries.bulk import chunks
+from annotator.queries.work.pending import FOLLOW_UPS
 from annotator.services.editing import Edit
 from annotator.services.photos.pictures import discard_renditions
 from annotator.services.work import pending

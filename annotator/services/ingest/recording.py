@@ -7,8 +7,6 @@ what the next reading needs:
 which of Tagkin's exports those were; and `edits`, what other programs wrote in editable fields.
 """
 
-from annotator.metadata.regions import displayed_faces
-from annotator.services.people import file_faces
 import copy
 import hashlib
 from collections.abc import Sequence
@@ -22,6 +20,7 @@ from annotator.metadata import stamps
 from annotator.metadata.merging import merge
 from annotator.metadata.places import place_name
 from annotator.metadata.record import Inspection, KeywordPath, Layer, Metadata
+from annotator.metadata.regions import displayed_faces
 from annotator.models import File
 from annotator.models.paths import printable
 from annotator.models.photo_fields import FIELDS, FROM_METADATA
@@ -33,6 +32,7 @@ from annotator.services.ingest.file_keywords import KeywordChanges
 from annotator.services.ingest.likeness import Look, shows_same
 from annotator.services.ingest.sidecar_files import Sidecars
 from annotator.services.ingest.vanished import OfflinePhotos
+from annotator.services.people import file_faces
 from annotator.services.photos import emptied
 from annotator.wording import fold, storable
 
@@ -207,7 +207,9 @@ def _field_values(found: Inspection, metadata: Metadata, file: File) -> dict[str
         "orientation": orientation,
         "faces": [
             [_stored([(name,)])[0][0], *box]
-            for name, box in displayed_faces(metadata.people, (found.width, found.height), orientation)
+            for name, box in displayed_faces(
+                metadata.people, (found.width, found.height), orientation
+            )
         ],
     }
 

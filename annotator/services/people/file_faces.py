@@ -24,7 +24,9 @@ def follow(edit: Edit, file: File, before: list[list[Any]]) -> None:
             face.save()
     for name, *box in (region for region in now if region not in before):
         face, keyword_id = closest_face(box, faces), _keyword(edit, file, name)
-        is_answered = face and (keyword_id in face.not_people or (face.person_id and not face.from_file))
+        is_answered = face and (
+            keyword_id in face.not_people or (face.person_id and not face.from_file)
+        )
         if keyword_id is None or is_answered:
             continue
         face = face or Face(library=edit.library, photo=photo, slot=photo.slot)

@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image
 
 from annotator.arrays import Floats, Mask
+from annotator.imaging.rectangles import Box
 from annotator.imaging.renditions import open_thumbnail
 from annotator.learning.context.looks import likeness_of_looks
 from annotator.learning.zero_shot.concepts import concepts
@@ -44,8 +45,8 @@ class Region:
 
 def regions_of(library: Library, why: Explanation) -> list[Region]:
     """The best match, then DIMATEX's blobs. For that method alone, only its blobs."""
-    if why.basis == Basis.NONE:
-        return []
+    if why.basis in (Basis.NONE, Basis.FACE):
+        return [_rectangle(face.box) for face in library.faces.filter(pk=why.face_id or 0)]
     try:
         shapes = outlines(why.photo, why.blob_kind) if why.blob_kind and why.blobs else []
         blobs = [Region(shapes[b.row], b.area, b.probability, b.lift, b) for b in why.blobs]
@@ -57,6 +58,12 @@ def regions_of(library: Library, why: Explanation) -> list[Region]:
     locate = _by_meaning if encoder.is_ready() else _by_look
     scores = locate(library, why, picture)
     return blobs if scores is None else [best_region(scores), *blobs]
+
+
+def _rectangle(box: Box) -> Region:
+    left, top, right, bottom = (round(1000 * edge) for edge in box)
+    area = max((right - left) * (bottom - top), 1) / 1000**2
+    return Region(f"M{left} {top}H{right}V{bottom}H{left}Z", area, 1, 1 / area)
 
 
 def sliding_windows(side: int, step: int) -> Mask:

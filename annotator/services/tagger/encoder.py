@@ -5,10 +5,7 @@ from pathlib import Path
 from django.conf import settings
 
 from annotator.errors import Refused
-from annotator.models import Job
 from annotator.progress import Progress
-from annotator.services.work import jobs
-from annotator.services.work.claims import Presence
 from annotator.vision.encoder import files, preparing
 
 

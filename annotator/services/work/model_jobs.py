@@ -18,7 +18,9 @@ MODELS = {
 
 
 def missing() -> list[Job.Kind]:
-    return [kind for kind, (model, _) in MODELS.items() if model.is_wanted() and not model.is_ready()]
+    return [
+        kind for kind, (model, _) in MODELS.items() if model.is_wanted() and not model.is_ready()
+    ]
 
 
 def prepare_missing() -> None:

@@ -8,6 +8,7 @@ from django.utils.cache import patch_vary_headers
 
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Role
+from annotator.queries.people.face_models import is_switched_on
 from annotator.queries.photos import Details, details_of
 from annotator.queries.search.similar import By, like_photo
 from annotator.queries.search.syntax import quote
@@ -46,6 +47,7 @@ def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpRespo
         "trashed": shown.state == Photo.State.TRASHED,
         "work": outstanding(shown),
         "zoomable": _has_more_to_show(details),
+        "finds_faces": is_switched_on(library),
         "stars": range(1, 6),
     }
     template = "browse/photo_view.html" if from_script(request) else "browse/photo.html"

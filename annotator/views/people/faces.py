@@ -1,13 +1,11 @@
 """What can be done to faces, and a face's picture."""
 
 from django.http import Http404, HttpResponse
-from django.shortcuts import render
 from django.urls import reverse
 
 from annotator.errors import Refused
 from annotator.models import Change, Face, Library, Role
 from annotator.queries.catalogue.vocabulary import vocabulary_of
-from annotator.queries.people.on_photos import faces_on
 from annotator.services.people import naming, portraits
 from annotator.services.photos.pictures import Offline
 from annotator.views.browse.grids import grid_page
@@ -35,14 +33,6 @@ def portrait_response(face: Face) -> HttpResponse:
 @library_view(Role.VIEWER)
 def portrait(request: LibraryRequest, library: Library, face_id: int) -> HttpResponse:
     return portrait_response(face_at(library, face_id))
-
-
-@library_view(Role.VIEWER)
-def on_photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpResponse:
-    """For the viewer's panel."""
-    photo = photo_at(library, photo_id)
-    seen = faces_on(vocabulary_of(library), [photo.pk])[photo.pk]
-    return render(request, "people/on_photo.html", {"photo": photo, "faces": seen})
 
 
 @library_view(Role.EDITOR, ["POST"])

@@ -10,7 +10,6 @@ in_library = [
     path("faces/", faces.change, name="change_faces"),
     path("faces/<int:face_id>.jpg", faces.portrait, name="portrait"),
     path("faces/<int:face_id>/similar/", faces.similar, name="similar_faces"),
-    path("photos/<int:photo_id>/faces/", faces.on_photo, name="faces_on_photo"),
 ]
 
 urlpatterns = [path("l/<int:library_id>/", include(in_library))]

@@ -1,11 +1,11 @@
 """Downloads the face models and converts them, once for each machine."""
 
-from annotator import hub
 import shutil
 from pathlib import Path
 
 from filelock import FileLock
 
+from annotator import hub
 from annotator.progress import Progress
 from annotator.vision.faces import files
 

@@ -4,6 +4,8 @@
 // for that, in order, so they do what they would have done on a fast link.
 
 import { element, isTyping } from "../elements.js";
+import { connectFaces, stopDrawing, toggleOutlines } from "../people/naming.js";
+import { showOutlines } from "../people/outlines.js";
 import { getText, inTurn } from "../requests.js";
 import { asksToUndo, showError, undoLast } from "../toasts.js";
 import { connectActions } from "./actions.js";
@@ -29,6 +31,7 @@ function connect() {
   zoom = connectZoom(byId("canvas"), step);
   document.title = `${byId("stage").dataset.title} · Tagkin`;
   showDetailsState();
+  showOutlines();
   watchAnalysis();
   // The neighbours wait their turn, as the server may have to make each preview.
   const links = [byId("next"), byId("previous")].filter(Boolean);
@@ -101,6 +104,7 @@ async function update() {
   keepingFocus(() => {
     for (const part of fresh.content.querySelectorAll("[data-changes]")) byId(part.id).replaceWith(part);
   });
+  if (!viewer.querySelector(".drawing, .face-mark.chosen")) showOutlines();
   watchAnalysis();
 }
 
@@ -174,7 +178,8 @@ viewer.addEventListener("click", (event) => {
 });
 
 const KEYS = {
-  Escape: close,
+  Escape: () => stopDrawing() || close(),
+  p: toggleOutlines,
   i: toggleDetails,
   f: () => byId("favourite")?.click(),
   t: () => byId("new-keyword")?.focus(),
@@ -227,6 +232,7 @@ document.addEventListener("undone", (event) => {
   }, READS).catch(showError);
 });
 
+connectFaces(photoId, update);
 restoreDrafts();
 connect();
 const { earlyKeys } = window;

@@ -6,7 +6,7 @@ const SWIPE = 60;
 /** `swiped(step)` gets 1 for the next photo and -1 for the one before. */
 export function connectZoom(canvas, swiped) {
   const picture = canvas.firstElementChild;
-  const image = picture.lastElementChild;
+  const image = picture.querySelector("img:last-of-type");
   const pointers = new Map();
   let [scale, x, y] = [1, 0, 0];
   let start = null;
@@ -19,6 +19,7 @@ export function connectZoom(canvas, swiped) {
     };
     [x, y] = [within(x, "width", canvas.clientWidth), within(y, "height", canvas.clientHeight)];
     picture.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
+    picture.style.setProperty("--zoom", scale);
     canvas.classList.toggle("zoomed", scale > 1);
     if (scale > 1 && image.dataset.original) sharpen();
   }
