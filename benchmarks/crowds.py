@@ -84,7 +84,7 @@ def in_use(site: Caller) -> Iterator[Figure]:
 
 
 def made_faces(count: int) -> np.ndarray:
-    """Spread as SFace's are: two faces of one person at a cosine near 0.65, of strangers near 0.08."""
+    """As SFace's are: faces of one person at a cosine near 0.65, of strangers near 0.08."""
     random = np.random.default_rng(0)
 
     def draw(rows: int) -> np.ndarray:

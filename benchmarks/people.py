@@ -42,7 +42,8 @@ def imported(*arguments: object) -> Iterator[Caller]:
     with tempfile.TemporaryDirectory() as scratch, Installation(scratch, **variables) as tagkin:
         tagkin.run("import", *arguments, timeout=3600)
         tagkin.python(
-            "from django.contrib.auth.models import User as U; U.objects.create_superuser('benchmark')"
+            "from django.contrib.auth.models import User; "
+            "User.objects.create_superuser('benchmark')"
         )
         site = Caller(tagkin)
         site.serve()

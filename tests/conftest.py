@@ -113,3 +113,10 @@ def prepared_faces():
 @pytest.fixture
 def with_faces(prepared_faces, settings):
     settings.TAGKIN_FACES = ""
+
+
+@pytest.fixture
+def people(with_faces, library, tmp_path):
+    from tests.portraits import Family, family
+
+    return Family(library, family(tmp_path / "photos"))

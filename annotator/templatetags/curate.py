@@ -10,7 +10,7 @@ from annotator.queries.keywords.quality import Level
 
 register = template.Library()
 TONES = {
-    "good": (Level.GOOD, Level.TAUGHT, Level.TIME, Level.PLACE, Level.FOLDER),
+    "good": (Level.GOOD, Level.TAUGHT, Level.TIME, Level.PLACE, Level.FOLDER, Level.FACE),
     "warning": (Level.FAIR, Level.WEAK, Level.SCATTERED),
     "error": (Level.UNLEARNABLE,),
 }

@@ -72,6 +72,7 @@ export function connectFaces(photoId, update) {
     });
   }
   dialog.addEventListener("close", showOutlines);
+  dialog.addEventListener("pointerdown", ({ target }) => target === dialog && dialog.close());
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     if (sending) return;
