@@ -42,7 +42,7 @@ def test_review_and_why_go_by_the_face(people, api, library, owner):
     assert {question["face_id"] for question in questions} == his
     assert api(f"GET keywords/{ben}/standing/")["level"] == "face"
 
-    why = api(f"GET photos/{together}/why/{ben}/")
+    why = api(f"GET photos/{together}/explanations/{ben}/")
     assert why["basis"] == "face" and why["shown"]
     assert [example["face_id"] for example in why["examples"]] == people.ids("b0")
     assert int(why["regions"][0]["outline"][1:].split()[0]) > 500

@@ -4,11 +4,15 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+from google.protobuf.message import DecodeError
 from onnx import numpy_helper
 
 
 def convert(published: Path, target: Path, any_size: bool) -> None:
-    model = onnx.load(published)
+    try:
+        model = onnx.load(published)
+    except DecodeError as error:
+        raise ValueError(f"{published} is not an ONNX model") from error
     graph = model.graph
     # SFace lists its weights as inputs, which keeps them from being treated as constants.
     del graph.input[1:]
