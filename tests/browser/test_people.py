@@ -20,7 +20,7 @@ def site(chromium_path, prepared_faces, tmp_path_factory):
 
 def found(page, library, query):
     page.goto(f"{library}search/?q={query}")
-    expect(page.locator(".tile, .empty").first).to_be_visible()
+    expect(page.locator(".tile, .empty:visible").first).to_be_visible()
     return set(page.locator(".tile img").evaluate_all("(all) => all.map((one) => one.alt)"))
 
 

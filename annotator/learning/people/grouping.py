@@ -145,7 +145,7 @@ class _Table:
     def groups(self) -> Numbers:
         while ((further := self.heirs[self.heirs]) != self.heirs).any():
             self.heirs = further
-        return np.append(self.numbers[self.heirs], NO_GROUP)[self.row_of]
+        return np.append(self.numbers[self.heirs], NO_GROUP).take(self.row_of)
 
 
 def _close_pairs(

@@ -32,7 +32,8 @@ def to_ask(roster: Roster, keyword_id: int, unasked: Mask, count: int, likeliest
         near = np.flatnonzero((cosines >= WORTH_ASKING) & roster.unknown & ~roster.faces["ignored"])
         near = near[unasked[slots[near]]]
         rows = np.concatenate([rows, near[np.argsort(-cosines[near], kind="stable")]])
-    return rows[np.sort(np.unique(slots[rows], return_index=True)[1])][:count]
+    firsts = np.sort(np.unique(slots[rows], return_index=True)[1])
+    return np.asarray(rows[firsts[:count]])
 
 
 def match_on(roster: Roster, keyword_id: int, slot: int, count: int) -> Match | None:

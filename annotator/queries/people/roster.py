@@ -91,7 +91,7 @@ class Roster:
     @cached_property
     def unknown(self) -> Mask:
         """The faces in sight that have neither a name nor a suggestion."""
-        return self.live & (self.named == NONE) & (self.suggested == NONE)
+        return np.asarray(self.live & (self.named == NONE) & (self.suggested == NONE))
 
 
 _latest: dict[int, Roster] = {}

@@ -185,7 +185,7 @@ def _store_faces(
         ],
         revision=edit.revision,
     )
-    return differs
+    return np.asarray(differs)
 
 
 def _store_people(

@@ -76,4 +76,4 @@ def same_faces(box: ArrayLike, others: ArrayLike) -> Rows:
     ratios = (many[:, 2] - many[:, 0]) / max(one[2] - one[0], 1e-6)
     shared = overlaps(one, many) * (abs(np.log(ratios.clip(1e-6))) < np.log(MOST_LARGER))
     order = np.argsort(-shared, kind="stable")
-    return order[shared[order] >= SAME_FACE]
+    return np.asarray(order[shared[order] >= SAME_FACE])

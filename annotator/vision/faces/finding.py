@@ -51,7 +51,7 @@ class FaceFinder:
         corners = np.reshape(box, (2, 2)) * image.size
         side = max(float((corners[1] - corners[0]).max()), 1)
         origin, scale = corners.mean(axis=0) - side, DRAWN_PIXELS / side
-        around = image.crop((*origin.tolist(), *(origin + 2 * side).tolist()))  # type: ignore[arg-type]
+        around = image.crop((*origin.tolist(), *(origin + 2 * side).tolist()))
         for one in self._detector.detect(around.resize((2 * DRAWN_PIXELS,) * 2), DRAWN_SCORE):
             points = (np.vstack([one.box.reshape(2, 2), one.landmarks]) / scale + origin).astype(
                 "f"
