@@ -256,5 +256,6 @@ def test_what_a_library_tells_does_not_depend_on_any_other(library, owner, outsi
         Job.objects.create(library=another, kind=Job.Kind.SCAN, message="hushed")
         Job.objects.create(library=None, kind=Job.Kind.BACKUP, message="hushed")
         beside_another = told()
-    assert [url for url in urls if alone[url] != beside_another[url]] == []
+    for url in urls:
+        assert alone[url].splitlines() == beside_another[url].splitlines(), url
     assert sum(b"ours-" in body for body in alone.values()) > 30
