@@ -137,7 +137,11 @@ def _said_before(former: File, match: identity.Match) -> dict[str, Any]:
 
 def _still_standing(before: dict[str, Any], reading: Reading) -> dict[str, Any]:
     """Half a sidecar must not take away what the whole one said."""
-    kept = {name: before[name] for name in (*FROM_METADATA, "exports", "edits", "faces") if name in before}
+    kept = {
+        name: before[name]
+        for name in (*FROM_METADATA, "exports", "edits", "faces")
+        if name in before
+    }
     added = [
         path
         for path in reading.inside
