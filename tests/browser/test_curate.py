@@ -108,7 +108,7 @@ def test_a_keyword_is_taught_and_reviewed_by_click_and_key(page, trained, check_
     page.keyboard.press("Enter")
     expect(page.locator("#tally")).to_contain_text("3 right · 1 wrong")
 
-    link(page, "Teaches most").click()
+    page.reload()
     expect(tiles(page)).to_have_count(20)
     for tile in tiles(page, "fo").all():
         tile.get_by_label("Right").click()

@@ -40,8 +40,6 @@ def test_answers_turn_a_meaningless_name_into_right_suggestions(
         page.keyboard.press("r")
         expect(page.locator("#tally")).to_contain_text(f"{right} right · {24 - right} wrong")
 
-        page.get_by_role("link", name="Likeliest").click()
-        page.wait_for_url("**likeliest*")
         names = [picture.get_attribute("alt") for picture in page.locator(".questions img").all()]
         assert all(name.startswith("yes") for name in names[: (16 - right) // 2 + 1])
         expect(page.locator("#tally")).not_to_contain_text("· 0 suggested")

@@ -49,13 +49,12 @@ def review(request: LibraryRequest, library: Library, keyword_id: int) -> HttpRe
 def _batch(
     request: LibraryRequest, library: Library, keyword_id: int, skipped: list[int]
 ) -> dict[str, Any]:
-    word, likeliest = word_at(library, keyword_id), request.GET.get("order") == "likeliest"
+    word = word_at(library, keyword_id)
     return {
         "word": word,
-        "review": reviews.review(library, word, skipped=skipped, likeliest=likeliest),
+        "review": reviews.review(library, word, skipped=skipped),
         "quality": quality_of(library, word),
         "skipped": skipped,
-        "likeliest": likeliest,
         "notice": encoder_notice(),
     }
 

@@ -17,7 +17,7 @@ const answerOf = (tile) => tile.querySelector("input").name;
 const current = () => form().querySelector(".picture[tabindex='0']")?.parentElement;
 const photoOf = (tile) => tile.querySelector("input").value;
 const marked = () => tiles().filter((tile) => answerOf(tile) !== "unanswered");
-// The tiles that are marked and not saved. They come along to the other order, and outlast Back and reload.
+// The tiles that are marked and not saved. They outlast Back, reload and Undo.
 const unsaved = keptInTab(`marks on ${location.pathname}`);
 // Each saved batch as it stood, with the address that undoes it.
 const batches = keptInTab("reviewed batches", []);

@@ -206,8 +206,7 @@ def test_review_keeps_marks_and_undo_brings_the_batch_back(page, library):
     expect(page.get_by_text("strolls confirmed for 1 photo")).to_be_visible()
     press(page, "y", "n")
     marks = [tile for tile in batch() if tile[1]]
-    page.get_by_role("link", name="Likeliest").click()
-    page.wait_for_url("**likeliest")
+    page.reload()
     expect(button(page, "Save 2")).to_be_visible()
     assert sorted(tile for tile in batch() if tile[1]) == sorted(marks)
 
