@@ -63,7 +63,8 @@ def worker() -> None:
     django.setup()
     from annotation_site.celery import app
 
-    logging.getLogger("celery.worker.consumer.consumer").addFilter(_briefly)
+    for name in ("celery.worker.consumer.consumer", "celery.worker.request"):
+        logging.getLogger(name).addFilter(_briefly)
     # It makes no difference to a solo pool, but Celery warns at each reconnection if it is off.
     app.conf.worker_cancel_long_running_tasks_on_connection_loss = True
     # Each worker is a process of its own: forking after FAISS or onnxruntime has run deadlocks.

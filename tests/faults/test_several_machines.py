@@ -89,12 +89,9 @@ def test_a_cluster_outlives_its_servers_and_moves_between_databases(tmp_path, mo
         witness.contribute()
         workers[0].python(BUILD_INDEX)
         witness.check(folder_photos=150, sites=webs)
-        data, keyword = witness.uploads[0]
-        [upload] = witness.get("photos/", q=f'keyword:"{keyword}"')["results"]
-        part = witness.call(
-            "GET", f"photos/{upload['id']}/original/", headers={"Range": "bytes=9-"}
-        )
-        assert (part.status_code, part.content) == (206, data[9:])
+        [(upload,)] = witness.sql("SELECT id FROM annotator_photo WHERE name = 'up1000.jpg'")
+        part = witness.call("GET", f"photos/{upload}/original/", headers={"Range": "bytes=9-"})
+        assert (part.status_code, part.content) == (206, witness.uploads[0][0][9:])
         similar = [witness.get("photos/1/similar/", web, by="look")["results"] for web in webs]
         first, second = ({hit["id"]: hit["score"] for hit in hits} for hits in similar)
         assert first == pytest.approx(second, abs=1e-4)
