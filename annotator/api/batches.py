@@ -8,12 +8,17 @@ from rest_framework import serializers as s
 from annotator.api.operations import Call, Shape, operation
 from annotator.api.photo_shapes import PhotoEdit
 from annotator.api.shapes import Change, Count, Selection, id_field, keywords_field, selected
+from annotator.imaging.turns import NAMED
 from annotator.models import Role
 from annotator.models.photo_fields import EDITABLE
 from annotator.services import undo as undoing
 from annotator.services.keywords import tagging
-from annotator.services.photos import photo_edits, trash
+from annotator.services.photos import photo_edits, redating, trash
 from annotator.views.params import MAX_ID, word_at
+
+
+def _typed(examples: str) -> s.CharField:
+    return s.CharField(max_length=100, required=False, help_text=examples)
 
 
 class Tagging(Selection):
@@ -30,6 +35,24 @@ class Answering(Untagging):
 
 class Editing(Selection, PhotoEdit):
     pass
+
+
+class Turning(Selection):
+    way = s.ChoiceField(list(NAMED))
+
+
+class Redating(Selection):
+    """Give one of `date`, `shift` and `zone`."""
+
+    date = _typed("`1974-08-17 14:30`, `1974-08`, `about 1950`. A bare day keeps the time of day.")
+    shift = _typed("`+2 hours`, `-1 year 3 days`.")
+    zone = _typed("`+02:00`, `Europe/Paris`.")
+    convert = s.BooleanField(default=False, help_text="With `zone`: move the clock to that zone.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs.keys() & {"date", "shift", "zone"}) != 1:
+            raise s.ValidationError("Give one of date, shift and zone.")
+        return super().validate(attrs)
 
 
 class TrashContents(Count):
@@ -68,9 +91,26 @@ def answer_photos(call: Call) -> Any:
 
 @operation(Role.EDITOR, Editing, Change)
 def edit_photos(call: Call) -> Any:
-    """Set the title, caption, label, rating or favourite of photos."""
+    """Set the title, caption, label, rating or favourite of photos, or hide them."""
     values = {name: call.given[name] for name in (*EDITABLE, "expected") if name in call.given}
     return photo_edits.set_details(call.library, call.user, selected(call), **values)
+
+
+@operation(Role.EDITOR, Turning, Change)
+def turn_photos(call: Call) -> Any:
+    """Turn or flip photos. Their files stay as they are."""
+    return photo_edits.turn(call.library, call.user, selected(call), call.given["way"])
+
+
+@operation(Role.EDITOR, Redating, Change)
+def date_photos(call: Call) -> Any:
+    """Set or shift the date of photos, or set their time zone."""
+    given, photos = call.given, (call.library, call.user, selected(call))
+    if "date" in given:
+        return redating.set_date(*photos, given["date"])
+    if "shift" in given:
+        return redating.shift(*photos, given["shift"])
+    return redating.set_zone(*photos, given["zone"], given["convert"])
 
 
 @operation(Role.EDITOR, Selection, Change)

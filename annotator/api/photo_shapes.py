@@ -7,6 +7,7 @@ from rest_framework import serializers as s
 
 from annotator.api.operations import Call, Shape
 from annotator.api.shapes import page_of
+from annotator.metadata.moments import DatedBy
 from annotator.models import File as FileRow
 from annotator.models import Photo as PhotoRow
 from annotator.models import Statement
@@ -106,7 +107,11 @@ class Photo(PhotoFields):
     id = s.IntegerField()
     name = s.CharField()
     path = _text()
-    taken = s.CharField(allow_null=True, help_text="The camera's wall clock, without a zone.")
+    taken = s.CharField(
+        allow_null=True,
+        help_text="The camera's wall clock, without a zone; only as exact as `precision`.",
+    )
+    dated_by = s.ChoiceField(["metadata", *(one.value for one in DatedBy if one)])
     taken_guess = s.CharField(allow_null=True, help_text="In place of an unknown `taken`.")
     damaged, offline, trashed, analysed = (s.BooleanField() for _ in range(4))
     keywords = SaidKeyword(many=True)

@@ -1,4 +1,4 @@
-"""HEIC. libheif makes the container's turn itself, so the copy of it in EXIF is ignored."""
+"""HEIC. libheif makes the container's turn itself, so EXIF's counts only if that has none."""
 
 from io import BytesIO
 
@@ -33,4 +33,14 @@ def heif_frame(data: bytes, fit: Fit) -> Frame:
     profile = exif_hints(image)[1]
     if not profile and (codes := image.info.get("nclx_profile")):
         profile = coded_profile(codes["color_primaries"], codes["transfer_characteristics"])
-    return Frame(image, size, "heic", profile=profile, frames=getattr(image, "n_frames", 1))
+    orientation = image.info.get("original_orientation")
+    if orientation not in range(1, 9) or _has_own_turn(data):
+        orientation = 1
+    frames = getattr(image, "n_frames", 1)
+    return Frame(image, size, "heic", orientation=orientation, profile=profile, frames=frames)
+
+
+def _has_own_turn(data: bytes) -> bool:
+    heads = (data[start:end] for kind, start, end in boxes(data) if kind == b"meta")
+    # Each of these properties is a box of nine bytes.
+    return any(b"\0\0\0\x09" + name in head for head in heads for name in (b"irot", b"imir"))

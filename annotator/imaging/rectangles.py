@@ -4,20 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annotator.arrays import Floats
+from annotator.imaging.turns import MOVES, inverse
 
 Box = tuple[float, float, float, float]
-# By EXIF orientation: whether showing the picture swaps x and y, and then mirrors each.
-MOVES = {
-    1: (False, False, False),
-    2: (False, True, False),
-    3: (False, True, True),
-    4: (False, False, True),
-    5: (True, False, False),
-    6: (True, True, False),
-    7: (True, True, True),
-    8: (True, False, True),
-}
-INVERSES = {6: 8, 8: 6}
 
 
 def overlaps(box: ArrayLike, others: ArrayLike) -> Floats:
@@ -38,4 +27,4 @@ def as_displayed(box: Box, orientation: int) -> Box:
 
 
 def as_stored(box: Box, orientation: int) -> Box:
-    return as_displayed(box, INVERSES.get(orientation, orientation))
+    return as_displayed(box, inverse(orientation))

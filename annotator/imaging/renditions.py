@@ -1,13 +1,15 @@
 """The JPEGs that pages show. None of them carries metadata."""
 
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 
 from PIL import Image
 
-from annotator.imaging.decoding import Picture, Source, decode, develop, load, shrink
+from annotator.imaging.decoding import TURNS, Picture, Source, decode, develop, load, shrink
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.geometry import Size, by_long_edge, by_short_edge, scaled
+from annotator.imaging.turns import combined
 
 THUMBNAIL_EDGE = 320
 
@@ -35,6 +37,11 @@ def open_thumbnail(data: bytes) -> Image.Image:
     return Image.open(BytesIO(data), formats=["JPEG"]).convert("RGB")
 
 
+def turned_jpeg(data: bytes, turn: int) -> bytes:
+    """Of a rendition."""
+    return data if turn == 1 else _jpeg(open_thumbnail(data).transpose(TURNS[turn]), quality=90)
+
+
 def thumbnail_of(source: Source, box: Box | None = None) -> bytes:
     """A thumbnail of a file, or of the part of it given as left, top, right, bottom in 0..1."""
     if box is None:
@@ -55,7 +62,7 @@ def thumbnail_of(source: Source, box: Box | None = None) -> bytes:
     return _thumbnail(part, part.size)
 
 
-def preview(source: Source, long_edge: int | None = 2048) -> bytes:
+def preview(source: Source, long_edge: int | None = 2048, turn: int = 1) -> bytes:
     """The picture for the viewer, with this long edge or slightly less; in full for None."""
     fit = partial(by_long_edge, edge=long_edge)
 
@@ -63,7 +70,9 @@ def preview(source: Source, long_edge: int | None = 2048) -> bytes:
         # A 4,032 pixel photo decoded at half size needs no resampling at all.
         return size if fit(size) == size else scaled(fit(size), 0.85)
 
-    return _jpeg(develop(load(source, enough), fit).image, quality=85 if long_edge else 92)
+    frame = load(source, enough)
+    frame = replace(frame, orientation=combined(frame.orientation, turn))
+    return _jpeg(develop(frame, fit).image, quality=85 if long_edge else 92)
 
 
 def _jpeg(image: Image.Image, quality: int, subsampling: int = 2) -> bytes:

@@ -24,6 +24,8 @@ exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
 FAULTS = (exiv2.Exiv2Error, RuntimeError, ValueError, IndexError, OverflowError)
 XMP_ROOT = re.compile(rb"<(x:x[am]pmeta|rdf:RDF)[\s>]")
 MOST_PACKETS = 16
+# Programs write a PNG's text before its pixels.
+PNG_HEAD = 1 << 16
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Embedded:
     image: Any = None  # exiv2's, which owns the EXIF
     complete: bool = True  # whether exiv2 read it without a fault
     iptc: dict[str, list[str]] = field(default_factory=dict)
+    png: bytes = b""
 
     def datum(self, key: str) -> Any:
         if self.image is None:
@@ -61,6 +64,13 @@ class Embedded:
                     return name if re.search(r"\d ?mm", name) else ""
         return ""
 
+    def png_text(self, keyword: str) -> str:
+        found = re.search(rb"(?s)(.{4})(?:tE|iT)Xt%b\0" % keyword.encode(), self.png)
+        if found is None:
+            return ""
+        content = self.png[found.start() + 8 :][: min(int.from_bytes(found[1]), 200)]
+        return values.text(content.rpartition(b"\0")[2])
+
     def first_iptc(self, name: str) -> str:
         return next(iter(self.iptc.get(name, [])), "")
 
@@ -73,7 +83,9 @@ def open_embedded(data: bytes) -> Embedded:
     image, complete = _read(data) if format else (None, True)
     if not complete and format == "jpeg":
         image, complete = _read(jpeg.parse(data).whole)
-    found = Embedded(Packet(EMPTY), image, complete)
+    found = Embedded(
+        Packet(EMPTY), image, complete, png=data[:PNG_HEAD] if format == "png" else b""
+    )
     packet = b""
     if image is not None:
         for datum in image.iptcData():

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from annotator.metadata.moments import Moment
 from annotator.metadata.record import KeywordPath, Region
-from annotator.metadata.values import Moment
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,9 @@ class Exported:
     # These are written only where the picture and the sidecar would give something else.
     taken: Moment | None = None
     position: tuple[float, float] | None = None
+    # The stored pixels', as in EXIF. Written if someone turned the photo, or a sidecar has one.
+    orientation: int = 1
+    is_turned: bool = False
     # Named faces, and the size of the stored pixels that they are placed in.
     faces: Sequence[Region] = ()
     stored_size: tuple[int, int] = (0, 0)

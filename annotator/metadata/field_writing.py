@@ -1,7 +1,9 @@
 """Writes single values, and brings other programs' own copies of them in line."""
 
-from annotator.metadata.fields import DARKTABLE_LABELS, DIGIKAM_LABELS
-from annotator.metadata.values import Moment, prose
+from annotator.metadata.dating import CIRCA
+from annotator.metadata.fields import DARKTABLE_LABELS, DIGIKAM_LABELS, SIZES
+from annotator.metadata.moments import Moment, Precision, zone_text
+from annotator.metadata.values import prose
 from annotator.metadata.xmp import Packet
 from annotator.wording import fold
 
@@ -52,12 +54,22 @@ def _set_darktable_label(packet: Packet, name: str, label: str) -> None:
 
 
 def write_moment(packet: Packet, moment: Moment) -> None:
-    text = moment.clock.isoformat()
+    text = moment.isoformat() + (f".{moment.millisecond:03}" if moment.millisecond else "")
     if moment.offset is not None:
-        hours, minutes = divmod(abs(moment.offset), 60)
-        text += f"{'-' if moment.offset < 0 else '+'}{hours:02}:{minutes:02}"
+        text += zone_text(moment.offset)
     for name in ("exif:DateTimeOriginal", "photoshop:DateCreated"):
         packet.set_text(name, text)
+    if moment.precision >= Precision.ABOUT:
+        packet.set_text(CIRCA, str(moment))
+    else:
+        packet.remove(CIRCA)
+
+
+def write_orientation(packet: Packet, orientation: int, stored_size: tuple[int, int]) -> None:
+    for name, value in zip(
+        ("tiff:Orientation", *SIZES[0]), (orientation, *stored_size), strict=True
+    ):
+        packet.set_text(name, str(value))
 
 
 def write_position(packet: Packet, position: tuple[float, float]) -> None:

@@ -1,18 +1,19 @@
 """Which field is read from where. docs/formats.md has the same as a table."""
 
+import re
 from collections.abc import Iterable
 from typing import TypeVar
 
-from annotator.metadata import keywords, stamps, values
+from annotator.metadata import dating, keywords, stamps, values
 from annotator.metadata.embedded import Embedded
 from annotator.metadata.record import Fields, KeywordPath
 from annotator.metadata.regions import read_regions
-from annotator.metadata.values import Moment
 from annotator.metadata.xmp import VERSION, Packet
 from annotator.wording import fold, tidy
 
 T = TypeVar("T")
 
+SIZES = (("tiff:ImageWidth", "tiff:ImageLength"), ("exif:PixelXDimension", "exif:PixelYDimension"))
 DIGIKAM_LABELS = dict(
     enumerate(["Red", "Orange", "Yellow", "Green", "Blue", "Purple", "Gray", "Black", "White"], 1)
 )
@@ -27,7 +28,7 @@ def read_fields(source: Embedded) -> Fields:
     xmp, exif, iptc = source.xmp, source.exif, source.first_iptc
     make = exif("Image.Make") or xmp.text("tiff:Make")
     model = exif("Image.Model") or xmp.text("tiff:Model")
-    ours = xmp.has(VERSION)
+    ours, position = xmp.has(VERSION), _position(source)
 
     def described(name: str, *older: str) -> str | None:
         # Writing a field erases its older twins, so one that has a twin is not our own text.
@@ -36,19 +37,13 @@ def read_fields(source: Embedded) -> Fields:
         return first(values.description(text, make, model) for text in (xmp.text(name), *older))
 
     return Fields(
-        taken=_best_moment(
-            values.moment(exif("Photo.DateTimeOriginal"), exif("Photo.OffsetTimeOriginal")),
-            values.moment(exif("Image.DateTimeOriginal")),
-            values.moment(xmp.text("exif:DateTimeOriginal")),
-            values.moment(xmp.text("photoshop:DateCreated")),
-            values.moment(f"{iptc('DateCreated')} {iptc('TimeCreated')}"),
-        ),
-        digitised=_best_moment(
-            values.moment(exif("Photo.DateTimeDigitized"), exif("Photo.OffsetTimeDigitized")),
-            values.moment(xmp.text("xmp:CreateDate")),
-        ),
-        edited=values.moment(exif("Image.DateTime")),
-        position=_position(source),
+        taken=dating.taken(source),
+        digitised=dating.digitised(source),
+        by_satellite=dating.by_satellite(source, position),
+        edited=dating.saved(source),
+        position=position,
+        orientation=_orientation(source),
+        stored_size=_stored_size(xmp),
         camera=values.camera(make, model) or None,
         lens=_lens(source),
         title=described("dc:title", iptc("ObjectName"), exif("Image.XPTitle")),
@@ -72,9 +67,18 @@ def read_fields(source: Embedded) -> Fields:
     )
 
 
-def _best_moment(*moments: Moment | None) -> Moment | None:
-    """The first that has a time of day, or else the first bare day."""
-    return first([*(moment for moment in moments if moment and moment.has_time), *moments])
+def _orientation(source: Embedded) -> int | None:
+    """Decoders go by EXIF alone, so only a sidecar's XMP counts."""
+    text = source.exif("Image.Orientation") if source.image else source.xmp.text("tiff:Orientation")
+    return int(text) if text in set("12345678") else None
+
+
+def _stored_size(xmp: Packet) -> tuple[int, int] | None:
+    for names in SIZES:
+        width, height = map(xmp.text, names)
+        if re.fullmatch("[0-9]{1,9} [0-9]{1,9}", f"{width} {height}"):
+            return int(width), int(height)
+    return None
 
 
 def _position(source: Embedded) -> tuple[float, float] | None:

@@ -3,14 +3,24 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from annotator.imaging.geometry import Size, turned
+from annotator.imaging.turns import combined, inverse
 from annotator.metadata import keywords, stamps
+from annotator.metadata.moments import DatedBy, Moment, Precision, is_long_before
+from annotator.metadata.name_dates import date_in_name
 from annotator.metadata.record import Fields, KeywordPath, Layer, Layers, Metadata
+
+# Other formats have a turn of their own, which is unknown here unless EXIF repeats it.
+TURNED_BY_EXIF = ("jpeg", "png", "webp", "gif", "bmp", "tiff")
 
 
 def merge(
-    layers: Layers, known: Sequence[KeywordPath] = (), picture_is_newest: bool = False
+    layers: Layers,
+    known: Sequence[KeywordPath] = (),
+    picture_is_newest: bool = False,
+    upright: Size = (1, 1),
 ) -> Metadata:
-    """`known` are the keywords that the file had when it was last read."""
+    """`known` are the keywords that the file had when it was last read, and `upright` its size."""
     inside = layers.picture.fields
     known = known or inside.keywords or ()
     read = [_made_whole(layer, known) for layer in layers.sidecars if not layer.problem]
@@ -23,7 +33,7 @@ def merge(
             fields = _with_changes(fields, later, before, stamp.written)
         if picture_is_newest and not stamp.fingerprint:
             fields = _with_keywords(fields, inside.keywords or ())
-    return _metadata(fields, tuple(layer.name for layer in layers.sidecars if layer.problem))
+    return _metadata(fields, layers, upright)
 
 
 def _made_whole(layer: Layer, known: Sequence[KeywordPath]) -> Layer:
@@ -80,22 +90,46 @@ def _overlay(weak: Fields, strong: Fields) -> Fields:
     if new is None:
         return fields
     # The same moment, told less exactly, is no disagreement.
-    if old and not new.has_time and old.clock.date() == new.clock.date():
-        return replace(fields, taken=old)
-    if old and old.clock == new.clock and new.offset is None:
-        return replace(fields, taken=old)
-    # A bare day in a sidecar is someone dating a scan, so it counts.
-    return replace(fields, taken=replace(new, has_time=True))
+    if old is None or not new.holds(old):
+        return fields
+    offset = old.offset if new.offset is None else new.offset
+    return replace(fields, taken=replace(old, offset=offset))
 
 
-def _metadata(fields: Fields, unread: tuple[str, ...]) -> Metadata:
+def _date(fields: Fields, name: str) -> tuple[Moment | None, DatedBy]:
+    taken, digitised = fields.taken, fields.digitised
+    if taken:
+        is_refined = digitised and taken.precision == Precision.DAY and taken.holds(digitised)
+        return digitised if is_refined else taken, DatedBy.METADATA
+    named = date_in_name(name, fields.position)
+    if digitised and not (named and is_long_before(named, digitised)):
+        return digitised, DatedBy.METADATA
+    others = (
+        (named, DatedBy.NAME),
+        (fields.by_satellite, DatedBy.GPS),
+        (fields.edited, DatedBy.SAVED),
+    )
+    return next((one for one in others if one[0]), (None, DatedBy.FILE))
+
+
+def _turn(fields: Fields, layers: Layers, upright: Size) -> int:
+    """A sidecar's orientation takes the place of the picture's."""
+    own = layers.picture.fields.orientation
+    if fields.orientation in (None, own) or (own is None and layers.format not in TURNED_BY_EXIF):
+        return 1
+    # If the sidecar's pixels lay the other way, a program has since turned these for good.
+    (width, height), said = turned(upright, own or 1), fields.stored_size
+    if said and (said[0] - said[1]) * (width - height) < 0:
+        return 1
+    return combined(inverse(own or 1), fields.orientation or 1)
+
+
+def _metadata(fields: Fields, layers: Layers, upright: Size) -> Metadata:
     fields = _with_keywords(fields, ((person.name,) for person in fields.people or ()))
-    moment = fields.moment
-    guess = None if moment else fields.taken or fields.digitised or fields.edited
     latitude, longitude = fields.position or (None, None)
     return Metadata(
-        taken=moment.clock if moment else None,
-        offset=moment.offset if moment else None,
+        *_date(fields, layers.name),
+        turn=_turn(fields, layers, upright),
         latitude=latitude,
         longitude=longitude,
         camera=fields.camera or "",
@@ -107,6 +141,5 @@ def _metadata(fields: Fields, unread: tuple[str, ...]) -> Metadata:
         favourite=bool(fields.favourite),
         keywords=tuple(keywords.without(fields.keywords or (), fields.predicted or ())),
         people=fields.people or (),
-        guessed=guess.clock if guess else None,
-        unread_sidecars=unread,
+        unread_sidecars=tuple(layer.name for layer in layers.sidecars if layer.problem),
     )

@@ -22,14 +22,13 @@ def read_layers(data: bytes, sidecars: Sequence[tuple[str, bytes]], name: str = 
                 records.append((sidecar, record))
         except Unreadable as error:
             layers.append(Layer(sidecar, problem=str(error)))
-    embedded = open_embedded(data)
-    inside = read_fields(embedded)
+    inside = read_fields(open_embedded(data))
     if chosen := takeout.choose(records, name):
         sidecar = next(sidecar for sidecar, record in records if record is chosen)
-        layers.insert(0, Layer(sidecar, takeout.read_fields(chosen, inside.moment)))
-    turn = embedded.exif("Image.Orientation")
-    orientation = int(turn) if turn in set("12345678") else 1
-    return Layers(Layer(fields=inside), tuple(layers), sniff(data) or "", orientation)
+        layers.insert(
+            0, Layer(sidecar, takeout.read_fields(chosen, inside.moment, inside.position))
+        )
+    return Layers(Layer(fields=inside), tuple(layers), sniff(data) or "", name)
 
 
 def sidecar_fields(packet: Packet) -> Fields:

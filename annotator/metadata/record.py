@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from annotator.metadata.values import Moment
+from annotator.metadata.moments import DatedBy, Moment
 
 # The levels of a keyword, root first.
 KeywordPath = tuple[str, ...]
@@ -26,7 +26,11 @@ class Fields:
 
     taken: Moment | None = None
     digitised: Moment | None = None
+    by_satellite: Moment | None = None
     edited: Moment | None = None
+    # EXIF's, from 1 to 8, and the size of the pixels that a sidecar says it is for.
+    orientation: int | None = None
+    stored_size: tuple[int, int] | None = None
     position: tuple[float, float] | None = None
     camera: str | None = None
     lens: str | None = None
@@ -41,7 +45,7 @@ class Fields:
 
     @property
     def moment(self) -> Moment | None:
-        """When the photo was taken, if the time of day is known."""
+        """What the camera's or scanner's clock said."""
         return next((it for it in (self.taken, self.digitised) if it and it.has_time), None)
 
 
@@ -80,14 +84,17 @@ class Layers:
     # Weakest first.
     sidecars: tuple[Layer, ...] = ()
     format: str = ""
-    # EXIF's, from 1 to 8.
-    orientation: int = 1
+    # The picture's file name.
+    name: str = ""
 
 
 @dataclass(frozen=True)
 class Metadata:
-    taken: datetime | None = None  # the camera's wall clock, without a zone
-    offset: int | None = None  # of `taken`, in minutes east of UTC
+    # None if only the file system has a date.
+    moment: Moment | None = None
+    dated_by: DatedBy = DatedBy.FILE
+    # On top of the picture's own, as an EXIF orientation.
+    turn: int = 1
     latitude: float | None = None
     longitude: float | None = None
     camera: str = ""
@@ -100,10 +107,17 @@ class Metadata:
     # These include the people's names.
     keywords: tuple[KeywordPath, ...] = ()
     people: tuple[Region, ...] = ()
-    # Without `taken`: a bare day or the time of the last edit, a better guess than the file's time.
-    guessed: datetime | None = None
     # Sidecars that could not be read, so that a missing keyword may not have been removed.
     unread_sidecars: tuple[str, ...] = ()
+
+    @property
+    def taken(self) -> datetime | None:
+        """The wall clock, unless it is a guess."""
+        return self.moment.clock if self.moment and not self.dated_by.is_guess else None
+
+    @property
+    def offset(self) -> int | None:
+        return self.moment.offset if self.moment and self.taken else None
 
 
 @dataclass(frozen=True)

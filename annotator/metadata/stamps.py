@@ -7,7 +7,7 @@ import hashlib
 import re
 from typing import Any
 
-from annotator.metadata import keywords, values
+from annotator.metadata import keywords, moments
 from annotator.metadata.record import Fields, KeywordPath, Stamp
 from annotator.metadata.xmp import VERSION, Packet
 
@@ -21,7 +21,7 @@ def digest(*parts: object) -> str:
 
 def fact(name: str, value: Any) -> str:
     if name == "taken":
-        return digest(name, value.clock.isoformat(), value.offset)
+        return digest(name, value.isoformat(), value.offset)
     if name == "position":
         return digest(name, *(f"{degrees:.5f}" for degrees in value))
     return digest(name, value)
@@ -33,8 +33,12 @@ def keyword_fact(path: KeywordPath) -> str:
 
 def single_values(fields: Fields) -> dict[str, Any]:
     """All but the keywords. None is silence."""
-    names = ("position", "camera", "lens", "title", "caption", "label", "rating")
-    return {"taken": fields.moment, **{name: getattr(fields, name) for name in names}}
+    names = ("position", "camera", "lens", "title", "caption", "label", "rating", "orientation")
+    is_typed = fields.taken and not fields.taken.has_time
+    return {
+        "taken": fields.taken if is_typed else fields.moment,
+        **{name: getattr(fields, name) for name in names},
+    }
 
 
 def facts(fields: Fields) -> frozenset[str]:
@@ -51,7 +55,7 @@ def read(packet: Packet) -> Stamp | None:
     return Stamp(
         fingerprint=fingerprint,
         perceptual_hash=int(bits or 0),
-        shot=moment.clock if (moment := values.moment(taken)) else None,
+        shot=moment.clock if (moment := moments.moment(taken)) else None,
         format=format,
         sha256=sha256,
         seen=frozenset(packet.text(SEEN).split()),

@@ -7,11 +7,12 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from annotator.imaging.errors import Unreadable
-from annotator.metadata import values
+from annotator.metadata import moments, values
 from annotator.metadata.fields import first
+from annotator.metadata.moments import Moment
 from annotator.metadata.record import Fields, Region
 from annotator.metadata.sidecars import EDITED, NUMBERED, is_clipped, plain, stem
-from annotator.metadata.values import Moment
+from annotator.metadata.zones import local_moment
 from annotator.wording import tidy
 
 Record = dict[str, Any]
@@ -53,12 +54,15 @@ def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name))
 
 
-def read_fields(record: Record, inside: Moment | None) -> Fields:
+def read_fields(
+    record: Record, inside: Moment | None, own_position: tuple[float, float] | None = None
+) -> Fields:
     """`inside` is the picture's own date. Takeout's "title" is only the file's name."""
     caption = record.get("description")
+    position = first(_position(record.get(name)) for name in ("geoData", "geoDataExif"))
     return Fields(
-        taken=_taken(record, inside),
-        position=first(_position(record.get(name)) for name in ("geoData", "geoDataExif")),
+        taken=_taken(record, inside, position or own_position),
+        position=position,
         caption=values.description(caption, "", "") or None if isinstance(caption, str) else None,
         favourite=record.get("favorited") is True,
         people=_people(record.get("people")),
@@ -79,16 +83,18 @@ def _position(place: Any) -> tuple[float, float] | None:
     return None
 
 
-def _taken(record: Record, inside: Moment | None) -> Moment | None:
+def _taken(
+    record: Record, inside: Moment | None, position: tuple[float, float] | None
+) -> Moment | None:
     """Takeout keeps only UTC, so the picture's wall clock stands unless the date was changed."""
     try:
         utc = EPOCH + timedelta(seconds=int(record["photoTakenTime"]["timestamp"]))
     except (TypeError, KeyError, ValueError, OverflowError):
         return None
-    if values.moment(utc.isoformat()) is None:
+    if moments.moment(utc.isoformat()) is None:
         return None
     if inside is None or not inside.has_time:
-        return Moment(utc, 0)
+        return local_moment(utc, position)
     ahead = (inside.clock - utc).total_seconds()
     zone = round(ahead / ZONE_STEP) * ZONE_STEP
     possible = (
@@ -96,4 +102,6 @@ def _taken(record: Record, inside: Moment | None) -> Moment | None:
     )
     if possible and abs(ahead - zone) <= SLACK:
         return inside
-    return Moment(utc + timedelta(minutes=inside.offset or 0), inside.offset or 0)
+    if position or inside.offset is None:
+        return local_moment(utc, position)
+    return Moment(utc + timedelta(minutes=inside.offset), inside.offset)

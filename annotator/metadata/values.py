@@ -1,16 +1,9 @@
 """Single fields, as cameras and programs really write them. A malformed one is None."""
 
 import re
-from dataclasses import dataclass
-from datetime import datetime
 
 from annotator.wording import fold, storable, tidy
 
-DATE = re.compile(
-    r"(\d{4})[-:/.](\d\d?)[-:/.](\d\d?)"
-    r"(?:[T ]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?)? ?(?:GMT|UTC)?(Z|[-+].*)?"
-)
-OFFSET = re.compile(r"([-+])(\d\d?):?([0-5]\d)?")
 NUMBER = r"\d+(?:\.\d+)?(?:/\d+)?"
 COORDINATE = re.compile(rf"([-+]?)((?:{NUMBER}[ ,]*){{1,3}})([NSEW]?)")
 BOILERPLATE = re.compile(
@@ -20,15 +13,6 @@ BOILERPLATE = re.compile(
     r"|created with (the )?gimp|oplus_\d+|(raw|hdr|dav|cof|sdr|mde|ptr|rbt|rhdr|nor|btf|edf|bty)"
     r"(pl)?"
 )
-# A date of zero, as Unix, QuickTime and Windows count.
-UNSET_CLOCKS = (datetime(1970, 1, 1), datetime(1904, 1, 1), datetime(1601, 1, 1))
-
-
-@dataclass(frozen=True)
-class Moment:
-    clock: datetime
-    offset: int | None
-    has_time: bool = True
 
 
 def text(raw: bytes) -> str:
@@ -57,29 +41,6 @@ def camera(make: str, model: str) -> str:
     make = re.sub(r"(?i)[ ,]+(corp|co\b|company|imaging|optical|inc\b|ltd).*", "", tidy(make))
     repeated = set(fold(make).split()) & set(fold(model).split()[:1])
     return tidy(model if repeated else f"{make} {model}")
-
-
-def moment(value: str, zone: str = "") -> Moment | None:
-    found = DATE.fullmatch(tidy(value))
-    if not found:
-        return None
-    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
-    try:
-        clock = datetime(year, month, day, hour, minute, second)
-    except ValueError:
-        return None
-    if not 1000 <= year <= 2200 or clock in UNSET_CLOCKS:
-        return None
-    return Moment(clock, offset(found[7] or zone), found[4] is not None)
-
-
-def offset(zone: str) -> int | None:
-    if zone == "Z":
-        return 0
-    found = OFFSET.fullmatch(zone.strip())
-    if not found or int(found[2]) > 14:
-        return None
-    return (int(found[2]) * 60 + int(found[3] or 0)) * (-1 if found[1] == "-" else 1)
 
 
 def coordinate(value: str, hemisphere: str = "") -> float | None:

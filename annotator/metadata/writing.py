@@ -29,7 +29,7 @@ OLDER_FIELDS = {
     "taken": (
         *("Exif.Photo.DateTimeOriginal", "Exif.Photo.OffsetTimeOriginal"),
         *("Exif.Image.DateTimeOriginal", "Iptc.Application2.DateCreated"),
-        "Iptc.Application2.TimeCreated",
+        *("Iptc.Application2.TimeCreated", "Exif.Photo.SubSecTimeOriginal"),
     ),
     "position": tuple(
         f"Exif.GPSInfo.GPS{axis}{part}"
@@ -108,6 +108,8 @@ def embed(data: bytes, exported: Exported) -> bytes:
                     position = tags.erase(position)
                 else:
                     next(position)
+        if "orientation" in written:
+            image.exifData()["Exif.Image.Orientation"] = exported.orientation
         packet = found.xmp.to_bytes().decode()
         image.setXmpPacket(PACKET_START + packet + PACKET_END)
         image.writeXmpFromPacket(True)
@@ -141,12 +143,18 @@ def _merge(
         fact = stamps.fact(field, getattr(exported, field))
         return fact != stamps.fact(field, old[field]) if old[field] else fact not in stamp.seen
 
-    if exported.taken and differs("taken"):
+    is_vaguer = (
+        exported.taken and old["taken"] and exported.taken.precision != old["taken"].precision
+    )
+    if exported.taken and (differs("taken") or is_vaguer):
         written.append("taken")
         field_writing.write_moment(packet, exported.taken)
     if exported.position and differs("position"):
         written.append("position")
         field_writing.write_position(packet, exported.position)
+    if exported.is_turned or said.orientation not in (None, exported.orientation):
+        written.append("orientation")
+        field_writing.write_orientation(packet, exported.orientation, exported.stored_size)
     write_regions(packet, exported.faces, exported.stored_size, chain(*exported.keywords))
     packet.set_text(VERSION, "2")
     return written, paths

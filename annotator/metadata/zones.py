@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from annotator.metadata.values import Moment
+from annotator.metadata.moments import Moment
 
 
 def local_moment(utc: datetime, position: tuple[float, float] | None) -> Moment:

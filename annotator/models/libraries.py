@@ -42,6 +42,9 @@ class Library(models.Model):
     # Nothing sees a deleted library while a job erases its rows.
     deleted = models.BooleanField(default=False)
 
+    # Not stored. On the object that a viewer has opened, hidden photos do not exist.
+    shows_hidden = True
+
     objects: ClassVar[LibraryManager] = LibraryManager()
 
     class Meta:

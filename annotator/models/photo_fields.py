@@ -1,8 +1,8 @@
 """The one table of what is known about a photo. Each row is a column of `Photo`.
 
 Who overrules whom, weakest first: a guess from the file's time, the metadata inside the file, its
-sidecars, and a person, who can set only the editable fields. Of several files, one with a sidecar
-counts before one without, and then the one that is shown.
+sidecars, and a person, who can set the editable fields, the date and the turn. Of several files,
+one with a sidecar counts before one without, and then the one that is shown.
 
 `Photo.edited` names the fields that a person set, for good. A file changes such a field only when
 it had the same value, as after an export, and someone has since entered another in it. A file or
@@ -21,6 +21,7 @@ class From(Enum):
     PICTURE = auto()
     # The first file whose metadata has it.
     METADATA = auto()
+    PERSON = auto()
 
 
 class Search(Enum):
@@ -67,6 +68,9 @@ FIELDS = {
         PhotoField("taken_seconds", exported_as="taken", inherited=True, search=Search.FILTER),
         PhotoField("taken_is_guess", goes_with="taken_seconds"),
         PhotoField("offset_minutes", goes_with="taken_seconds", exported_as="offset"),
+        PhotoField("taken_millisecond", goes_with="taken_seconds"),
+        PhotoField("taken_precision", goes_with="taken_seconds", exported_as="precision"),
+        PhotoField("dated_by", goes_with="taken_seconds"),
         PhotoField("latitude", exported_as="latitude", inherited=True),
         PhotoField("longitude", goes_with="latitude", exported_as="longitude"),
         PhotoField("place", goes_with="latitude", exported_as="place", search=Search.CATEGORY),
@@ -74,6 +78,8 @@ FIELDS = {
         PhotoField("lens", exported_as="lens", inherited=True, search=Search.CATEGORY),
         PhotoField("width", From.PICTURE, exported_as="width"),
         PhotoField("height", From.PICTURE, exported_as="height"),
+        PhotoField("turn", From.PICTURE, exported_as="turn"),
+        PhotoField("hidden", From.PERSON, editable=True, exported_as="hidden"),
         PhotoField("damaged", From.PICTURE, search=Search.FILTER),
         PhotoField("perceptual_hash", From.PICTURE),
         PhotoField("colour", From.PICTURE),
@@ -85,13 +91,15 @@ def _names(wanted: Callable[[PhotoField], object]) -> tuple[str, ...]:
     return tuple(name for name, field in FIELDS.items() if wanted(field))
 
 
-def group_of(leader: str) -> tuple[str, ...]:
-    """A field, and after it those that go with it."""
+def group_of(name: str) -> tuple[str, ...]:
+    """The fields that go together with this one, their leader first."""
+    leader = (name in FIELDS and FIELDS[name].goes_with) or name
     return (leader, *_names(lambda field: field.goes_with == leader))
 
 
 FROM_PICTURE = _names(lambda field: field.source is From.PICTURE)
 FROM_METADATA = _names(lambda field: field.source is From.METADATA)
+FROM_FILES = (*FROM_PICTURE, *FROM_METADATA)
 GROUPS = tuple(group_of(name) for name in FROM_METADATA if not FIELDS[name].goes_with)
 EDITABLE = _names(lambda field: field.editable)
 INHERITED = _names(lambda field: field.inherited)

@@ -1,21 +1,45 @@
+from collections.abc import Mapping
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import models
 
 from annotator.imaging import versions
+from annotator.metadata.moments import DatedBy, Moment, Precision, zone_text
 from annotator.models.photo_fields import FREE_TEXT
 from annotator.wording import tokens
 
 EPOCH = datetime(1970, 1, 1)
+
+# The columns that the address of a thumbnail or preview is made from.
+PICTURE_COLUMNS = ("library", "fingerprint", "turn")
 
 
 def wall_clock_seconds(moment: datetime) -> int:
     return (moment - EPOCH) // timedelta(seconds=1)
 
 
-def picture_version(fingerprint: str) -> str:
+def moment_of(values: Mapping[str, Any]) -> Moment:
+    """Of a photo's fields, or of what a file says of them."""
+    clock = EPOCH + timedelta(seconds=values["taken_seconds"])
+    precision = Precision(values.get("taken_precision", Precision.TIME))
+    return Moment(clock, values["offset_minutes"], precision, values.get("taken_millisecond", 0))
+
+
+def date_values(moment: Moment, dated_by: DatedBy) -> dict[str, Any]:
+    return {
+        "taken_seconds": wall_clock_seconds(moment.clock),
+        "taken_is_guess": dated_by.is_guess,
+        "offset_minutes": None if dated_by.is_guess else moment.offset,
+        "taken_millisecond": moment.millisecond,
+        "taken_precision": moment.precision.value,
+        "dated_by": dated_by.value,
+    }
+
+
+def picture_version(fingerprint: str, turn: int) -> str:
     """Goes in the address of a thumbnail or preview, which browsers then keep for good."""
-    return f"{versions.THUMBNAIL_VERSION}-{fingerprint[:10]}"
+    return f"{versions.THUMBNAIL_VERSION}-{fingerprint[:10]}-{turn}"
 
 
 class Photo(models.Model):
@@ -41,6 +65,9 @@ class Photo(models.Model):
     colour = models.IntegerField(default=0x808080)
     width = models.IntegerField()
     height = models.IntegerField()
+    # On top of the file's own, as an EXIF orientation. The width and height are after it.
+    turn = models.SmallIntegerField(default=1, db_default=1)
+    hidden = models.BooleanField(default=False, db_default=False)
     damaged = models.BooleanField(default=False)
     offline = models.BooleanField(default=False)
     # Near-copies share the slot of the first of them.
@@ -51,6 +78,10 @@ class Photo(models.Model):
     taken_seconds = models.BigIntegerField()
     taken_is_guess = models.BooleanField(default=False)
     offset_minutes = models.SmallIntegerField(null=True, blank=True)
+    taken_millisecond = models.SmallIntegerField(default=0, db_default=0)
+    # A `Precision` and a `DatedBy`.
+    taken_precision = models.SmallIntegerField(default=0, db_default=0)
+    dated_by = models.CharField(max_length=10, blank=True, default="", db_default="")
     latitude = models.FloatField(null=True, blank=True)
     longitude = models.FloatField(null=True, blank=True)
     place = models.TextField(blank=True)
@@ -94,10 +125,15 @@ class Photo(models.Model):
     @property
     def offset(self) -> str | None:
         """Such as +05:30."""
-        if self.offset_minutes is None:
-            return None
-        hours, minutes = divmod(abs(self.offset_minutes), 60)
-        return f"{'-' if self.offset_minutes < 0 else '+'}{hours:02}:{minutes:02}"
+        return None if self.offset_minutes is None else zone_text(self.offset_minutes)
+
+    @property
+    def moment(self) -> Moment:
+        return moment_of(vars(self))
+
+    @property
+    def precision(self) -> str | None:
+        return None if self.taken_is_guess else self.moment.precision.name.lower()
 
     def searchable_text(self) -> str:
         return "|".join(tokens(text) for name in FREE_TEXT if (text := getattr(self, name)))

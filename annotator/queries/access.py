@@ -28,6 +28,7 @@ def open_library(user: Visitor, library_id: int, needs: Role) -> tuple[Library, 
     role = Role(Membership.objects.values_list("role").get(library=library, user=user.pk)[0])
     if role < needs:
         raise PermissionDenied(f"This needs the {needs.label.lower()} role.")
+    library.shows_hidden = role >= Role.EDITOR
     return library, role
 
 
@@ -38,4 +39,5 @@ def require_server_administrator(user: Visitor) -> None:
 
 def photos_of(library: Library) -> QuerySet[Photo]:
     """What a member can open: the library's photos, those in its trash included."""
-    return library.photos.exclude(state=Photo.State.REMOVED)
+    photos = library.photos.exclude(state=Photo.State.REMOVED)
+    return photos if library.shows_hidden else photos.filter(hidden=False)

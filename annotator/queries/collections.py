@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from annotator.models import Library, Photo
 from annotator.models.paths import printable
+from annotator.models.photos import PICTURE_COLUMNS
 from annotator.queries.bulk import chunks
 from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
 from annotator.wording import unaccented
@@ -39,7 +40,7 @@ def _collections(
         )
     covers: dict[int, Photo] = {}
     for chunk in chunks(cover for *_, cover in found):
-        covers |= Photo.objects.only("library", "fingerprint").in_bulk(chunk)
+        covers |= Photo.objects.only(*PICTURE_COLUMNS).in_bulk(chunk)
     found.sort(key=lambda one: unaccented(one[1]))
     return [Collection(key, name, count, covers.get(cover)) for key, name, count, cover in found]
 

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.models import Change, Library, Photo
+from annotator.models.photos import PICTURE_COLUMNS
 from annotator.queries import access, changes
 from annotator.queries.catalogue.vocabulary import vocabulary_of
 
@@ -31,7 +32,7 @@ def changes_of(library: Library) -> QuerySet[Change]:
 
 def entries(library: Library, user: User, listed: list[Change]) -> list[Entry]:
     ids = [pk for change in listed for pk in change.sample or ()]
-    photos = access.photos_of(library).only("library", "name", "fingerprint").in_bulk(ids)
+    photos = access.photos_of(library).only(*PICTURE_COLUMNS, "name").in_bulk(ids)
     obstacles = _obstacles(library, {change.pk for change in listed})
     return [
         Entry(

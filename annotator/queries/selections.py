@@ -30,7 +30,8 @@ def selected(library: Library, runs: str) -> list[int]:
     """The ids of those that are the library's, ascending. At least one."""
     bounds = _bounds(runs)
     columns = catalogue_of(library).columns
-    ids = np.sort(columns["id"][columns["state"] != Photo.State.REMOVED.value])
+    is_shown = ~columns["hidden"] | library.shows_hidden
+    ids = np.sort(columns["id"][is_shown & (columns["state"] != Photo.State.REMOVED.value)])
     if (bounds[:, 0] <= bounds[:, 1]).all():
         starts, ends = np.sort(bounds, axis=0).T
         inside = starts.searchsorted(ids, "right") > ends.searchsorted(ids, "left")

@@ -31,6 +31,7 @@ SECTIONS = {
     ],
     "Tidy up": [
         ("duplicates", "Duplicates", "copies", Role.EDITOR, ("identical",)),
+        ("hidden", "Hidden", "hide", Role.EDITOR, ()),
         ("trash", "Trash", "trash", Role.EDITOR, ()),
         ("history", "History", "clock", Role.EDITOR, ()),
     ],
@@ -78,7 +79,7 @@ def preview_url(photo: Photo) -> str:
 
 def _picture_url(name: str, photo: Photo) -> str:
     address = reverse(name, args=[photo.library_id, photo.pk])
-    return f"{address}?v={picture_version(photo.fingerprint)}"
+    return f"{address}?v={picture_version(photo.fingerprint, photo.turn)}"
 
 
 @register.filter

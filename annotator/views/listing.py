@@ -19,7 +19,8 @@ from annotator.queries.search.search import search
 from annotator.services.photos import query_pictures
 from annotator.views.params import album_at, face_at, folder_at, photo_at, rectangle, whole_number
 
-FAVOURITES, TRASH = "is:favourite", "is:trashed"
+FAVOURITES, HIDDEN, TRASH = "is:favourite", "is:hidden", "is:trashed"
+PAGES = {FAVOURITES: "favourites", HIDDEN: "hidden", TRASH: "trash"}
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,6 @@ class Listing:
             name, parts, rest = "album", [whole_number(self.album)], self.params(album="")
         elif self.folder:
             name = "folders"
-        elif self.q in (FAVOURITES, TRASH):
-            name, rest = "favourites" if self.q == FAVOURITES else "trash", self.params(q="")
+        elif self.q in PAGES:
+            name, rest = PAGES[self.q], self.params(q="")
         return reverse(name, args=[library_id, *parts]) + (f"?{rest}" if rest else "")

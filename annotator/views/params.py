@@ -61,8 +61,9 @@ def album_at(library: Library, album_id: int) -> Album:
 
 
 def face_at(library: Library, face_id: int) -> Face:
-    faces = library.faces.exclude(photo__state=Photo.State.REMOVED).select_related("photo")
-    return get_object_or_404(faces.defer("embedding"), pk=face_id)
+    face = get_object_or_404(library.faces.defer("embedding"), pk=face_id)
+    face.photo = photo_at(library, face.photo_id)
+    return face
 
 
 def faces_in(library: Library, face_ids: list[int], group: int | None) -> list[int]:

@@ -41,7 +41,7 @@ TABLE = {
     },
     EDITOR: {
         "GET": """
-            upload upload_outcomes trash duplicates identical teach review share_album
+            upload upload_outcomes hidden trash duplicates identical teach review share_album
             shared_links api_list_all_links
             api_get_upload api_get_review api_list_links api_list_copies api_list_identical
             name_offers api_list_name_offers history api_list_changes api_empty_trash
@@ -52,6 +52,7 @@ TABLE = {
             edit_search
             teach review arrange_keyword
             api_list_photos api_tag_photos api_untag_photos api_answer_photos api_edit_photos
+            api_turn_photos api_date_photos
             api_trash_photos api_restore_photos api_list_keywords api_teach_keyword
             api_nest_keyword api_merge_keyword api_add_synonym api_get_review api_list_albums
             api_add_to_album api_remove_from_album api_list_links api_list_searches

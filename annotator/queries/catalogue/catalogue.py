@@ -22,6 +22,7 @@ from annotator.models import AlbumEntry, File, Library, Photo, Prediction, State
 from annotator.models.photo_fields import CATEGORIES
 from annotator.models.predictions import ENTRY, SLOTS_PER_BLOCK
 from annotator.queries.bulk import batches, integers
+from annotator.queries.catalogue.chronology import CHRONOLOGY
 from annotator.queries.catalogue.context import Overlay
 from annotator.queries.catalogue.folder_names import FolderNames
 from annotator.queries.catalogue.names import Names
@@ -34,6 +35,9 @@ NUMBERS = {
     "state": np.int8,
     "taken_seconds": np.int64,
     "taken_is_guess": np.bool_,
+    "taken_precision": np.int8,
+    "chronology": np.int64,
+    "hidden": np.bool_,
     "stars": np.int8,
     "aspect": np.int16,
     "hemisphere": np.int8,
@@ -43,6 +47,7 @@ NUMBERS = {
 }
 COLUMNS = NUMBERS | dict.fromkeys(CATEGORIES, np.int32)
 COMPUTED = {
+    "chronology": CHRONOLOGY,
     "stars": Coalesce("rating", 0),
     # Width over height, in percent.
     "aspect": Least(F("width") * 100 / Greatest("height", 1), 10_000),
@@ -91,7 +96,7 @@ class Catalogue:
 
     @cached_property
     def live(self) -> Mask:
-        return self.in_state(Photo.State.LIVE)
+        return self.in_state(Photo.State.LIVE) & ~self.columns["hidden"]
 
     def in_state(self, state: Photo.State) -> Mask:
         return np.asarray(self.columns["state"] == state.value)

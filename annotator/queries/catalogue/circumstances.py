@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from annotator.arrays import Mask
 from annotator.learning.context.circumstances import Circumstances, Tree
+from annotator.metadata.moments import Precision
 from annotator.models import File, Library, Photo
 from annotator.queries.bulk import batches, integers
 from annotator.queries.catalogue.folder_names import levels_of
@@ -55,14 +56,14 @@ def _with_changes(library: Library, held: _Held) -> NDArray[np.void]:
     rows = np.zeros(max(library.slots_used, len(held.rows)), ROW)
     rows[: len(held.rows)] = held.rows
     photos = library.photos.filter(revision__gt=held.revision)
-    columns = ("slot", "state", "taken_seconds", "taken_is_guess", "place")
+    columns = ("slot", "state", "taken_seconds", "taken_is_guess", "taken_precision", "place")
     alive = Photo.State.LIVE.value
     # Photos that are newer than the `library` object come with the next refresh.
     for batch in batches(photos.values_list(*columns)):
         known = [row for row in batch if row[0] < len(rows)]
         rows[[row[0] for row in known]] = [
-            (state == alive, seconds, guess, held.places[place], 0)
-            for _, state, seconds, guess, place in known
+            (state == alive, seconds, guess or precision > Precision.DAY, held.places[place], 0)
+            for _, state, seconds, guess, precision, place in known
         ]
     files = File.objects.filter(photo__library=library, photo__revision__gt=held.revision)
     filed = integers(files.exclude(folder=None).values_list("photo__slot", "folder"), 2)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.models import Photo
+from annotator.models.photos import PICTURE_COLUMNS
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.keyword_counts import Counted
@@ -21,7 +22,7 @@ def covers_of(catalogue: Catalogue, keywords: list[Counted]) -> list[Photo | Non
     for keyword in keywords:
         candidates = _surest(catalogue, keyword.word.id, len(ids) + 1)
         ids.append(next((pk for pk in candidates if pk not in ids), keyword.cover_id))
-    photos = Photo.objects.only("library", "fingerprint").in_bulk([pk for pk in ids if pk])
+    photos = Photo.objects.only(*PICTURE_COLUMNS).in_bulk([pk for pk in ids if pk])
     return [photos.get(pk) for pk in ids]
 
 

@@ -10,9 +10,11 @@ import numpy as np
 from django.utils import timezone
 
 from annotator.arrays import Mask
+from annotator.metadata.typed_dates import ABOUT
 from annotator.queries.catalogue.catalogue import Catalogue
-from annotator.queries.search import languages
+from annotator.queries.search import languages, vague_dates
 from annotator.queries.search.results import DAY
+from annotator.queries.search.vague_dates import LEEWAY, Seconds
 from annotator.wording import fold, spellings
 
 # The first photograph.
@@ -53,14 +55,22 @@ class Period:
             mostly_south = np.count_nonzero(side < 0) > np.count_nonzero(side > 0)
             south = np.flatnonzero(side <= 0 if mostly_south else side < 0)
             found[south] = self.southern_days.take(catalogue.memo["days"][south])
+        vague_dates.refine(catalogue, found, self._covers)
         # The month in which a file was copied says nothing of the picture.
         return found & ~columns["taken_is_guess"] if self.recurs else found
+
+    def _covers(self, start: Seconds, stop: Seconds) -> Mask:
+        first, last = (
+            (one // DAY - DAYS[0].astype(int)).clip(0, len(DAYS)) for one in (start, stop)
+        )
+        inside = np.append(0, self.days.cumsum()) if len(start) else first
+        return np.asarray((inside[last] - inside[first] == last - first) & (last > first))
 
 
 def period_of(words: Sequence[str]) -> Period | None:
     """The period that exactly these words name."""
     folded = [fold(word).strip(",.") for word in words]
-    return _single(folded) or _bounded(folded) or _range(folded)
+    return _single(folded) or _about(folded) or _bounded(folded) or _range(folded)
 
 
 def _between(first: np.datetime64, stop: np.datetime64) -> Mask:
@@ -194,6 +204,13 @@ def _edges(period: Period | None) -> tuple[np.datetime64, np.datetime64] | None:
         return None
     days = DAYS[period.days]
     return days[0], days[-1] + 1
+
+
+def _about(words: list[str]) -> Period | None:
+    found = re.fullmatch(f"{ABOUT} ?{YEAR}", " ".join(words))
+    if not (found and (year := _year(found[1]))):
+        return None
+    return Period(f"about {year}", _months(year - LEEWAY, 1, 12 * (2 * LEEWAY + 1)))
 
 
 def _bounded(words: list[str]) -> Period | None:

@@ -9,7 +9,7 @@ from annotator.arrays import Mask
 from annotator.models import Photo
 from annotator.models.photo_fields import CATEGORIES
 from annotator.queries.catalogue.catalogue import Catalogue
-from annotator.queries.search import known
+from annotator.queries.search import known, vague_dates
 from annotator.queries.search.dates import period_of
 from annotator.queries.search.syntax import BadQuery
 from annotator.wording import tokens
@@ -55,6 +55,8 @@ STATES: dict[str, tuple[str, Callable[[Catalogue], Mask]]] = {
     "tagged": ("", lambda catalogue: catalogue.tagged),
     "given": ("", lambda catalogue: catalogue.tagged),
     "suggested": ("", _suggested),
+    "undated": ("Without a date", _flagged("taken_is_guess")),
+    "hidden": ("", _flagged("hidden")),
     "offline": ("", _flagged("offline")),
     "damaged": ("", _flagged("damaged")),
     "trashed": ("", lambda catalogue: catalogue.in_state(Photo.State.TRASHED)),
@@ -87,7 +89,10 @@ def matching(catalogue: Catalogue, name: str, value: str) -> Mask:
             return period.photos(catalogue)
     low, high = bounds(name, value)
     values = catalogue.columns["stars" if name == "rating" else "taken_seconds"]
-    return (values >= low) & (values < high)
+    found: Mask = (values >= low) & (values < high)
+    if name != "rating":
+        vague_dates.refine(catalogue, found, lambda start, stop: (start >= low) & (stop <= high))
+    return found
 
 
 def bounds(name: str, value: str) -> tuple[int, int]:

@@ -13,6 +13,7 @@ from annotator.arrays import Mask
 from annotator.errors import Refused
 from annotator.models import Photo
 from annotator.queries.catalogue.catalogue import Catalogue
+from annotator.queries.catalogue.chronology import YEAR_ONE
 
 # Scores up to 1 are confidences; these rank above them.
 TEXT_SCORE, GIVEN_SCORE, FILTER_SCORE = 1.5, 2.0, 3.0
@@ -21,9 +22,8 @@ TEXT_SCORE, GIVEN_SCORE, FILTER_SCORE = 1.5, 2.0, 3.0
 TIERS = (TEXT_SCORE, 1.75, GIVEN_SCORE, 2.2, 2.4, 2.6)
 EXACT_TEXT, ALIKE_WORD, ALIKE_NAME, EXACT_WORD, EXACT_NAME = TIERS[1:]
 DATE_BITS = 36
-# A sort key is a 39-bit rank, then the slot. Ranks by date count seconds from the year 1.
+# A sort key is a 39-bit rank, then the slot.
 SLOT_BITS = 24
-YEAR_ONE = -62_135_596_800
 DAY = 86_400
 
 
@@ -110,7 +110,7 @@ class Results:
             seconds = np.clip(self._taken[certain] - YEAR_ONE, 0, (1 << DATE_BITS) - 1)
             rank[certain] = (np.asarray(tier, np.int64) << DATE_BITS) + seconds
         else:
-            rank = self._taken - YEAR_ONE
+            rank = self.catalogue.columns["chronology"][self.slots]
         rank <<= SLOT_BITS
         rank |= self.slots
         return rank if self.order == Order.OLDEST else np.negative(rank, out=rank)

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.metadata.moments import Precision
 from annotator.models import Photo
 from annotator.models.photos import picture_version
 from annotator.queries.search.results import (
@@ -32,6 +33,9 @@ COLUMNS = (
     "favourite",
     "rating",
     "offline",
+    "turn",
+    "taken_precision",
+    "taken_is_guess",
 )
 
 
@@ -63,12 +67,14 @@ class Scrollable(Results):
         here = self._keys[self.catalogue.columns["id"][self.slots] == photo_id]
         return int(np.count_nonzero(self._keys < here[0])) if len(here) else None
 
-    def ids_on(self, day: int) -> list[int]:
-        """`day` counts from 1970."""
-        ids: list[int] = self.catalogue.columns["id"][
-            self.slots[self._taken // DAY == day]
-        ].tolist()
+    def ids_on(self, day: int, span: int = Precision.DAY) -> list[int]:
+        """`day` counts from 1970. `span` tells a month or a year from its first day."""
+        slots = self.slots[self._taken // DAY == day]
+        ids: list[int] = self.catalogue.columns["id"][slots[self._spans(slots) == span]].tolist()
         return ids
+
+    def _spans(self, slots: NDArray[Any]) -> NDArray[Any]:
+        return np.maximum(self.catalogue.columns["taken_precision"][slots], Precision.DAY.value)
 
     def _between(self, start: int, stop: int) -> NDArray[np.intp]:
         """Places in `slots` of a stretch of the list, without sorting the rest."""
@@ -86,7 +92,8 @@ class Scrollable(Results):
         places = self._between(first, min((number + 1) * TILES_PER_STRETCH + SLACK + 1, self.count))
         days, matches = self._taken[places] // DAY, self._matches[places]
         # Given and filter-only matches are ranked as one.
-        groups = days if self.by_date else np.minimum(matches, MATCHES.index("given"))
+        dates = days * len(Precision) + self._spans(self.slots[places])
+        groups = dates if self.by_date else np.minimum(matches, MATCHES.index("given"))
         edges = {0, self.count, *(first + 1 + np.flatnonzero(np.diff(groups))).tolist()}
 
         def snapped(position: int) -> int:
@@ -101,7 +108,9 @@ class Scrollable(Results):
         tiles = []
         for pk, day, match in zip(ids, days[inside].tolist(), matches[inside], strict=True):
             tile = dict(rows[pk], day=day, match=MATCHES[match])
-            tile["version"] = picture_version(tile.pop("fingerprint"))
+            tile["version"] = picture_version(tile.pop("fingerprint"), tile.pop("turn"))
+            tile["span"] = max(tile.pop("taken_precision"), Precision.DAY.value)
+            tile["undated"] = tile.pop("taken_is_guess")
             tiles.append(tile)
         return {
             "number": number,

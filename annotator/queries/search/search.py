@@ -40,22 +40,28 @@ def search(
     folder_ids: list[int] | None = None,
     weaker: bool = False,
     complete: bool = False,
+    with_hidden: bool = False,
 ) -> Results:
     """The photos that match; all of them for an empty query. Raises BadQuery with a hint.
 
     `weaker` adds the matches that fall short of the usual cut-off. `complete` makes the count
-    exact even when a description matches many thousands.
+    exact even when a description matches many thousands. Hidden photos are found only by
+    `is:hidden` or `with_hidden`, and never by a viewer.
     """
     catalogue = catalogue_of(library)
     terms = terms_of(catalogue, query)
     states = {_state(term) for term in terms}
 
-    if not terms and album_id is None and folder_ids is None:
+    if not (terms or with_hidden) and album_id is None and folder_ids is None:
         return Results.timeline(catalogue, order or Order.NEWEST)
 
     allowed = catalogue.live
-    if "trashed" in states:
-        allowed = catalogue.in_state(Photo.State.TRASHED)
+    if with_hidden or states & {"trashed", "hidden"}:
+        allowed = catalogue.in_state(
+            Photo.State.TRASHED if "trashed" in states else Photo.State.LIVE
+        )
+        if not library.shows_hidden:
+            allowed &= ~catalogue.columns["hidden"]
     if album_id is not None:
         allowed = allowed & filters.in_albums(catalogue, [album_id])
     if folder_ids is not None:

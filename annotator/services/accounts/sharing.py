@@ -58,10 +58,10 @@ def listing(link: ShareLink) -> Results:
 def photos_of(link: ShareLink) -> QuerySet[Photo]:
     """All that the link gives access to."""
     return link.album.library.photos.filter(
-        state=Photo.State.LIVE, album_entries__album=link.album_id
+        state=Photo.State.LIVE, hidden=False, album_entries__album=link.album_id
     )
 
 
 def bare_copy(photo: Photo) -> bytes:
     """A full-size JPEG made from the pixels alone, so that no metadata can be left in it."""
-    return rendered(photo, partial(preview, long_edge=None))
+    return rendered(photo, partial(preview, long_edge=None, turn=photo.turn))

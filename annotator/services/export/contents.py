@@ -2,21 +2,24 @@
 
 from annotator.imaging.geometry import turned
 from annotator.imaging.rectangles import as_stored
+from annotator.imaging.turns import combined
 from annotator.metadata.exported import Exported
 from annotator.metadata.record import Region
-from annotator.metadata.values import Moment, position
+from annotator.metadata.values import position
 from annotator.models import File
 from annotator.models.photo_fields import IN_XMP
+from annotator.models.photos import moment_of
 from annotator.queries.photos import Details
 
 
 def exported_for(details: Details, predictions: bool) -> Exported:
     photo, levels = details.photo, details.vocabulary.levels
     values = {name: getattr(photo, name) for name in IN_XMP}
-    orientation = (
-        details.files[0].metadata.get("orientation", 1) if details.faces and details.files else 1
-    )
+    own = details.files[0].metadata.get("orientation", 1) if details.files else 1
+    orientation = combined(own, photo.turn)
     return Exported(
+        orientation=orientation,
+        is_turned=photo.turn != 1,
         faces=[
             Region(seen.word.name, as_stored(seen.face.box, orientation))
             for seen in details.faces
@@ -26,7 +29,7 @@ def exported_for(details: Details, predictions: bool) -> Exported:
         keywords=sorted(levels(said.word.id) for said in details.keywords),
         predicted=sorted(levels(one.word.id) for one in details.suggestions if predictions),
         cleared=[name for name in IN_XMP if name in photo.edited and values[name] in ("", None)],
-        taken=None if photo.taken_is_guess else Moment(photo.taken, photo.offset_minutes),
+        taken=None if photo.taken_is_guess else photo.moment,
         position=position(photo.latitude, photo.longitude),
         **values,
     )
@@ -39,6 +42,8 @@ def has_content(exported: Exported, file: File) -> bool:
     return bool(
         any(getattr(exported, name) for name in names)
         or said["keywords"]
+        or exported.is_turned
         or (exported.taken and (from_takeout or said["taken_is_guess"]))
+        or (exported.taken and exported.taken != moment_of(said))
         or (exported.position and (from_takeout or said["latitude"] is None))
     )

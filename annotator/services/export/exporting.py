@@ -30,7 +30,7 @@ def matching(library: Library, query: str = "") -> Iterator[Details]:
 
 
 def _ids(library: Library, query: str) -> list[int]:
-    ids = search(library, query, complete=True).ids()
+    ids = search(library, query, complete=True, with_hidden=not query.strip()).ids()
     return ids if query.strip() else sorted(ids)
 
 

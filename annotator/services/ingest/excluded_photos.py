@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from django.db.models import QuerySet
 
-from annotator.models import File, Folder, Source
+from annotator.models import File, Folder, Photo, Source
 from annotator.queries.bulk import chunks
 from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.services.ingest.walking import is_excluded, is_inside
@@ -30,7 +30,7 @@ def left_out(source: Source) -> list[int]:
         return []
     catalogue = catalogue_of(library)
     inside = catalogue.mask(catalogue.folders.slots[np.isin(catalogue.folders.keys, own)])
-    photo_ids = catalogue.columns["id"][inside & catalogue.live].tolist()
+    photo_ids = catalogue.columns["id"][inside & catalogue.in_state(Photo.State.LIVE)].tolist()
     excluded = set(excluded_folders(library.folders.all(), library.sources.all()))
     elsewhere = {
         photo_id

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from annotator.models import AlbumEntry, File, Photo, Statement
-from annotator.models.photo_fields import FIELDS
+from annotator.models.photo_fields import FROM_FILES, group_of
 from annotator.models.work import Priority
 from annotator.queries.work.backlog import unread
 from annotator.services.editing import Edit
@@ -46,6 +46,9 @@ class Matcher:
             return Match(parts_from=photo) if self._is_misplaced(file, photo) else Match(photo.pk)
         if known := self._known(file):
             return Match(known.pk)
+        if photo and former.sha256 == file.sha256:
+            # This release decodes the same bytes better.
+            return Match(photo.pk)
         if photo and self._is_edit(Look.of_file(former), Look.of_file(file), photo):
             # In a renumbering, the old picture is about to turn up under another name.
             return self._after_edit(former, file, photo) if is_last else None
@@ -132,11 +135,10 @@ def _renamed(photo: Photo, file: File) -> File | None:
 
 def new_photo(edit: Edit, file: File, parts_from: Photo | None) -> Photo:
     """An edited copy that parts from the untouched ones keeps what people said of them."""
-    values: dict[str, Any] = {name: file.metadata[name] for name in FIELDS}
+    values: dict[str, Any] = {name: file.metadata[name] for name in FROM_FILES}
     if parts_from:
-        values |= {
-            name: getattr(parts_from, name) for name in ("state", "edited", *parts_from.edited)
-        }
+        kept = (member for name in parts_from.edited for member in group_of(name))
+        values |= {name: getattr(parts_from, name) for name in ("state", "edited", *kept)}
     photo = Photo(
         library=edit.library,
         slot=edit.library.slots_used,

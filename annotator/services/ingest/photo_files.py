@@ -6,15 +6,21 @@ from typing import Any
 
 from django.db import transaction
 
+from annotator.imaging.geometry import turned
+from annotator.metadata.moments import DatedBy
 from annotator.models import Features, File, PendingWork, Photo
-from annotator.models.photo_fields import EDITABLE, FIELDS, FROM_PICTURE, GROUPS, group_of
+from annotator.models.photo_fields import EDITABLE, FROM_FILES, FROM_PICTURE, GROUPS, group_of
 from annotator.queries.bulk import chunks
 from annotator.queries.work.pending import FOLLOW_UPS
 from annotator.services.editing import Edit
+from annotator.services.photos import turned_photos
 from annotator.services.photos.pictures import discard_renditions
 from annotator.services.work import pending
 
 DATED = group_of("taken_seconds")
+UNSAID = {
+    field.name: field.get_default() for field in Photo._meta.fields if field.name in FROM_FILES
+}
 
 
 def refresh_photos(edit: Edit, photo_ids: Collection[int]) -> None:
@@ -30,6 +36,8 @@ def refresh_photos(edit: Edit, photo_ids: Collection[int]) -> None:
             changed = {name: new for name, new in values.items() if getattr(photo, name) != new}
             if "fingerprint" in changed:
                 changed |= _forget_pixels(edit, photo)
+            if "turn" in changed:
+                turned_photos.follow(edit, photo, changed["turn"])
             if changed:
                 vars(photo).update(changed)
                 edit.touch([photo.pk], **changed, searchable=photo.searchable_text())
@@ -54,9 +62,11 @@ def _without_moved(files: list[File]) -> list[File]:
     """Forget the old name of a file that has since appeared under another."""
 
     def content(file: File) -> dict[str, Any]:
-        ignored = ("name", "taken_seconds") if file.metadata["taken_is_guess"] else ("name",)
-        said = {name: file.metadata[name] for name in (*FIELDS, "keywords") if name not in ignored}
-        return {**said, "fingerprint": file.fingerprint}
+        said = said_by(file)
+        is_dated_inside = not (said["taken_is_guess"] or said["dated_by"] == DatedBy.NAME)
+        ignored = ("name",) if is_dated_inside else ("name", *DATED)
+        kept = {name: said[name] for name in (*FROM_FILES, "keywords") if name not in ignored}
+        return {**kept, "fingerprint": file.fingerprint}
 
     present = [file for file in files if not file.missing]
     moved = [
@@ -70,23 +80,46 @@ def _without_moved(files: list[File]) -> list[File]:
     return [file for file in files if file.pk not in moved]
 
 
+def said_by(file: File) -> dict[str, Any]:
+    """A file that an earlier release read says nothing of later fields."""
+    return UNSAID | dict(file.metadata)
+
+
 def _from_files(photo: Photo, files: list[File]) -> dict[str, Any]:
-    shown = min(files, key=lambda file: file.preference)
-    values = {
-        "fingerprint": shown.fingerprint,
-        **{name: shown.metadata[name] for name in FROM_PICTURE},
-    }
     ranked = sorted(files, key=lambda file: (file.missing, not file.sidecars, file.preference))
-    said = [file.metadata for file in ranked]
-    dated = next((metadata for metadata in said if not metadata["taken_is_guess"]), None)
-    # Saving a file changes its time, but not when the photo was taken.
-    if dated or not (photo.taken_is_guess or DATED[0] in photo.edited):
-        values |= {name: (dated or said[0])[name] for name in DATED}
+    said = [said_by(file) for file in ranked]
+    values = _picture(photo, min(files, key=lambda file: file.preference)) | _date(photo, said)
     for group in (group for group in GROUPS if group != DATED):
         source = next((metadata for metadata in said if _has(metadata[group[0]])), None)
         if group[0] not in photo.edited or (source and group[0] not in EDITABLE):
             values |= {name: (source or said[0])[name] for name in group}
     return values
+
+
+def _picture(photo: Photo, shown: File) -> dict[str, Any]:
+    values = {"fingerprint": shown.fingerprint, **{n: said_by(shown)[n] for n in FROM_PICTURE}}
+    width, height = values["width"], values["height"]
+    was_wide, was_high = turned((photo.width, photo.height), photo.turn)
+    # A picture that now lies the other way has been turned in another program too.
+    if "turn" in photo.edited and (width - height) * (was_wide - was_high) >= 0:
+        values["turn"] = photo.turn
+    values["width"], values["height"] = turned((width, height), values["turn"])
+    return values
+
+
+def _date(photo: Photo, said: list[dict[str, Any]]) -> dict[str, Any]:
+    is_inherited = photo.dated_by == DatedBy.COPY
+    if DATED[0] in photo.edited and not is_inherited:
+        return {}
+    best = min(said, key=lambda one: (one["taken_is_guess"], one["dated_by"] == DatedBy.NAME))
+    # Saving or renaming a file does not change when the photo was taken.
+    is_kept = is_inherited or photo.dated_by == DatedBy.NAME
+    if best["taken_is_guess"] and (is_kept or photo.taken_is_guess):
+        # The first release did not note where a guess came from.
+        is_same = photo.taken_is_guess and photo.taken_seconds == best["taken_seconds"]
+        return {"dated_by": best["dated_by"]} if is_same else {}
+    edited = [name for name in photo.edited if name not in DATED]
+    return {"edited": edited, **{name: best[name] for name in DATED}}
 
 
 def _has(value: object) -> bool:

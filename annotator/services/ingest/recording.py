@@ -18,13 +18,14 @@ from typing import Any
 from annotator.keyword_limits import within_limits
 from annotator.metadata import stamps
 from annotator.metadata.merging import merge
+from annotator.metadata.moments import Moment
 from annotator.metadata.places import place_name
 from annotator.metadata.record import Inspection, KeywordPath, Layer, Metadata
 from annotator.metadata.regions import displayed_faces
 from annotator.models import File
 from annotator.models.paths import printable
-from annotator.models.photo_fields import FIELDS, FROM_METADATA
-from annotator.models.photos import wall_clock_seconds
+from annotator.models.photo_fields import FROM_FILES, FROM_METADATA
+from annotator.models.photos import date_values, wall_clock_seconds
 from annotator.models.work import Priority
 from annotator.services.editing import Edit
 from annotator.services.ingest import identity, photo_files, sidecar_files, typed_fields
@@ -139,7 +140,7 @@ def _still_standing(before: dict[str, Any], reading: Reading) -> dict[str, Any]:
     """Half a sidecar must not take away what the whole one said."""
     kept = {
         name: before[name]
-        for name in (*FROM_METADATA, "exports", "edits", "faces")
+        for name in (*FROM_METADATA, "turn", "exports", "edits", "faces")
         if name in before
     }
     added = [
@@ -178,6 +179,7 @@ def _file_metadata(
         replace(found.layers, sidecars=tuple(layers)),
         known=[tuple(path) for path in before.get("keywords", ())],
         picture_is_newest=file.modified > reading.sidecars.last_saved,
+        upright=(found.width, found.height),
     )
     inside, names = found.layers.picture.fields.moment, {layer.name for layer in layers}
     return {
@@ -194,19 +196,18 @@ def _file_metadata(
 def _field_values(found: Inspection, metadata: Metadata, file: File) -> dict[str, Any]:
     """What the file says of each photo field. Most come from the attribute of the same name."""
     latitude, longitude = metadata.latitude, metadata.longitude
-    orientation = found.layers.orientation
-    taken = metadata.taken or metadata.guessed or _local_time(file.modified)
+    orientation = found.layers.picture.fields.orientation or 1
     known = {
         **vars(found),
         **vars(metadata),
         "name": printable(file.name),
-        "taken_seconds": wall_clock_seconds(taken),
-        "taken_is_guess": metadata.taken is None,
-        "offset_minutes": metadata.offset,
+        **date_values(
+            metadata.moment or Moment(_local_time(file.modified), None), metadata.dated_by
+        ),
         "place": "" if latitude is None or longitude is None else place_name(latitude, longitude),
     }
     return {
-        **{name: storable(it) if isinstance(it := known[name], str) else it for name in FIELDS},
+        **{name: storable(it) if isinstance(it := known[name], str) else it for name in FROM_FILES},
         "keywords": _stored(metadata.keywords),
         "orientation": orientation,
         "faces": [

@@ -1,4 +1,4 @@
-"""When a file may change a title, caption, rating or label that a person set in Tagkin."""
+"""When a file may change a field that a person set in Tagkin."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 from annotator.metadata import stamps
 from annotator.metadata.record import Layer
 from annotator.models import File, Photo
-from annotator.models.photo_fields import IN_XMP
+from annotator.models.photo_fields import IN_XMP, group_of
+from annotator.models.photos import moment_of
 from annotator.services.editing import Edit
 
 
@@ -28,6 +29,8 @@ def edits_in(layers: Iterable[Layer]) -> list[str]:
 def reconcile(edit: Edit, file: File, before: dict[str, Any], export_is_gone: bool) -> None:
     """For a file that had the photo's value when last read, and now has another."""
     now = file.metadata
+    if before.get("exports") and before["exports"] == now["exports"]:
+        _release(edit, file, before)
     changed = [name for name in IN_XMP if now[name] != before[name]]
     if not changed:
         return
@@ -44,6 +47,19 @@ def reconcile(edit: Edit, file: File, before: dict[str, Any], export_is_gone: bo
     if values:
         vars(photo).update(values)
         edit.touch([photo.pk], **values, searchable=photo.searchable_text())
+
+
+def _release(edit: Edit, file: File, before: dict[str, Any]) -> None:
+    """A date or turn that was exported, and then changed in that sidecar, follows the file."""
+    now = file.metadata
+    if moment_of(before) == moment_of(now) and before.get("turn", 1) == now["turn"]:
+        return
+    photo, released = Photo.objects.get(pk=file.photo_id or 0), set[str]()
+    if photo.moment == moment_of(before) != moment_of(now) and not now["taken_is_guess"]:
+        released |= set(group_of("taken_seconds"))
+    if photo.turn == before.get("turn", 1) != now["turn"]:
+        released.add("turn")
+    edit.touch([photo.pk], edited=sorted(set(photo.edited) - released))
 
 
 def _was_entered(name: str, before: dict[str, Any], now: dict[str, Any]) -> bool:

@@ -5,7 +5,9 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+from django.db.models import Case, Q, When
 
+from annotator.metadata.moments import DatedBy, Precision
 from annotator.models import File, Folder, Library, Photo
 from annotator.queries.bulk import integers
 from annotator.queries.work.backlog import unread
@@ -55,7 +57,12 @@ class OfflinePhotos:
     @cached_property
     def _columns(self) -> Any:
         rows = self._photos.order_by("-revision")[:MOST_CANDIDATES]
-        names = ("id", "perceptual_hash", "taken_seconds", "taken_is_guess")
+        # Only a clock's time can be compared with another file's.
+        by_clock = Q(
+            taken_is_guess=False, dated_by=DatedBy.METADATA, taken_precision=Precision.TIME
+        )
+        rows = rows.annotate(is_guess=Case(When(by_clock, then=0), default=1))
+        names = ("id", "perceptual_hash", "taken_seconds", "is_guess")
         return integers(rows.values_list(*names), len(names)).T
 
     @cached_property

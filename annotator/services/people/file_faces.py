@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from annotator.imaging.rectangles import Box, as_displayed
 from annotator.models import Face, File, PendingWork
 from annotator.queries.people.face_models import is_switched_on
 from annotator.services.editing import Edit
@@ -18,11 +19,16 @@ def follow(edit: Edit, file: File, before: list[list[Any]]) -> None:
         return
     photo = edit.library.photos.get(pk=file.photo_id or 0)
     faces = list(photo.faces.all())
-    for _, *box in (region for region in before if region not in now):
+
+    def only_in(regions: list[list[Any]], others: list[list[Any]]) -> list[tuple[str, Box]]:
+        new = (region for region in regions if region not in others)
+        return [(name, as_displayed(tuple(box), photo.turn)) for name, *box in new]
+
+    for _, box in only_in(before, now):
         if (face := closest_face(box, faces)) and face.from_file:
             face.person_id, face.from_file, face.revision = None, False, edit.revision
             face.save()
-    for name, *box in (region for region in now if region not in before):
+    for name, box in only_in(now, before):
         face, keyword_id = closest_face(box, faces), _keyword(edit, file, name)
         is_answered = face and (
             keyword_id in face.not_people or (face.person_id and not face.from_file)
@@ -31,7 +37,7 @@ def follow(edit: Edit, file: File, before: list[list[Any]]) -> None:
             continue
         face = face or Face(library=edit.library, photo=photo, slot=photo.slot)
         face.person_id, face.from_file, face.revision = keyword_id, True, edit.revision
-        face.box = tuple(box)
+        face.box = box
         face.save()
         if face.embedding is None and is_switched_on(edit.library):
             pending.queue(edit, PendingWork.Kind.FACES, [photo.pk])

@@ -8,8 +8,11 @@ from django.contrib.auth.models import User
 from numpy.typing import NDArray
 
 from annotator.errors import Refused
+from annotator.imaging.renditions import turned_jpeg
 from annotator.imaging.sketches import Sketch, same_picture, sketch_of
+from annotator.imaging.turns import inverse
 from annotator.index.copies import near_copies
+from annotator.metadata.moments import DatedBy
 from annotator.models import AlbumEntry, Change, Job, Library, Photo, Statement
 from annotator.models.photo_fields import INHERITED, group_of
 from annotator.progress import Progress
@@ -85,7 +88,7 @@ def _confirmed(photo_ids: list[int], progress: Progress, done: float) -> list[li
 
 def _sketch(photo: Photo) -> Sketch | None:
     try:
-        return sketch_of(pictures.thumbnail_bytes(photo))
+        return sketch_of(turned_jpeg(pictures.thumbnail_bytes(photo), inverse(photo.turn)))
     except (pictures.Offline, OSError):
         return None
 
@@ -104,6 +107,8 @@ def keep_one(library: Library, user: User, kept_id: int, photo_ids: Iterable[int
             albums.set_membership(edit, album_id, [kept.pk], True)
         if gained := _missing_details(kept, others):
             edited = sorted({*kept.edited, *gained})
+            if gained.get("dated_by", DatedBy.PERSON) != DatedBy.PERSON:
+                gained["dated_by"] = DatedBy.COPY.value
             photo_edits.assign(edit, {kept.pk: {**gained, "edited": edited}})
         photo_edits.assign(edit, {other.pk: {"state": Photo.State.TRASHED} for other in others})
         return edit.record(f"Kept {kept.name} and moved {photos_phrase(len(others))} to the trash")

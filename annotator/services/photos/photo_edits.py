@@ -1,16 +1,24 @@
 """Changes to photos themselves. Ids of other libraries' photos are ignored."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
 
 from annotator.errors import Refused
+from annotator.imaging.geometry import turned
+from annotator.imaging.turns import NAMED, combined
 from annotator.models import Change, Library, Photo
-from annotator.models.photo_fields import EDITABLE, FIELDS, FREE_TEXT, PhotoField
+from annotator.models.photo_fields import EDITABLE, FIELDS, FREE_TEXT, PhotoField, group_of
 from annotator.queries.bulk import chunks
 from annotator.services.editing import Edit, editing, photos_phrase
+from annotator.services.photos import turned_photos
+from annotator.services.upserts import update_rows
 from annotator.wording import storable
+
+SHARED_BY = 20
 
 
 class EditedMeanwhile(Refused):
@@ -42,6 +50,21 @@ def set_details(
         return edit.record(_summary(values, photos_phrase(len(changed))))
 
 
+def turn(library: Library, user: User, photo_ids: Iterable[int], way: str) -> Change:
+    """From how each photo is now."""
+    if way not in NAMED:
+        raise Refused(f"A turn is one of {', '.join(NAMED)}.")
+    with editing(library, user) as edit:
+        values = {
+            pk: {"turn": combined(now, NAMED[way])}
+            for chunk in chunks(edit.own(photo_ids))
+            for pk, now in Photo.objects.filter(pk__in=chunk).values_list("id", "turn")
+        }
+        count = len(assign(edit, values, by_person=True))
+        done = "Flipped" if way in ("horizontal", "vertical") else "Turned"
+        return edit.record(f"{done} {photos_phrase(count)}")
+
+
 def _require_among(photo_ids: list[int], name: str, allowed: list[Any]) -> None:
     def comparable(value: Any) -> Any:
         # A browser's fields drop and convert line breaks.
@@ -59,6 +82,8 @@ def _summary(values: dict[str, Any], photos: str) -> str:
             return f"Added {photos} to the favourites"
         case [("favourite", False)]:
             return f"Removed {photos} from the favourites"
+        case [("hidden", hidden)]:
+            return f"Hid {photos}" if hidden else f"Stopped hiding {photos}"
         case [("rating", int(stars))] if stars > 0:
             return f"Rated {photos} with {stars} star{'s' * (stars > 1)}"
         case [(name, None | "" | 0)]:
@@ -83,21 +108,39 @@ def assign(edit: Edit, values: dict[int, dict[str, Any]], by_person: bool = Fals
     changed = []
     for chunk in chunks(values):
         names = {name for pk in chunk for name in values[pk]}
-        rows = Photo.objects.filter(pk__in=chunk).only(*names, "edited", *FREE_TEXT)
+        rows = Photo.objects.filter(pk__in=chunk).only(
+            *names, "edited", *FREE_TEXT, "width", "height"
+        )
         for photo in rows:
             wanted = dict(values[photo.pk])
             if by_person:
-                wanted["edited"] = sorted({*photo.edited, *(set(wanted) & set(EDITABLE))})
+                wanted["edited"] = sorted({*photo.edited, *(group_of(name)[0] for name in wanted)})
             new = {name: it for name, it in wanted.items() if it != getattr(photo, name)}
             if visible := {name: it for name, it in new.items() if name != "edited"}:
                 old = {name: getattr(photo, name) for name in new}
                 edit.remember("photos", [photo.pk, old, visible])
                 changed.append(photo.pk)
+            if "turn" in new:
+                upright = turned((photo.width, photo.height), photo.turn)
+                new["width"], new["height"] = turned(upright, new["turn"])
+                turned_photos.follow(edit, photo, new["turn"])
             if new.keys() & set(FREE_TEXT):
                 vars(photo).update(new)
                 new["searchable"] = photo.searchable_text()
             if new:
                 groups.setdefault(repr(new), (new, []))[1].append(photo.pk)
-    for new, photo_ids in groups.values():
-        edit.touch(photo_ids, **new)
+    _write(edit, groups.values())
     return changed
+
+
+def _write(edit: Edit, groups: Iterable[tuple[dict[str, Any], list[int]]]) -> None:
+    """Values that few photos share, such as shifted dates, go in one statement."""
+    singly = defaultdict(list)
+    for new, photo_ids in groups:
+        if len(photo_ids) >= SHARED_BY:
+            edit.touch(photo_ids, **new)
+        else:
+            cells = [json.dumps(it) if isinstance(it, list) else it for it in new.values()]
+            singly[tuple(new)] += [(pk, *cells) for pk in photo_ids]
+    for names, rows in singly.items():
+        update_rows(Photo, names, rows, revision=edit.revision)

@@ -11,7 +11,7 @@ from annotator import storage
 from annotator.errors import Refused
 from annotator.imaging import versions
 from annotator.imaging.errors import Unreadable
-from annotator.imaging.renditions import preview, thumbnail_of
+from annotator.imaging.renditions import preview, thumbnail_of, turned_jpeg
 from annotator.imaging.sandbox import isolated
 from annotator.models import File, Library, Photo
 from annotator.queries.access import photos_of
@@ -77,12 +77,12 @@ def rendered(photo: Photo, recipe: Callable[[Path], bytes]) -> bytes:
 
 def thumbnail_bytes(photo: Photo) -> bytes:
     """A JPEG without metadata. Raises Offline if it was lost and cannot be made again."""
-    return _rendition("thumbnails", photo)
+    return turned_jpeg(_rendition("thumbnails", photo), photo.turn)
 
 
 def preview_bytes(photo: Photo, keep: bool = True) -> bytes:
     """A screen-sized JPEG without metadata, made on first use. Raises Offline."""
-    return _rendition("previews", photo, keep)
+    return turned_jpeg(_rendition("previews", photo, keep), photo.turn)
 
 
 def _rendition(recipe: str, photo: Photo, keep: bool = True) -> bytes:

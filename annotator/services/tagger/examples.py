@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.db.models.functions import Coalesce
 from numpy.lib.recfunctions import unstructured_to_structured
 from numpy.typing import NDArray
 
 from annotator.errors import Refused
 from annotator.learning.base import GIVEN, NEVER, REJECTED, Examples, Usage
+from annotator.metadata.moments import Precision
 from annotator.models import Library, PendingWork, Photo, Statement
 from annotator.progress import Progress
 from annotator.queries.bulk import integers
@@ -58,7 +59,10 @@ def read(said: QuerySet[Statement]) -> Said:
     columns: dict[str, Any] = {
         "slot": "photo__slot",
         "taken": "photo__taken_seconds",
-        "taken_is_guess": "photo__taken_is_guess",
+        "taken_is_guess": Case(
+            When(photo__taken_is_guess=False, photo__taken_precision=Precision.TIME, then=0),
+            default=1,
+        ),
         "user": Coalesce("user", FILES),
         **{name: name for name in ("keyword", "verdict", "origin", "revision")},
     }

@@ -53,13 +53,13 @@ def compute(photo: Photo, kinds: list[str]) -> Computed:
 
 
 def save(edit: Edit, computed: list[Computed]) -> None:
-    """Features of a picture that has been replaced meanwhile are dropped."""
+    """Features of a picture that has been replaced or turned meanwhile are dropped."""
     photos = Photo.objects.filter(pk__in=[one.photo.pk for one in computed])
-    fingerprints = dict(photos.values_list("id", "fingerprint"))
+    current = set(photos.values_list("id", "fingerprint", "turn"))
     rows = [
         (kind, photo.slot, photo.pk, KINDS[kind].version, array.astype(KINDS[kind].dtype).tobytes())
         for one in computed
-        if fingerprints.get((photo := one.photo).pk) == photo.fingerprint
+        if ((photo := one.photo).pk, photo.fingerprint, photo.turn) in current
         for kind, array in one.features.items()
     ]
     upsert(

@@ -56,7 +56,7 @@ def delete_library(request: LibraryRequest, library: Library) -> HttpResponse:
         libraries.delete(library, request.POST.get("name", ""))
         return done(request, f"Deleted the library {name}", reverse("libraries"))
     context = {
-        "photos": search(library).count + search(library, TRASH).count,
+        "photos": search(library, with_hidden=True).count + search(library, TRASH).count,
         "uploads": library.files.filter(folder=None).count(),
         "members": library.memberships.count(),
     }

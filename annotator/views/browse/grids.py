@@ -8,7 +8,7 @@ from django.shortcuts import render
 from annotator.models import Library, Role
 from annotator.queries.search.scrolling import TILES_PER_STRETCH, Scrollable
 from annotator.views.guards import LibraryRequest, library_view
-from annotator.views.listing import TRASH, Listing
+from annotator.views.listing import HIDDEN, TRASH, Listing
 from annotator.views.params import whole_number
 
 
@@ -25,6 +25,7 @@ def grid_page(
         "results": results,
         "outline": _outline(request.library, results, 0),
         "in_trash": listing.q == TRASH,
+        "among_hidden": HIDDEN in listing.q.split(),
     }
     return render(request, f"browse/{template}.html", common | (context or {}))
 
@@ -69,5 +70,5 @@ def stretch(request: LibraryRequest, library: Library, number: int) -> HttpRespo
 def ids(request: LibraryRequest, library: Library) -> HttpResponse:
     """Of the whole list in order, or of one ?day= of it."""
     results = Listing.of(request.GET).results(request.library, request.user)
-    day = request.GET.get("day")
-    return JsonResponse({"ids": results.ids_on(whole_number(day)) if day else results.ids()})
+    day, span = request.GET.get("day"), whole_number(request.GET.get("span", "1"))
+    return JsonResponse({"ids": results.ids_on(whole_number(day), span) if day else results.ids()})

@@ -12,7 +12,7 @@ from annotator.services.photos import trash
 from annotator.views.browse.grids import grid_page
 from annotator.views.browse.shell import LAST_LIBRARY
 from annotator.views.guards import LibraryRequest, done, drawn_at, library_view
-from annotator.views.listing import FAVOURITES, TRASH, Listing
+from annotator.views.listing import FAVOURITES, HIDDEN, TRASH, Listing
 from annotator.views.params import folder_at
 
 RATINGS = {
@@ -54,6 +54,11 @@ def folders(request: LibraryRequest, library: Library) -> HttpResponse:
     folder = folder_at(tree, listing.folder)
     context = {"trail": tree.trail(folder), "children": tree.children(folder)}
     return grid_page(request, "folders", listing, context)
+
+
+@library_view(Role.EDITOR)
+def hidden(request: LibraryRequest, library: Library) -> HttpResponse:
+    return grid_page(request, "hidden", replace(sorted_as_asked(request), q=HIDDEN))
 
 
 @library_view(Role.EDITOR)

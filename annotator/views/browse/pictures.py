@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from annotator.models import Library, Photo, Role
-from annotator.models.photos import picture_version
+from annotator.models.photos import PICTURE_COLUMNS, picture_version
 from annotator.queries import access
 from annotator.services.photos import pictures
 from annotator.views.guards import LibraryRequest, library_view
@@ -19,15 +19,17 @@ NOT_KEPT = "private, no-cache"
 def _photo(request: HttpRequest, library_id: int, photo_id: int) -> Photo:
     """In one query, as a page asks for a hundred thumbnails at a time."""
     photos = Photo.objects.filter(library__in=access.libraries_of(request.user).values("id"))
-    photos = photos.only("library", "fingerprint", "name", "state")
+    photos = photos.only(*PICTURE_COLUMNS, "name", "state", "hidden")
     photo = get_object_or_404(photos, pk=photo_id)
     if photo.library_id != library_id or photo.state == Photo.State.REMOVED:
         raise Http404
+    if photo.hidden:
+        return photo_at(access.open_library(request.user, library_id, Role.VIEWER)[0], photo_id)
     return photo
 
 
 def _jpeg(request: HttpRequest, photo: Photo, data: bytes, lasting: bool = True) -> HttpResponse:
-    lasting = lasting and request.GET.get("v") == picture_version(photo.fingerprint)
+    lasting = lasting and request.GET.get("v") == picture_version(photo.fingerprint, photo.turn)
     return HttpResponse(
         data, "image/jpeg", headers={"Cache-Control": FOR_GOOD if lasting else NOT_KEPT}
     )

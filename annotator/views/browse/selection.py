@@ -11,7 +11,7 @@ from annotator.queries.search.completion import split_keywords
 from annotator.queries.selections import given_keywords, selected
 from annotator.services.accounts.sharing import shared_albums
 from annotator.services.keywords import tagging
-from annotator.services.photos import albums, downloads, photo_edits, trash
+from annotator.services.photos import albums, downloads, photo_edits, redating, trash
 from annotator.views.guards import LibraryRequest, done, drawn_at, library_view
 from annotator.views.params import album_at, check_selected, whole_number, word_at
 
@@ -56,6 +56,16 @@ def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
             return photo_edits.set_details(library, user, ids, rating=rating)
         case "favourite":
             return photo_edits.set_details(library, user, ids, favourite=bool(value))
+        case "hide":
+            return photo_edits.set_details(library, user, ids, hidden=bool(value))
+        case "turn":
+            return photo_edits.turn(library, user, ids, value)
+        case "set-date":
+            return redating.set_date(library, user, ids, value)
+        case "shift-date":
+            return redating.shift(library, user, ids, value)
+        case "set-zone" | "convert-zone":
+            return redating.set_zone(library, user, ids, value, convert=action == "convert-zone")
         case "add-to-album":
             return albums.add(album_at(library, whole_number(value)), user, ids)
         case "add-to-new-album":

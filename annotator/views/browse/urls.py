@@ -47,6 +47,7 @@ in_library = [
     path("favourites/", lists.favourites, name="favourites"),
     path("ratings/", lists.ratings, name="ratings"),
     path("folders/", lists.folders, name="folders"),
+    path("hidden/", lists.hidden, name="hidden"),
     path("trash/", lists.trashed, name="trash"),
     path("trash/empty/", lists.empty_trash, name="empty_trash"),
     path("albums/", albums.index, name="albums"),

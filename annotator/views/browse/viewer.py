@@ -8,6 +8,7 @@ from django.utils.cache import patch_vary_headers
 
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Role
+from annotator.models.photos import PICTURE_COLUMNS
 from annotator.queries.people.face_models import is_switched_on
 from annotator.queries.photos import Details, details_of
 from annotator.queries.search.similar import By, like_photo
@@ -30,7 +31,7 @@ def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpRespo
     # The photo is still worth showing when the list it was opened from has gone.
     with suppress(Refused, Http404):
         before, after = listing.results(request.library, request.user).neighbours(shown)
-    neighbours = Photo.objects.only("library", "fingerprint", "width", "height").in_bulk(
+    neighbours = Photo.objects.only(*PICTURE_COLUMNS, "width", "height").in_bulk(
         [before or 0, after or 0]
     )
     [details] = details_of(library, [shown])
@@ -60,8 +61,8 @@ def _has_more_to_show(details: Details) -> bool:
     """Whether zooming should fetch the original: a browser shows it, and it has more pixels."""
     photo = details.photo
     is_jpeg = bool(details.files) and details.files[0].format == "jpeg"
-    is_whole = not (photo.offline or photo.damaged)
-    return is_jpeg and is_whole and max(photo.width, photo.height) > PREVIEW_EDGE
+    is_as_shown = not (photo.offline or photo.damaged) and photo.turn == 1
+    return is_jpeg and is_as_shown and max(photo.width, photo.height) > PREVIEW_EDGE
 
 
 @library_view(Role.VIEWER)

@@ -42,7 +42,7 @@ def export(request: LibraryRequest, library: Library) -> HttpResponseBase:
         return render(request, "curate/export_live.html", {"jobs": jobs})
     count, hint = 0, ""
     try:
-        count = search(library, query, complete=True).count
+        count = search(library, query, complete=True, with_hidden=not query.strip()).count
     except Refused as refusal:
         hint = str(refusal)
     context = {"query": query, "count": count, "hint": hint, "error": error, "jobs": jobs}

@@ -3,6 +3,9 @@
 import { getText, inTurn, post } from "../requests.js";
 import { showError, toast } from "../toasts.js";
 
+// Two quarter turns are meant as a half.
+const ADDING_UP = ["turn"];
+
 /**
  * `photos()` gives the ids to act on, or a promise of them. It is asked at the moment of the gesture.
  * `afterwards(action, ids)` brings the page up to date.
@@ -18,7 +21,7 @@ export function connectActions(url, photos, afterwards) {
     form?.reset();
     // Asked again before the page could show the first, it is the same action.
     const gesture = JSON.stringify([fields, chosen]);
-    if (gesture === underWay?.gesture) return;
+    if (gesture === underWay?.gesture && !ADDING_UP.includes(action)) return;
     const mine = (underWay = { gesture });
     inTurn(async () => {
       const ids = await chosen;
@@ -45,7 +48,7 @@ export function connectActions(url, photos, afterwards) {
     const form = event.target;
     if (!form.dataset.do) return;
     event.preventDefault();
-    act(form.dataset.do, form.elements.value.value, form);
+    act(event.submitter?.dataset.instead ?? form.dataset.do, form.elements.value.value, form);
   });
   return act;
 }

@@ -206,8 +206,8 @@ export class Grid extends EventTarget {
     this.dispatchEvent(new Event("drawn"));
   }
 
-  #keyOf({ tile, heading, width }) {
-    return tile ? `${tile.id} ${tile.version}` : `heading ${heading} ${width} ${this.outline.matches[heading]}`;
+  #keyOf({ tile, heading, undated, width }) {
+    return tile ? `${tile.id} ${tile.version}` : `heading ${heading} ${undated} ${width} ${this.outline.matches[heading]}`;
   }
 
   #elementFor(key, item) {

@@ -27,7 +27,7 @@ grid.addEventListener("outline", () => {
 
 connectActions(byId("selection").dataset.url, () => selection.chosen, (action, runs) => {
   // Photos that were chosen while the action was on its way are the start of the next.
-  selection.deselect(runs);
+  if (action !== "turn") selection.deselect(runs);
   return grid.refresh();
 });
 byId("zip").onsubmit = ({ target }) => void (target.elements.photos.value = selection.runs);

@@ -17,7 +17,7 @@ export function measures(width) {
 function groupsOf(stretch, byDate) {
   const groups = [];
   stretch.tiles.forEach((tile, place) => {
-    const key = byDate ? tile.day : tile.match;
+    const key = byDate ? `${tile.day} ${tile.span}` : tile.match;
     if (groups.at(-1)?.key !== key) groups.push({ key, cells: [], headed: key !== "other", whole: byDate });
     groups.at(-1).cells.push({ tile, index: stretch.start + place, shape: shapeOf(tile) });
   });
@@ -57,7 +57,7 @@ export function layOut(stretch, byDate, { width, target, gap, groupGap }) {
     const top = groups[0].headed ? y + HEADING : y;
     let x = 0;
     for (const group of groups) {
-      const heading = { heading: group.key, x: Math.round(x), y, height: HEADING };
+      const heading = { heading: group.key, undated: group.cells.every(({ tile }) => tile.undated), x: Math.round(x), y, height: HEADING };
       if (group.headed) items.push(heading);
       for (const { tile, index, shape } of group.cells) {
         const left = Math.round(x);

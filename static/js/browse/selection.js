@@ -77,8 +77,8 @@ export class Selection {
     this.#withListed({ complete: 1 }, (ids) => this.#set(ids, true));
   }
 
-  #selectDay(day) {
-    this.#withListed({ day }, (ids) => this.#set(ids, !ids.every((id) => this.ids.has(id))));
+  #selectDay({ day, span }) {
+    this.#withListed({ day, span }, (ids) => this.#set(ids, !ids.every((id) => this.ids.has(id))));
   }
 
   #toggle(id) {
@@ -106,8 +106,7 @@ export class Selection {
   }
 
   #clicked(event) {
-    const { day } = event.target.dataset;
-    if (day) return this.#selectDay(day);
+    if (event.target.dataset.day) return this.#selectDay(event.target.dataset);
     const tile = event.target.closest(".tile");
     if (tile && (this.active || event.shiftKey || event.target.closest("button"))) {
       event.preventDefault();

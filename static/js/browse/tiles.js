@@ -17,14 +17,19 @@ const MATCHES = {
 /** `month` is such as "2019-05". */
 export const monthName = (month) => MONTH.format(new Date(`${month}-01T00:00Z`));
 
-export function headingFor({ heading, width }, matches) {
+export function headingFor({ heading, undated, width }, matches) {
   if (heading in MATCHES) {
     const [symbol, label] = MATCHES[heading];
     return element("h2", {}, icon(symbol), label, element("span", { class: "count" }, matches[heading].toLocaleString("en-GB")));
   }
-  const format = width > 150 ? LONG_DAY : width > 90 ? SHORT_DAY : TINY_DAY;
-  const label = format.format(heading * DAY).replace(",", "");
-  return element("h2", {}, element("button", { "data-day": heading, title: "Select this day", tabindex: -1 }, label));
+  const [day, span] = heading.split(" ").map(Number);
+  const [time, room] = [day * DAY, undated ? width - 110 : width];
+  const year = new Date(time).getUTCFullYear();
+  const format = room > 150 ? LONG_DAY : room > 90 ? SHORT_DAY : TINY_DAY;
+  // By span: a day, a month, a year, about a year, a decade.
+  const date = [format.format(time).replace(",", ""), MONTH.format(time), year, `About ${year}`, `${year}s`][span - 1];
+  const label = !undated ? date : room > 60 ? `No date · file of ${date}` : "No date";
+  return element("h2", {}, element("button", { "data-day": day, "data-span": span, title: "Select these", tabindex: -1 }, label));
 }
 
 export function tileFor(tile, library, params) {
@@ -39,10 +44,11 @@ export function tileFor(tile, library, params) {
 }
 
 /** Shows the tile's badges. They can change while its picture stays. */
-export function mark(made, { match, rating, favourite, offline }) {
+export function mark(made, { match, rating, favourite, offline, undated }) {
   made.classList.toggle("offline", offline);
   const marks = [
     offline && ["offline", icon("offline")],
+    undated && ["no date", icon("help")],
     match === "suggested" && ["suggested", icon("sparkle")],
     rating > 0 && [`rated ${rating}`, String(rating), icon("star")],
     favourite && ["favourite", icon("heart")],

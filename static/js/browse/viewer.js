@@ -148,7 +148,8 @@ async function explain(link) {
 
 const act = connectActions(viewer.dataset.url, photoId, async (action, changed) => {
   if (arriving || changed !== photoId()) return;
-  const onward = action === "trash" && (byId("next") ?? byId("previous"));
+  if (action === "turn") return replaceView(await getText(location.href, { cache: "no-store" }), location.href);
+  const onward = (action === "trash" || action === "hide") && (byId("next") ?? byId("previous"));
   if (!onward) return update();
   movingOnFromTrash = true;
   follow(onward);
@@ -182,6 +183,8 @@ const KEYS = {
   p: toggleOutlines,
   i: toggleDetails,
   f: () => byId("favourite")?.click(),
+  r: () => byId("hide") && act("turn", "right"),
+  R: () => byId("hide") && act("turn", "left"),
   t: () => byId("new-keyword")?.focus(),
   z: () => zoom.toggle(),
   "+": () => zoom.zoomBy(1.5),
