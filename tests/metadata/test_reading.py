@@ -110,11 +110,11 @@ def test_broken_exif_leaves_xmp_and_a_damaged_file_its_metadata():
         assert read_metadata(variant, []).keywords == (("cat",),)
 
 
-def test_a_bare_day_or_an_edit_time_inside_is_only_a_guess():
+def test_a_bare_day_is_a_date_and_an_edit_time_only_a_guess():
     found = read(iptc=[(2, 55, b"19850601")])
-    assert (found.taken, found.guessed) == (None, datetime(1985, 6, 1))
+    assert (found.taken, found.moment.isoformat()) == (datetime(1985, 6, 1), "1985-06-01")
     found = read(exif=exif({306: STAMP}))
-    assert (found.taken, found.guessed) == (None, CLOCK)
+    assert (found.taken, found.moment.clock) == (None, CLOCK)
 
 
 def test_iptc_fields():

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
-from annotator.imaging.rectangles import INVERSES, as_displayed, as_stored
+from annotator.imaging.rectangles import as_displayed, as_stored
+from annotator.imaging.turns import inverse
 from annotator.metadata.record import Region
 from annotator.metadata.regions import displayed_faces, read_regions, write_regions
 from annotator.metadata.xmp import EMPTY, Packet
@@ -53,7 +54,7 @@ WAYS["digikam"] = WAYS["mwg"] + WAYS["microsoft"]
 def stored_turned(data, orientation):
     """The same picture as a camera that was held another way would store it."""
     image = Image.open(io.BytesIO(data))
-    image.getexif()[ORIENTATION] = INVERSES.get(orientation, orientation)
+    image.getexif()[ORIENTATION] = inverse(orientation)
     exif, out = Image.Exif(), io.BytesIO()
     exif[ORIENTATION] = orientation
     ImageOps.exif_transpose(image).save(out, "JPEG", quality=95, exif=exif)
