@@ -1,5 +1,7 @@
 from django.db import migrations, models
 
+INHERITED = "UPDATE annotator_photo SET dated_by = 'copy' WHERE CAST(edited AS text) LIKE %s"
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -33,13 +35,5 @@ class Migration(migrations.Migration):
             field=models.SmallIntegerField(db_default=1, default=1),
         ),
         # Until now, a date was among the edited fields only if a duplicate had handed it on.
-        migrations.RunSQL(
-            [
-                (
-                    "UPDATE annotator_photo SET dated_by = 'copy' WHERE CAST(edited AS text) LIKE %s",
-                    ["%taken_seconds%"],
-                )
-            ],
-            migrations.RunSQL.noop,
-        ),
+        migrations.RunSQL([(INHERITED, ["%taken_seconds%"])], migrations.RunSQL.noop),
     ]
