@@ -22,9 +22,8 @@ class Exported:
     # These are written only where the picture and the sidecar would give something else.
     taken: Moment | None = None
     position: tuple[float, float] | None = None
-    # The stored pixels', as in EXIF. Written if someone turned the photo, or a sidecar has one.
-    orientation: int = 1
-    is_turned: bool = False
+    # The stored pixels', as in EXIF. None unless someone has turned the photo.
+    orientation: int | None = None
     # Named faces, and the size of the stored pixels that they are placed in.
     faces: Sequence[Region] = ()
     stored_size: tuple[int, int] = (0, 0)

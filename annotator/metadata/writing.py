@@ -152,7 +152,7 @@ def _merge(
     if exported.position and differs("position"):
         written.append("position")
         field_writing.write_position(packet, exported.position)
-    if exported.is_turned or said.orientation not in (None, exported.orientation):
+    if exported.orientation and exported.orientation != said.orientation:
         written.append("orientation")
         field_writing.write_orientation(packet, exported.orientation, exported.stored_size)
     write_regions(packet, exported.faces, exported.stored_size, chain(*exported.keywords))

@@ -78,7 +78,7 @@ FIELDS = {
         PhotoField("lens", exported_as="lens", inherited=True, search=Search.CATEGORY),
         PhotoField("width", From.PICTURE, exported_as="width"),
         PhotoField("height", From.PICTURE, exported_as="height"),
-        PhotoField("turn", From.PICTURE, exported_as="turn"),
+        PhotoField("turn", exported_as="turn"),
         PhotoField("hidden", From.PERSON, editable=True, exported_as="hidden"),
         PhotoField("damaged", From.PICTURE, search=Search.FILTER),
         PhotoField("perceptual_hash", From.PICTURE),

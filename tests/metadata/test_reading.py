@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from PIL.TiffImagePlugin import IFDRational
 
+from annotator.metadata.moments import DatedBy, Moment
 from annotator.metadata.record import Metadata
 from tests.imaging.pictures import exif, exiftool, quarters, save
 from tests.metadata.packets import alt, bag, photo, read_metadata, takeout, xmp
@@ -41,7 +42,9 @@ def test_compressed_boxes_in_jpeg_xl_are_read():
     tags, packet = exif(photo={TAKEN: STAMP}), xmp(alt("dc:title", "Harbour"))
     data = save(quarters(), "JXL", exif=tags, xmp=packet, compress_metadata=True)
     assert b"brob" in data
-    assert read_metadata(data, []) == Metadata(taken=CLOCK, title="Harbour")
+    assert read_metadata(data, []) == Metadata(
+        Moment(CLOCK, None), DatedBy.METADATA, title="Harbour"
+    )
 
 
 def test_a_gain_maps_xmp_does_not_hide_the_photos():
@@ -126,7 +129,7 @@ def test_iptc_fields():
             (2, 60, b"023000+0100"),
         ]
     )
-    assert found == Metadata(taken=CLOCK, offset=60, title="Café", caption="One\nTwo")
+    assert found == Metadata(Moment(CLOCK, 60), DatedBy.METADATA, title="Café", caption="One\nTwo")
 
 
 @pytest.mark.parametrize(
@@ -221,7 +224,9 @@ def test_takeout_fills_in_what_the_picture_lacks():
         geoData={"latitude": 0.0, "longitude": 0.0},
         geoDataExif={"latitude": 1.5, "longitude": -2.5},
     )
-    assert read(sidecar) == Metadata(CLOCK, 0, 1.5, -2.5, caption="Lunch", favourite=True)
+    assert read(sidecar) == Metadata(
+        Moment(CLOCK, 0), DatedBy.METADATA, 1, 1.5, -2.5, caption="Lunch", favourite=True
+    )
 
 
 @pytest.mark.parametrize(

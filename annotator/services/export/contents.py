@@ -18,8 +18,7 @@ def exported_for(details: Details, predictions: bool) -> Exported:
     own = details.files[0].metadata.get("orientation", 1) if details.files else 1
     orientation = combined(own, photo.turn)
     return Exported(
-        orientation=orientation,
-        is_turned=photo.turn != 1,
+        orientation=orientation if photo.turn != 1 or "turn" in photo.edited else None,
         faces=[
             Region(seen.word.name, as_stored(seen.face.box, orientation))
             for seen in details.faces
@@ -42,7 +41,7 @@ def has_content(exported: Exported, file: File) -> bool:
     return bool(
         any(getattr(exported, name) for name in names)
         or said["keywords"]
-        or exported.is_turned
+        or exported.orientation
         or (exported.taken and (from_takeout or said["taken_is_guess"]))
         or (exported.taken and exported.taken != moment_of(said))
         or (exported.position and (from_takeout or said["latitude"] is None))

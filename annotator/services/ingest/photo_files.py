@@ -89,7 +89,7 @@ def _from_files(photo: Photo, files: list[File]) -> dict[str, Any]:
     ranked = sorted(files, key=lambda file: (file.missing, not file.sidecars, file.preference))
     said = [said_by(file) for file in ranked]
     values = _picture(photo, min(files, key=lambda file: file.preference)) | _date(photo, said)
-    for group in (group for group in GROUPS if group != DATED):
+    for group in (group for group in GROUPS if group[0] not in (DATED[0], "turn")):
         source = next((metadata for metadata in said if _has(metadata[group[0]])), None)
         if group[0] not in photo.edited or (source and group[0] not in EDITABLE):
             values |= {name: (source or said[0])[name] for name in group}
@@ -97,7 +97,8 @@ def _from_files(photo: Photo, files: list[File]) -> dict[str, Any]:
 
 
 def _picture(photo: Photo, shown: File) -> dict[str, Any]:
-    values = {"fingerprint": shown.fingerprint, **{n: said_by(shown)[n] for n in FROM_PICTURE}}
+    said = said_by(shown) | {"fingerprint": shown.fingerprint}
+    values = {name: said[name] for name in (*FROM_PICTURE, "fingerprint", "turn")}
     width, height = values["width"], values["height"]
     was_wide, was_high = turned((photo.width, photo.height), photo.turn)
     # A picture that now lies the other way has been turned in another program too.

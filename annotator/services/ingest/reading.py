@@ -127,6 +127,9 @@ def _earlier(file: File) -> Inspection | None:
     """What was found when it was last read, to spare decoding a picture that has not changed."""
     if file.photo_id is None:
         return None
+    # The first release did not note the orientation, and left a HEIC unturned by it.
+    if file.format == "heic" and "orientation" not in file.metadata:
+        return None
     return Inspection(
         **{name: getattr(file, name) for name in ("sha256", "size", "fingerprint", "format")},
         **{name: file.metadata[name] for name in FROM_PICTURE if name != "name"},

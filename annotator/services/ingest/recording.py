@@ -140,7 +140,7 @@ def _still_standing(before: dict[str, Any], reading: Reading) -> dict[str, Any]:
     """Half a sidecar must not take away what the whole one said."""
     kept = {
         name: before[name]
-        for name in (*FROM_METADATA, "turn", "exports", "edits", "faces")
+        for name in (*FROM_METADATA, "exports", "edits", "faces")
         if name in before
     }
     added = [
