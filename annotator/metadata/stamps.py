@@ -24,6 +24,9 @@ def fact(name: str, value: Any) -> str:
         return digest(name, value.isoformat(), value.offset)
     if name == "position":
         return digest(name, *(f"{degrees:.5f}" for degrees in value))
+    if name == "people":
+        places = ([one.name, *(f"{edge:.3f}" for edge in one.box or ())] for one in value)
+        return digest(name, *sorted(places))
     return digest(name, value)
 
 
@@ -33,7 +36,17 @@ def keyword_fact(path: KeywordPath) -> str:
 
 def single_values(fields: Fields) -> dict[str, Any]:
     """All but the keywords. None is silence."""
-    names = ("position", "camera", "lens", "title", "caption", "label", "rating", "orientation")
+    names = (
+        "position",
+        "camera",
+        "lens",
+        "title",
+        "caption",
+        "label",
+        "rating",
+        "orientation",
+        "people",
+    )
     is_typed = fields.taken and not fields.taken.has_time
     return {
         "taken": fields.taken if is_typed else fields.moment,

@@ -16,6 +16,7 @@ from tests.imaging.pictures import (
     FORMATS,
     as_stored,
     exif,
+    exiftool,
     is_upright,
     near,
     quarters,
@@ -46,6 +47,12 @@ def test_every_orientation_is_turned_once(format, orientation):
     picture = decode(data, 32)
     assert (picture.width, picture.height, picture.image.size) == (96, 64, (48, 32))
     assert is_upright(picture.image)
+
+
+def test_a_heic_without_a_turn_of_its_own_takes_that_of_exif():
+    data = save(as_stored(quarters(), 6), "HEIF")
+    assert b"irot" not in data
+    assert is_upright(decode(exiftool("-EXIF:Orientation#=6", data=data), 32).image)
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))

@@ -37,6 +37,7 @@ EXPORTED = Exported(
 )
 OWNED = {
     "Subject",
+    "PersonInImage",
     "HierarchicalSubject",
     "TagsList",
     "LastKeywordXMP",

@@ -247,7 +247,9 @@ def test_what_a_library_tells_does_not_depend_on_any_other(library, owner, outsi
     def told():
         library.incarnation = uuid.uuid4()
         library.save(update_fields=["incarnation"])
-        return {url: CSRF_TOKEN.sub(b"", visitor.ask("GET", url).body) for url in urls}
+        bodies = {url: CSRF_TOKEN.sub(b"", visitor.ask("GET", url).body) for url in urls}
+        incarnation = str(library.incarnation).encode()
+        return {url: body.replace(incarnation, b"") for url, body in bodies.items()}
 
     with mock.patch("django.utils.timezone.now", return_value=timezone.now()):
         alone = told()
