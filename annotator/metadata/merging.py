@@ -90,7 +90,7 @@ def _overlay(weak: Fields, strong: Fields) -> Fields:
     if new is None:
         return fields
     # The same moment, told less exactly, is no disagreement.
-    if old is None or not new.holds(old):
+    if old is None or new.precision > Precision.DAY or not new.holds(old):
         return fields
     offset = old.offset if new.offset is None else new.offset
     return replace(fields, taken=replace(old, offset=offset))
