@@ -20,8 +20,6 @@ from annotator.queries.search.units import (
 )
 from annotator.wording import fold
 
-# From this many words beside its keywords, a phrase reads as a caption.
-CAPTION = 4
 SETTLED = (Kind.DATE, Kind.EITHER, Kind.WITHOUT)
 
 
@@ -137,7 +135,7 @@ def _parts(catalogue: Catalogue, units: list[Unit], typed: list[str]) -> list[Pa
     )
     if all(unit.is_own for unit in keywords) and (are_listed or _stands_alone(rest, units)):
         return list(map(_part, units))
-    if len(rest) >= CAPTION:
+    if len(rest) >= SENTENCE:
         # The words ask for one scene, which a photo may show without having been tagged.
         seen = [unit for unit in keywords if _is_visible(catalogue, unit)]
         keywords = [unit for unit in keywords if unit not in seen]
