@@ -6,6 +6,7 @@ loaded before the clock starts. It makes previews up front, which Tagkin does on
 
 import multiprocessing
 import os
+import subprocess
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -37,6 +38,7 @@ def run(quick: bool) -> list[Figure]:
         for when, rate in ours.items():
             work = f"import {len(files)} JPEGs, previews {when}; baseline with {name}"
             figures.append(Figure(work, rate, "photos/s", theirs, target * (when == "on-view")))
+    figures += against_sharp(files[:44])
     views = latencies(lambda file: preview(file.read_bytes()), files[:44])
     figures += [
         Figure(f"preview on first view, p{n}", percentile(views, n), "ms") for n in (50, 95)
@@ -54,12 +56,13 @@ def import_rate(folder: Path, **variables: str) -> float:
     """From typing the command until it returns, start-up of the workers included."""
     variables |= {
         "TAGKIN_WORKERS": str(CORES),
+        "TAGKIN_FACES": "off",
         "TAGKIN_ENCODER": os.environ.get("TAGKIN_ENCODER", ""),
     }
     with tempfile.TemporaryDirectory() as scratch, Installation(scratch, **variables) as tagkin:
         tagkin.run("prepare-model")
         tagkin.run("search", "")
-        took = seconds(lambda: tagkin.run("import", folder))
+        took = seconds(lambda: tagkin.run("import", "--quick", folder))
         count = len(list(folder.iterdir()))
         assert (
             len(tagkin.json("similar", next(folder.iterdir()), "--by=meaning", "--limit=9999"))
@@ -96,14 +99,37 @@ def peer_encoder(patch: int) -> Any:
 def peer_steps(scratch: Path, patch: int, file: Path) -> None:
     import pyvips
 
+    large = peer_pictures(scratch, file)
+    pixels = pyvips.Image.thumbnail(large, SIDE, height=SIDE, size="force").colourspace("srgb")
+    peer_encoder(patch).run(None, {"pixels": pixels.numpy()})
+
+
+def peer_pictures(scratch: Path, file: Path) -> Path:
+    """Writes the preview and the thumbnail, and returns the first."""
+    import pyvips
+
     pyvips.cache_set_max(0)
     header = pyvips.Image.new_from_file(file)
     long_edge = round(1440 * max(header.width, header.height) / min(header.width, header.height))
-    image = pyvips.Image.thumbnail(
-        file, long_edge, size="down", output_profile="srgb"
-    ).copy_memory()
-    large = scratch / f"{file.stem}.jpg"
+    # Not thumbnail's own `output_profile`: that takes a slow path which sharp does not.
+    image = pyvips.Image.thumbnail(file, long_edge, size="down")
+    if image.get_typeof("icc-profile-data"):
+        image = image.icc_transform("srgb", embedded=True)
+    image, large = image.copy_memory(), scratch / f"{file.stem}.jpg"
     image.jpegsave(large, Q=80)
     image.resize(250 / min(image.width, image.height)).webpsave(large.with_suffix(".webp"), Q=80)
-    pixels = pyvips.Image.thumbnail(large, SIDE, height=SIDE, size="force").colourspace("srgb")
-    peer_encoder(patch).run(None, {"pixels": pixels.numpy()})
+    return large
+
+
+def against_sharp(files: list[Path]) -> list[Figure]:
+    """Checks the baseline, if TAGKIN_SHARP is a `node_modules` folder that holds sharp."""
+    if not (modules := os.environ.get("TAGKIN_SHARP")):
+        return []
+    with tempfile.TemporaryDirectory() as scratch:
+        command = ["node", Path(__file__).with_name("sharp_steps.js"), scratch, *files]
+        real = float(subprocess.check_output(command, env={**os.environ, "NODE_PATH": modules}))
+        rebuilt = sum(latencies(partial(peer_pictures, Path(scratch)), files)) / 1000
+    return [
+        Figure(f"preview and thumbnail with {name}", 1000 * took / len(files), "ms")
+        for name, took in (("the baseline", rebuilt), ("sharp", real))
+    ]
