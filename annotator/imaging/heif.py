@@ -33,7 +33,7 @@ def heif_frame(data: bytes, fit: Fit) -> Frame:
     profile = exif_hints(image)[1]
     if not profile and (codes := image.info.get("nclx_profile")):
         profile = coded_profile(codes["color_primaries"], codes["transfer_characteristics"])
-    orientation = image.info.get("original_orientation")
+    orientation = image.info.get("original_orientation", 1)
     if orientation not in range(1, 9) or _has_own_turn(data):
         orientation = 1
     frames = getattr(image, "n_frames", 1)

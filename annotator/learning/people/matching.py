@@ -53,7 +53,7 @@ def spread_out(vectors: NDArray[Any], count: int = MOST_EXAMPLES) -> Floats:
     while len(chosen) < count:
         chosen.append(int(nearest.argmin()))
         np.maximum(nearest, faces @ faces[chosen[-1]], out=nearest)
-    return faces.take(chosen, axis=0)
+    return np.asarray(faces[chosen])
 
 
 def closest(vectors: NDArray[Any], examples: Floats) -> Floats:

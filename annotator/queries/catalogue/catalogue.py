@@ -96,7 +96,7 @@ class Catalogue:
 
     @cached_property
     def live(self) -> Mask:
-        return self.in_state(Photo.State.LIVE) & ~self.columns["hidden"]
+        return np.asarray(self.in_state(Photo.State.LIVE) & ~self.columns["hidden"])
 
     def in_state(self, state: Photo.State) -> Mask:
         return np.asarray(self.columns["state"] == state.value)

@@ -74,7 +74,7 @@ class Scrollable(Results):
         return ids
 
     def _spans(self, slots: NDArray[Any]) -> NDArray[Any]:
-        return np.maximum(self.catalogue.columns["taken_precision"][slots], Precision.DAY.value)
+        return self.catalogue.columns["taken_precision"].take(slots).clip(Precision.DAY.value)
 
     def _between(self, start: int, stop: int) -> NDArray[np.intp]:
         """Places in `slots` of a stretch of the list, without sorting the rest."""
@@ -107,7 +107,7 @@ class Scrollable(Results):
         rows = {row["id"]: row for row in Photo.objects.filter(pk__in=ids).values(*COLUMNS)}
         tiles = []
         for pk, day, match in zip(ids, days[inside].tolist(), matches[inside], strict=True):
-            tile = dict(rows[pk], day=day, match=MATCHES[match])
+            tile: dict[str, Any] = dict(rows[pk], day=day, match=MATCHES[match])
             tile["version"] = picture_version(tile.pop("fingerprint"), tile.pop("turn"))
             tile["span"] = max(tile.pop("taken_precision"), Precision.DAY.value)
             tile["undated"] = tile.pop("taken_is_guess")

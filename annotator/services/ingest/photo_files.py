@@ -97,7 +97,7 @@ def _from_files(photo: Photo, files: list[File]) -> dict[str, Any]:
 
 
 def _picture(photo: Photo, shown: File) -> dict[str, Any]:
-    said = said_by(shown) | {"fingerprint": shown.fingerprint}
+    said: dict[str, Any] = said_by(shown) | {"fingerprint": shown.fingerprint}
     values = {name: said[name] for name in (*FROM_PICTURE, "fingerprint", "turn")}
     width, height = values["width"], values["height"]
     was_wide, was_high = turned((photo.width, photo.height), photo.turn)

@@ -1,7 +1,8 @@
 """Naming faces, correcting groups, and drawing a face that was missed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
+from typing import Any
 
 from django.contrib.auth.models import User
 
@@ -64,7 +65,7 @@ def _name(edit: Edit, faces: list[Values], keyword_id: int) -> int:
     return len(faces)
 
 
-def _person_of(edit: Edit, face: Values) -> int | None:
+def _person_of(edit: Edit, face: Mapping[str, Any]) -> int | None:
     word = edit.vocabulary.current(face["person"] or 0)
     return word.id if word else None
 

@@ -135,7 +135,7 @@ def assign(edit: Edit, values: dict[int, dict[str, Any]], by_person: bool = Fals
 
 def _write(edit: Edit, groups: Iterable[tuple[dict[str, Any], list[int]]]) -> None:
     """Values that few photos share, such as shifted dates, go in one statement."""
-    singly = defaultdict(list)
+    singly: dict[tuple[str, ...], list[Any]] = defaultdict(list)
     for new, photo_ids in groups:
         if len(photo_ids) >= SHARED_BY:
             edit.touch(photo_ids, **new)

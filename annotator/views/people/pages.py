@@ -49,7 +49,7 @@ def offers(request: LibraryRequest, library: Library) -> HttpResponse:
 
 def _tiles(request: LibraryRequest, roster: Roster, rows: Rows) -> dict[str, Any]:
     page, faces = page_of(request, range(len(rows)), FACES), roster.faces
-    shown = rows[page.object_list]
+    shown = rows[list(page)]
     photo_ids = roster.catalogue.columns["id"][faces["slot"][shown]]
     columns = (faces["id"][shown], photo_ids, faces["confidence"][shown])
     return {"page": page, "tiles": list(zip(*(one.tolist() for one in columns), strict=True))}
