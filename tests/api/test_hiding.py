@@ -8,6 +8,8 @@ from annotator.services.accounts import sharing
 from annotator.services.people import naming
 from annotator.services.photos import albums
 from tests.api.conftest import Api
+from tests.pictures import picture, put
+from tests.working import import_folder
 
 
 def exported(api):
@@ -60,3 +62,12 @@ def test_dates_and_turns_in_batches(api, photos):
     api("POST batch/turn/", ids=[pk], way="half")
     photo = api(f"GET photos/{pk}/")
     assert [photo[name] for name in ("taken", "precision", "turn")] == ["1952", "about", 3]
+
+
+def test_a_correction_does_not_name_the_folder_of_a_hidden_photo(api, library, tmp_path):
+    put(tmp_path / "photos" / "Harbour" / "a.jpg", picture(seed=1))
+    put(tmp_path / "photos" / "Surprise" / "b.jpg", picture(seed=2))
+    photos = import_folder(library, tmp_path / "photos")
+    assert api("GET photos/", q="Surprsie")["correction"] == "Surprise"
+    api("POST batch/edit/", ids=[photos["b.jpg"].pk], hidden=True)
+    assert not api("GET photos/", q="Surprsie")["correction"]

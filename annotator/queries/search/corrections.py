@@ -38,12 +38,14 @@ def _is_suspect(word: str, found_nothing: bool) -> bool:
 
 
 def _nearest(catalogue: Catalogue, word: str) -> str | None:
-    sources = (
-        catalogue.keyword_names,
-        catalogue.categories["place"],
-        known.albums(catalogue)[0],
-        catalogue.folder_names.names,
-        catalogue.categories["camera"],
+    # Each with the filter that shows whether any photo in sight has such a name.
+    fields, sources = zip(
+        ("", catalogue.keyword_names),
+        ("place", catalogue.categories["place"]),
+        ("", known.albums(catalogue)[0]),
+        ("folder", catalogue.folder_names.names),
+        ("camera", catalogue.categories["camera"]),
+        strict=True,
     )
     slips = 2 if len(word) >= LONG else 1
     near = [
@@ -54,6 +56,11 @@ def _nearest(catalogue: Catalogue, word: str) -> str | None:
         )
     ]
     for _, order, candidate in sorted(near):
+        if (
+            fields[order]
+            and not catalogue.live[filters.matching(catalogue, fields[order], candidate)].any()
+        ):
+            continue
         # The index keeps the names of deleted keywords, and of folders above the library.
         if is_one_name(catalogue, candidate):
             name = sources[order][sources[order].having(candidate)[0]]

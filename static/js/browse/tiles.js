@@ -48,7 +48,7 @@ export function mark(made, { match, rating, favourite, offline, undated }) {
   made.classList.toggle("offline", offline);
   const marks = [
     offline && ["offline", icon("offline")],
-    undated && ["no date", icon("help")],
+    undated && ["no date", "?"],
     match === "suggested" && ["suggested", icon("sparkle")],
     rating > 0 && [`rated ${rating}`, String(rating), icon("star")],
     favourite && ["favourite", icon("heart")],
