@@ -24,28 +24,31 @@ def revisions(kind):
 def test_work_that_is_switched_off_waits_and_then_follows_alone(
     prepared_encoder, settings, library, photos
 ):
-    assert set(library.pending.values_list("kind", flat=True)) == {Kind.EMBEDDING}
+    analysis = library.pending.filter(kind__in=pending.ANALYSIS)
+    assert set(analysis.values_list("kind", flat=True)) == {Kind.EMBEDDING}
     assert not pending.waiting(library).exists() and not revisions("embedding")
     before = revisions("look")
     settings.TAGKIN_ENCODER = ""
     drain(library)
-    assert not library.pending.exists() and revisions("look") == before
+    assert not analysis.exists() and revisions("look") == before
     assert Features.objects.filter(kind="embedding").count() == len(photos)
 
 
 def test_queueing_again_takes_work_from_its_worker_and_clears_a_failure(library, photos):
     worker = Worker.objects.create(host="test", pid=0, seen=timezone.now())
     photo = photos["se0.jpg"]
-    photo.pending.update(worker=worker, failed=True, problem="Out of memory")
+    embedding = photo.pending.filter(kind=Kind.EMBEDDING)
+    embedding.update(worker=worker, failed=True, problem="Out of memory")
     assert pending.failed_photos(library).get().problem == "Out of memory"
     with editing(library) as edit:
         queue(edit, Kind.EMBEDDING, [photo.pk])
-    assert photo.pending.get().worker is None and not pending.failed(library).exists()
+    assert embedding.get().worker is None and not pending.failed(library).exists()
 
 
 def test_a_release_that_reads_more_looks_at_skipped_files_once(library, photos, monkeypatch):
     file = photos["se0.jpg"].files.get()
     skipped = File.objects.filter(pk=file.pk)
+    scheduling.catch_up(library)
     skipped.update(state=File.State.SKIPPED, problem="Videos are not supported.")
     scheduling.catch_up(library)
     assert skipped.get().state == File.State.SKIPPED
