@@ -16,6 +16,7 @@ from annotator.services.export import exporting
 from annotator.services.photos import downloads
 from annotator.views.originals import original_response
 from annotator.views.params import photo_at
+from annotator.views.videos import converted_response
 
 
 class WhichFile(Shape):
@@ -45,6 +46,12 @@ def get_original(call: Call, photo_id: int) -> FileResponse:
     With a `Range` header, that part of it.
     """
     return original_response(photo_at(call.library, photo_id), call.given.get("file"))
+
+
+@operation(Role.VIEWER, gives="video/mp4")
+def get_video(call: Call, photo_id: int) -> StreamingHttpResponse:
+    """A video, or the motion of a Live Photo, as H.264 without metadata."""
+    return converted_response(photo_at(call.library, photo_id))
 
 
 @operation(Role.VIEWER, Selection, "application/zip")

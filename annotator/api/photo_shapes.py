@@ -124,6 +124,7 @@ class Photo(PhotoFields):
 class Hit(Photo):
     score = s.FloatField()
     match = s.ChoiceField(["given", "text", "suggested", "similar"], allow_null=True)
+    moment = s.FloatField(allow_null=True, help_text="In a video, the second that matched.")
 
 
 class Hits(page_of(Hit)):  # type: ignore[misc]
@@ -182,7 +183,7 @@ def hits(call: Call, results: Results) -> dict[str, Any]:
     details = details_of(call.library, [hit.photo for hit in page.hits])
     return {
         "results": [
-            {**described(one), "score": hit.score, "match": hit.match or None}
+            {**described(one), "score": hit.score, "match": hit.match or None, "moment": hit.moment}
             for hit, one in zip(page.hits, details, strict=True)
         ],
         "next": page.next_cursor,

@@ -62,6 +62,7 @@ urlpatterns = [
     route(f"{PHOTO}thumbnail/", get=photos.get_thumbnail),
     route(f"{PHOTO}preview/", get=photos.get_preview),
     route(f"{PHOTO}original/", get=downloads.get_original),
+    route(f"{PHOTO}video/", get=downloads.get_video),
     route(f"{PHOTO}similar/", get=pictures.similar_to_photo),
     route(f"{PHOTO}explanations/<int:keyword_id>/", get=teaching.explain),
     route(f"{LIBRARY}similar/", post=pictures.similar_to_picture),

@@ -49,13 +49,11 @@ def picture_format(head: bytes) -> str:
         return format
     if not head:
         raise Unreadable("The file is empty.")
-    if is_video(head):
-        raise Unsupported("Videos are not supported.")
-    raise Unsupported("The file is not a picture in a supported format.")
+    raise Unsupported("The file is not a picture or video in a supported format.")
 
 
 def read_picture(source: Source) -> bytes:
-    """Decoders take a picture whole. A video, or a file past the limit, is refused unread."""
+    """Decoders take a picture whole. Another file, or one past the limit, is refused unread."""
     if isinstance(source, bytes):
         return source
     status = source.stat()
@@ -68,6 +66,11 @@ def read_picture(source: Source) -> bytes:
 
 
 def load(source: Source, fit: Fit) -> Frame:
+    """Of a video, the frame that stands for it."""
+    if isinstance(source, Path) and is_video(source):
+        from annotator.imaging.video.stills import still
+
+        return still(source, fit)
     data = read_picture(source)
     format = picture_format(data)
     check_bytes(len(data))

@@ -11,4 +11,4 @@ class Unreadable(Exception):
 
 
 class Unsupported(Unreadable):
-    """A video, or another file that is not a picture."""
+    """A file that is neither a picture nor a video."""

@@ -29,8 +29,8 @@ def _thumbnail(image: Image.Image, full: Size) -> bytes:
     image = shrink(image, wanted)
     if wanted == full:
         # Not shrunk, so a second compression would add to the artefacts of the first.
-        return _jpeg(image, quality=96, subsampling=0)
-    return _jpeg(image, quality=86)
+        return encode_jpeg(image, quality=96, subsampling=0)
+    return encode_jpeg(image, quality=86)
 
 
 def open_thumbnail(data: bytes) -> Image.Image:
@@ -39,7 +39,9 @@ def open_thumbnail(data: bytes) -> Image.Image:
 
 def turned_jpeg(data: bytes, turn: int) -> bytes:
     """Of a rendition."""
-    return data if turn == 1 else _jpeg(open_thumbnail(data).transpose(TURNS[turn]), quality=90)
+    return (
+        data if turn == 1 else encode_jpeg(open_thumbnail(data).transpose(TURNS[turn]), quality=90)
+    )
 
 
 def thumbnail_of(source: Source, box: Box | None = None) -> bytes:
@@ -72,10 +74,10 @@ def preview(source: Source, long_edge: int | None = 2048, turn: int = 1) -> byte
 
     frame = load(source, enough)
     frame = replace(frame, orientation=combined(frame.orientation, turn))
-    return _jpeg(develop(frame, fit).image, quality=85 if long_edge else 92)
+    return encode_jpeg(develop(frame, fit).image, quality=85 if long_edge else 92)
 
 
-def _jpeg(image: Image.Image, quality: int, subsampling: int = 2) -> bytes:
+def encode_jpeg(image: Image.Image, quality: int, subsampling: int = 2) -> bytes:
     out = BytesIO()
     image.save(out, "JPEG", quality=quality, subsampling=subsampling)
     return out.getvalue()

@@ -101,13 +101,16 @@ def open_embedded(data: bytes) -> Embedded:
     # XMP is made to be found by scanning, and exiv2 does not hand it over from these formats.
     if not packet and (format in ("gif", "heic", "avif", "jxl") or not complete):
         packet = data
-    packets = list(islice(_packets(packet), MOST_PACKETS))
-    if packets:
-        found.xmp = packets[0]
-        # A phone writes one more for each gain map or depth map, in no fixed order.
-        for other in packets[1:]:
-            found.xmp.rdf.extend(list(other.rdf))
+    found.xmp = packet_in(packet)
     return found
+
+
+def packet_in(data: bytes) -> Packet:
+    packet, *others = list(islice(_packets(data), MOST_PACKETS)) or [Packet(EMPTY)]
+    # A phone writes one more for each gain map or depth map, in no fixed order.
+    for other in others:
+        packet.rdf.extend(list(other.rdf))
+    return packet
 
 
 def _packets(data: bytes) -> Iterator[Packet]:

@@ -3,10 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from annotator.imaging import hashes
 from annotator.imaging.decoding import Source, develop, load, read_picture
+from annotator.imaging.formats import is_video
 from annotator.imaging.renditions import thumbnail, thumbnail_size
+from annotator.imaging.video.motion_photos import motion_in
+from annotator.metadata.live_photos import live_id_in
 from annotator.metadata.reading import read_layers
 from annotator.metadata.record import Inspection
 
@@ -21,7 +25,19 @@ def inspect(
 
     A file that still has the bytes of the `earlier` inspection is not decoded again.
     """
+    if isinstance(source, Path) and is_video(source):
+        from annotator.metadata.video_inspection import inspect_video
+
+        return inspect_video(source, sidecars, name)
     data = read_picture(source)
+    clip = motion_in(source, data) if isinstance(source, Path) else None
+    found = _inspect_picture(data, sidecars, name, earlier)
+    return replace(found, clip=clip, live_id=live_id_in(data))
+
+
+def _inspect_picture(
+    data: bytes, sidecars: Sequence[tuple[str, bytes]], name: str, earlier: Inspection | None
+) -> Inspection:
     sha256 = hashlib.sha256(data).hexdigest()
     if earlier and earlier.sha256 == sha256:
         return replace(earlier, size=len(data), layers=read_layers(data, sidecars, name))

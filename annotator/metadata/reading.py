@@ -13,6 +13,12 @@ from annotator.metadata.xmp import Packet
 
 def read_layers(data: bytes, sidecars: Sequence[tuple[str, bytes]], name: str = "") -> Layers:
     """`sidecars` are names and contents, weakest first. `name` is the picture's file name."""
+    return with_sidecars(read_fields(open_embedded(data)), sniff(data) or "", sidecars, name)
+
+
+def with_sidecars(
+    inside: Fields, format: str, sidecars: Sequence[tuple[str, bytes]], name: str
+) -> Layers:
     records, layers = [], []
     for sidecar, content in sidecars:
         try:
@@ -22,13 +28,12 @@ def read_layers(data: bytes, sidecars: Sequence[tuple[str, bytes]], name: str = 
                 records.append((sidecar, record))
         except Unreadable as error:
             layers.append(Layer(sidecar, problem=str(error)))
-    inside = read_fields(open_embedded(data))
     if chosen := takeout.choose(records, name):
         sidecar = next(sidecar for sidecar, record in records if record is chosen)
         layers.insert(
             0, Layer(sidecar, takeout.read_fields(chosen, inside.moment, inside.position))
         )
-    return Layers(Layer(fields=inside), tuple(layers), sniff(data) or "", name)
+    return Layers(Layer(fields=inside), tuple(layers), format, name)
 
 
 def sidecar_fields(packet: Packet) -> Fields:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from annotator.imaging.video.clips import Clip
 from annotator.metadata.moments import DatedBy, Moment
 
 # The levels of a keyword, root first.
@@ -134,3 +135,7 @@ class Inspection:
     colour: int  # the mean, 0xRRGGBB
     thumbnail: bytes
     layers: Layers
+    kind: str = "photo"
+    duration: float | None = None  # of a video, in seconds
+    clip: Clip | None = None  # of a video, or the one inside a motion photo
+    live_id: str = ""  # shared by the two files of a Live Photo

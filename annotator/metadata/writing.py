@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
-from annotator.imaging.decoding import read_picture
+from annotator.imaging.decoding import Source, read_picture
 from annotator.imaging.errors import Unreadable, Unsupported
-from annotator.imaging.formats import sniff
+from annotator.imaging.formats import is_video, sniff
 from annotator.metadata import copying, field_writing, keyword_lists, keywords, stamps
-from annotator.metadata.embedded import FAULTS, open_embedded
+from annotator.metadata.embedded import FAULTS, Embedded, open_embedded
 from annotator.metadata.exported import Exported, Original
 from annotator.metadata.field_writing import PROPERTIES
 from annotator.metadata.fields import read_fields
@@ -48,15 +49,13 @@ def merge_sidecar(
     packet = Packet(existing if existing and existing.strip() else EMPTY)
     stamp, inside = stamps.read(packet) or Stamp(), Fields()
     if original and original.sha256 != stamp.sha256:
-        data = read_picture(original.source)
-        found = open_embedded(data)
-        inside = read_fields(found)
+        found, inside, format = _read_original(original.source)
         _start_from(packet, copying.as_xmp(found), exported)
         stamp = Stamp(
             fingerprint=original.fingerprint,
             perceptual_hash=original.perceptual_hash,
             shot=inside.moment.clock if inside.moment else None,
-            format=sniff(data) or "",
+            format=format,
             sha256=original.sha256,
             seen=stamps.facts(inside),
             written=stamp.written,
@@ -67,6 +66,19 @@ def merge_sidecar(
     uncut = tuple(path for path in paths if keywords.key(keywords.cut_at_comma(path)) in cut)
     stamps.write(packet, replace(stamp, written=stamps.facts(sidecar_fields(packet)), uncut=uncut))
     return packet.to_bytes()
+
+
+def _read_original(source: Source) -> tuple[Embedded, Fields, str]:
+    if isinstance(source, Path) and is_video(source):
+        from annotator.imaging.video.reading import open_video
+        from annotator.metadata.video_fields import read_video_metadata
+
+        with open_video(source) as video:
+            said = read_video_metadata(video, source)
+            return said.embedded, said.dated(source.name), video.format
+    data = read_picture(source)
+    found = open_embedded(data)
+    return found, read_fields(found), sniff(data) or ""
 
 
 def _start_from(sidecar: Packet, picture: Packet, exported: Exported) -> None:

@@ -10,6 +10,7 @@ from annotator.models.keywords import Keyword, Statement
 from annotator.models.libraries import Library
 from annotator.models.photos import Photo
 from annotator.models.predictions import Lesson, Prediction, StaleBlock
+from annotator.models.scenes import Scene
 from annotator.models.versions import Cluster, ClusterCodes, ModelVersion
 from annotator.models.work import Job, PendingWork, Worker
 
@@ -45,6 +46,7 @@ __all__ = [
     "Recognition",
     "Role",
     "SavedSearch",
+    "Scene",
     "ShareLink",
     "Source",
     "StaleBlock",

@@ -2,6 +2,7 @@ import os
 
 from django.db import models
 
+from annotator.imaging.formats import VIDEO_TYPES
 from annotator.models.paths import PathField, printable
 from annotator.models.work import Claimable, Priority
 from annotator.storage import address
@@ -73,6 +74,8 @@ class File(Claimable):
     is_raw = models.BooleanField(default=False)
     # A hash of the name without its extension, by which a RAW finds its JPEG.
     stem = models.CharField(max_length=32, blank=True)
+    # Shared by the still and the video of a Live Photo.
+    live_id = models.CharField(max_length=64, blank=True, default="", db_default="")
     # What it and its sidecars said when last read, as ingest/recording.py describes.
     metadata = models.JSONField(default=dict, blank=True)
 
@@ -81,6 +84,7 @@ class File(Claimable):
             models.Index(fields=["library", "sha256"]),
             models.Index(fields=["library", "fingerprint"]),
             models.Index(fields=["library", "stem"]),
+            models.Index(fields=["library", "live_id"], name="live_photos"),
             models.Index(fields=["folder", "name"], name="file_names"),
             models.Index(
                 fields=["library", "state", "priority", "id"],
@@ -111,6 +115,10 @@ class File(Claimable):
         return is_unchanged and self.state != self.State.FAILED and not self.missing
 
     @property
-    def preference(self) -> tuple[bool, bool, int]:
-        """Sorts first the file to show: a JPEG before its RAW."""
-        return (self.is_raw, self.missing, self.pk)
+    def is_video(self) -> bool:
+        return self.format in VIDEO_TYPES
+
+    @property
+    def preference(self) -> tuple[bool, bool, bool, int]:
+        """Sorts first the file to show: a JPEG before its RAW, and a still before its video."""
+        return (self.is_video, self.is_raw, self.missing, self.pk)

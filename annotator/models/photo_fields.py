@@ -80,6 +80,8 @@ FIELDS = {
         PhotoField("height", From.PICTURE, exported_as="height"),
         PhotoField("turn", exported_as="turn"),
         PhotoField("hidden", From.PERSON, editable=True, exported_as="hidden"),
+        PhotoField("kind", From.PICTURE, exported_as="kind", search=Search.FILTER),
+        PhotoField("duration", From.PICTURE, exported_as="duration"),
         PhotoField("damaged", From.PICTURE, search=Search.FILTER),
         PhotoField("perceptual_hash", From.PICTURE),
         PhotoField("colour", From.PICTURE),

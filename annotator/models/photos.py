@@ -49,6 +49,10 @@ class Photo(models.Model):
         # Emptied from the trash. The row stays, so that a rescan does not bring the photo back.
         REMOVED = 2
 
+    class Kind(models.TextChoices):
+        PHOTO = "photo"
+        VIDEO = "video"
+
     library = models.ForeignKey("Library", models.CASCADE, related_name="photos", db_index=False)
     # 0, 1, 2... within the library: the photo's place in every array and index.
     slot = models.IntegerField()
@@ -68,6 +72,11 @@ class Photo(models.Model):
     # On top of the file's own, as an EXIF orientation. The width and height are after it.
     turn = models.SmallIntegerField(default=1, db_default=1)
     hidden = models.BooleanField(default=False, db_default=False)
+    kind = models.CharField(max_length=10, choices=Kind, default="photo", db_default="photo")
+    # A video's length in seconds.
+    duration = models.FloatField(null=True, blank=True)
+    # A Live Photo or motion photo: a still that also plays.
+    has_motion = models.BooleanField(default=False, db_default=False)
     damaged = models.BooleanField(default=False)
     offline = models.BooleanField(default=False)
     # Near-copies share the slot of the first of them.
@@ -117,6 +126,10 @@ class Photo(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_video(self) -> bool:
+        return self.kind == self.Kind.VIDEO
 
     @property
     def taken(self) -> datetime:

@@ -51,6 +51,7 @@ def _best_first(copies: list[Details]) -> list[Details]:
         return (
             not (photo.damaged or photo.offline),
             is_large and any(file.is_raw for file in one.files),
+            is_large and photo.has_motion,
             is_large and bool(photo.camera),
             is_large and not photo.taken_is_guess,
             pixels,

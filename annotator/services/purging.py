@@ -6,7 +6,7 @@ from annotator.models import File, Job, Leftover, Library
 from annotator.progress import Progress, no_progress
 from annotator.services import stored_files
 from annotator.services.backup import tables
-from annotator.services.photos import forgetting, stray_uploads
+from annotator.services.photos import forgetting, stray_uploads, video_cache
 from annotator.services.work import jobs
 
 
@@ -51,4 +51,5 @@ def _erase(library: Library, progress: Progress) -> None:
     stored_files.delete_leftovers(progress)
     for folder in stored_files.folders_of(library.pk):
         stored_files.discard(stored_files.names_under(folder))
+    video_cache.discard(library.pk)
     tables.erase(library.pk)

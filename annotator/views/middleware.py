@@ -1,6 +1,7 @@
 """What applies to every request."""
 
 import logging
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from annotator.api.authentication import BearerToken
-from annotator.imaging.formats import MAX_BYTES
+from annotator.imaging.formats import MAX_BYTES, MAX_VIDEO_BYTES
 from annotator.queries.work.backlog import live_workers
 from annotator.services import health
 from annotator.views.errors import failure, is_api
@@ -26,9 +27,12 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 # The one form field that may be long. It holds runs of ids, and has a limit of its own.
 SELECTION = "photos"
+# Only these take a body as large as a video.
+UPLOAD_PATHS = r"/l/\d+/upload/|/api/v1/libraries/\d+/photos/"
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
+        "media-src 'self' blob:; "
         "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -103,11 +107,15 @@ def _refusal_of_large(request: HttpRequest, length: int) -> HttpResponse | None:
             return failure(request, 413, "Sign in before you send this much.")
     limit, allowance = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, 0
     if request.content_type == "multipart/form-data":
-        limit, allowance = MAX_BYTES, limit
+        limit, allowance = MAX_VIDEO_BYTES if _is_upload(request) else MAX_BYTES, limit
     if length > limit + allowance:
         return failure(request, 413, f"The request is larger than {limit // 10**6:,} MB.")
     # The API checks its own fields, once it has checked the caller's role.
     return None if is_api(request) else _refusal_of_long_value(request)
+
+
+def _is_upload(request: HttpRequest) -> bool:
+    return re.fullmatch(UPLOAD_PATHS, request.path_info) is not None
 
 
 def _has_token(request: HttpRequest) -> bool:

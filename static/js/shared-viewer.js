@@ -1,6 +1,8 @@
 // Keys and swipes in a shared album's viewer. Its links work without this.
 
-const SWIPE = 60;
+import { connectPlayer } from "./video/player.js";
+import { connectSwiping } from "./video/swiping.js";
+
 const stage = document.querySelector(".shared-stage");
 const picture = stage.querySelector("img");
 const follow = (key) => document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.click();
@@ -14,16 +16,13 @@ for (const link of stage.querySelectorAll("a")) {
 }
 
 document.addEventListener("keydown", (event) => {
+  // A video that has the focus seeks with the arrows.
+  if (event.target.controls && event.key !== "Escape") return;
   if (!event.altKey && !event.metaKey && !event.ctrlKey) follow(event.key);
 });
 
-let start = null;
-stage.addEventListener("touchstart", ({ touches }) => {
-  start = touches.length === 1 && visualViewport.scale <= 1 ? touches[0].clientX : null;
-}, { passive: true });
-stage.addEventListener("touchend", ({ changedTouches: [touch] }) => {
-  if (start !== null && Math.abs(touch.clientX - start) > SWIPE) follow(touch.clientX > start ? "ArrowLeft" : "ArrowRight");
-});
+connectSwiping(stage, (step) => follow(step > 0 ? "ArrowRight" : "ArrowLeft"));
+connectPlayer();
 
 picture.decode().then(
   () => {

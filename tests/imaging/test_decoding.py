@@ -162,7 +162,10 @@ def test_a_corrupted_file_gives_a_picture_or_a_cause(format, monkeypatch):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(VIDEO, "Videos"), (b"RIFF\0\0\0\0AVI LIST", "Videos"), (b"%PDF-1.7", "not a picture")],
+    [
+        (b"\0\0\0\x18ftypM4A " + bytes(100), "not a picture or video"),
+        (b"%PDF-1.7", "not a picture"),
+    ],
 )
 def test_other_files_are_unsupported(data, cause):
     with pytest.raises(Unsupported, match=cause):

@@ -46,7 +46,10 @@ def test_one_pixel_and_a_panorama():
 
 def test_huge_files_videos_and_pipes_are_refused_unread(tmp_path):
     path = tmp_path / "a.jpg"
-    for head, cause in ((save(quarters()), "over the limit"), (b"\0\0\0\x14ftypqt  ", "Videos")):
+    for head, cause in (
+        (save(quarters()), "over the limit"),
+        (b"\0\0\0\x14ftypqt  ", "video is damaged"),
+    ):
         path.write_bytes(head)
         os.truncate(path, MAX_BYTES + 1)
         with pytest.raises(Unreadable, match=cause):

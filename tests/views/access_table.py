@@ -8,7 +8,7 @@ TABLE = {
     PUBLIC: {
         "GET": """
             sign_in join shared shared_photo shared_thumbnail shared_preview shared_download
-            api_schema
+            shared_segment api_schema
         """,
         "POST": "sign_in sign_out join",
     },
@@ -29,6 +29,7 @@ TABLE = {
             api_get_photo api_get_thumbnail api_get_preview api_get_original api_similar_to_photo
             api_explain api_list_keywords api_complete_keyword api_related_keywords
             api_get_keyword api_get_standing api_list_albums api_get_album api_list_searches
+            video_segment api_get_video
             api_export_json api_export_csv
             people person face_group portrait similar_faces api_list_people api_list_person_faces
             api_get_face_state api_list_face_groups api_list_group_faces api_get_portrait

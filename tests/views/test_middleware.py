@@ -12,7 +12,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils.html import escape
 
-from annotator.imaging.formats import MAX_BYTES
+from annotator.imaging.formats import MAX_BYTES, MAX_VIDEO_BYTES
 from annotator.services.accounts import tokens
 from annotator.views.middleware import UnnamedFileUploadHandler
 
@@ -47,8 +47,9 @@ def test_large_bodies_are_refused_unread(client, library, owner):
     assert claim(client, upload, 500_000_000).status_code == 401
     token = {"HTTP_AUTHORIZATION": f"Bearer {tokens.create(owner, 'test')[1]}"}
     assert claim(client, upload, 5_000_000, "application/json", **token).status_code == 413
-    error = claim(client, upload, 2 * MAX_BYTES, **token).json()["error"]
-    assert error["code"] == "too_large" and "1,000 MB" in error["message"]
+    error = claim(client, upload, 2 * MAX_VIDEO_BYTES, **token).json()["error"]
+    assert error["code"] == "too_large" and "200,000 MB" in error["message"]
+    assert claim(client, "/api/v1/libraries/", 2 * MAX_BYTES, **token).status_code == 413
     assert claim(client, upload, "", HTTP_TRANSFER_ENCODING="chunked").status_code == 411
 
 

@@ -28,6 +28,7 @@ class ResultsCommand(TagkinCommand):
                 path = next((file.path for file in files[hit.photo.pk]), None)
                 if as_json:
                     found = {"id": hit.photo.pk, "path": path, "score": hit.score}
-                    self.write_json([{**found, "match": hit.match or None}])
+                    moment = {} if hit.moment is None else {"moment": hit.moment}
+                    self.write_json([{**found, "match": hit.match or None, **moment}])
                 else:
                     self.stdout.write(f"{hit.score:.2f}  {hit.match:9}  {printable(path or '')}")

@@ -44,11 +44,14 @@ NUMBERS = {
     "favourite": np.bool_,
     "offline": np.bool_,
     "damaged": np.bool_,
+    "is_video": np.bool_,
+    "has_motion": np.bool_,
 }
 COLUMNS = NUMBERS | dict.fromkeys(CATEGORIES, np.int32)
 COMPUTED = {
     "chronology": CHRONOLOGY,
     "stars": Coalesce("rating", 0),
+    "is_video": Case(When(kind=Photo.Kind.VIDEO, then=True), default=False),
     # Width over height, in percent.
     "aspect": Least(F("width") * 100 / Greatest("height", 1), 10_000),
     # 1 is north, -1 south and 0 unknown.

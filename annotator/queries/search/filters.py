@@ -46,6 +46,9 @@ def _suggested(catalogue: Catalogue) -> Mask:
 # What `is:` takes, with the filter panel's label for those that it offers as kinds.
 STATES: dict[str, tuple[str, Callable[[Catalogue], Mask]]] = {
     "favourite": ("Favourites", _flagged("favourite")),
+    "video": ("Videos", _flagged("is_video")),
+    "live": ("Live Photos", _flagged("has_motion")),
+    "photo": ("", lambda catalogue: ~catalogue.columns["is_video"]),
     "raw": ("RAW", _raw),
     "panorama": ("Panoramas", _shaped(PANORAMA, np.iinfo(np.int16).max)),
     "landscape": ("Landscape format", _shaped(SQUARE.stop, np.iinfo(np.int16).max)),
@@ -61,7 +64,7 @@ STATES: dict[str, tuple[str, Callable[[Catalogue], Mask]]] = {
     "damaged": ("", _flagged("damaged")),
     "trashed": ("", lambda catalogue: catalogue.in_state(Photo.State.TRASHED)),
 }
-STATE_ALIASES = {"favorite": "favourite", "predicted": "suggested"}
+STATE_ALIASES = {"motion": "live", "favorite": "favourite", "predicted": "suggested"}
 
 
 def matching(catalogue: Catalogue, name: str, value: str) -> Mask:

@@ -15,6 +15,7 @@ from annotator.queries.keywords.predictions import weaker_entries
 from annotator.queries.search import filters, known, meaning
 from annotator.queries.search import results as tiers
 from annotator.queries.search.mentions import mentioning
+from annotator.queries.search.moments import Sought
 from annotator.queries.search.reading import Part, Phrase, read
 from annotator.queries.search.results import FILTER_SCORE, GIVEN_SCORE, TEXT_SCORE
 from annotator.queries.search.syntax import And, BadQuery, Filter, Not, Or, Term, Words
@@ -42,6 +43,7 @@ class Matcher:
     only_sure: bool = False
     exact: bool = True
     notes: set[str] = field(default_factory=set)
+    sought: Sought = field(default_factory=Sought)
     phrases: dict[Words, Phrase] = field(default_factory=dict)
 
     def reading(self, words: Words) -> Phrase:
@@ -82,7 +84,7 @@ class Matcher:
 
     def _sure(self) -> "Matcher":
         """For exclusions. Leaving out only the best matches would let the others through."""
-        return replace(self, weaker=False, complete=True, only_sure=True)
+        return replace(self, weaker=False, complete=True, only_sure=True, sought=Sought())
 
     def passes(self, term: Term, allowed: Mask) -> Mask:
         if isinstance(term, Not):
@@ -223,6 +225,7 @@ class Matcher:
         """Given and predicted matches of the keywords and all below them, on top of `scores`."""
         catalogue = self.catalogue
         scores = np.zeros(catalogue.size, np.float32) if scores is None else scores
+        self.sought.keyword_ids.update(word.id for word in words)
         family = [member for word in words for member in catalogue.vocabulary.family(word.id)]
         for keyword_id in family if self.predicted else ():
             found = [catalogue.suggested(keyword_id)]
@@ -272,6 +275,7 @@ class Matcher:
             self.notes.add(NO_ENCODER)
             return scores
         slots, relevance, exact = found
+        self.sought.descriptions.add(text)
         scores[slots] = relevance * (relevance >= SURE_DESCRIPTION) if self.only_sure else relevance
         self.exact &= exact
         words = [word for name in names for word in known.keywords_named(catalogue, name)]

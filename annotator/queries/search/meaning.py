@@ -11,6 +11,7 @@ from annotator.learning.zero_shot import descriptions
 from annotator.queries.bulk import chunks
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.catalogue.indexes import MEANING, index_of
+from annotator.queries.search.moments import best_scenes, with_scenes
 from annotator.queries.tagger import encoder
 
 CANDIDATES = 2000
@@ -42,8 +43,12 @@ def described(
             not matches[-CANDIDATES // 4 :].any() and bool(np.isin(expected, slots).all())
         )
         if exhausted or not complete:
-            return slots[matches], relevance[matches], exhausted
+            break
         depth *= 8
+    videos, scenes = best_scenes(catalogue, description.direction, allowed)
+    if len(videos):
+        slots, relevance = with_scenes((slots, relevance), (videos, description.relevance(scenes)))
+    return slots[relevance >= least], relevance[relevance >= least], exhausted
 
 
 def _sample(catalogue: Catalogue, index: VectorIndex) -> NDArray[Any]:

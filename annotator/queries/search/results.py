@@ -1,6 +1,6 @@
 """An ordered list of photos, of any length, read a page at a time."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
@@ -14,6 +14,7 @@ from annotator.errors import Refused
 from annotator.models import Photo
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.catalogue.chronology import YEAR_ONE
+from annotator.queries.search.moments import Sought
 
 # Scores up to 1 are confidences; these rank above them.
 TEXT_SCORE, GIVEN_SCORE, FILTER_SCORE = 1.5, 2.0, 3.0
@@ -49,6 +50,8 @@ class Hit:
     score: float
     # given, text, suggested or similar; empty when only filters chose the photo.
     match: str
+    # Of a video: the second at which it matched.
+    moment: float | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,7 @@ class Results:
     # Things to tell the user, such as why descriptions were not searched.
     notes: list[str] = field(default_factory=list)
     counting: Counting = field(default_factory=Counting)
+    sought: Sought = field(default_factory=Sought)
 
     @classmethod
     def of(cls, catalogue: Catalogue, mask: Mask, order: Order = Order.NEWEST) -> Self:
@@ -131,7 +135,22 @@ class Results:
         more, places = len(places) > limit, places[:limit]
         photos = photos_at(self.catalogue, self.slots[places])
         hits = [self._hit(photo, place) for photo, place in zip(photos, places, strict=True)]
-        return Page(hits, str(self._keys[places[-1]]) if more and limit else None)
+        return Page(
+            self._with_moments(hits), str(self._keys[places[-1]]) if more and limit else None
+        )
+
+    def moment_in(self, video: Photo) -> float:
+        hits = [self._hit(video, int(at)) for at in np.flatnonzero(self.slots == video.slot)]
+        return next((hit.moment for hit in self._with_moments(hits)), None) or 0
+
+    def _with_moments(self, hits: list[Hit]) -> list[Hit]:
+        """A video that was found by its name or a filter opens at its start."""
+        seen = [hit.photo for hit in hits if hit.photo.is_video and hit.match not in ("", "text")]
+        moments = self.sought.moments(self.catalogue, seen)
+        return [
+            replace(hit, moment=moments.get(hit.photo.pk, 0.0)) if hit.photo.is_video else hit
+            for hit in hits
+        ]
 
     def _hit(self, photo: Photo, place: int) -> Hit:
         score = FILTER_SCORE if self.scores is None else float(self.scores[place])

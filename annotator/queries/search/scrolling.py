@@ -36,6 +36,8 @@ COLUMNS = (
     "turn",
     "taken_precision",
     "taken_is_guess",
+    "duration",
+    "has_motion",
 )
 
 

@@ -83,7 +83,16 @@ def search(
     slots = np.flatnonzero(scores > 0)
     order = order or (Order.RELEVANCE if ranked else Order.NEWEST)
     kept, notes = scores[slots] if ranked else None, sorted(matcher.notes)
-    return Results(catalogue, slots, order, kept, matcher.exact, notes=notes, counting=counting)
+    return Results(
+        catalogue,
+        slots,
+        order,
+        kept,
+        matcher.exact,
+        notes=notes,
+        counting=counting,
+        sought=matcher.sought,
+    )
 
 
 def terms_of(catalogue: Catalogue, query: str) -> list[Term]:

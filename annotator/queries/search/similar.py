@@ -13,6 +13,7 @@ from annotator.learning.patsi.gaussians import query_vectors
 from annotator.models import Library, Photo
 from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.queries.catalogue.indexes import LOOK, MEANING, index_of
+from annotator.queries.search.moments import Sought, best_scenes, with_scenes
 from annotator.queries.search.results import Order, Results
 from annotator.queries.search.search import search
 from annotator.queries.tagger import encoder, features
@@ -81,7 +82,19 @@ def like_features(
     if without and without.slot < len(allowed):
         allowed[without.slot] = False
     vector = query_vectors(described[None])[0] if by == By.LOOK else described.astype(np.float32)
-    slots, products = index_of(library, by.kind).search(vector, min(limit, MAX_SIMILAR), allowed)
+    limit, sought = min(limit, MAX_SIMILAR), Sought()
+    slots, products = index_of(library, by.kind).search(vector, limit, allowed)
+    if by == By.MEANING:
+        videos, scenes = best_scenes(catalogue, vector, allowed)
+        slots, products = with_scenes((slots, products), (videos, scenes @ vector))
+        slots, products, sought.embedding = slots[:limit], products[:limit], vector
     # By look the product is minus the distance; by meaning it is the cosine.
     scores = 1 / (1 + np.maximum(-products, 0)) if by == By.LOOK else np.clip(products, 0, 1)
-    return Results(catalogue, slots, Order.RELEVANCE, scores.astype(np.float32), is_likeness=True)
+    return Results(
+        catalogue,
+        slots,
+        Order.RELEVANCE,
+        scores.astype(np.float32),
+        is_likeness=True,
+        sought=sought,
+    )

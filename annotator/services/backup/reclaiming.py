@@ -4,7 +4,6 @@ Each library gets copies of its own, and takes in those that are newer than the 
 of a library that the backup does not hold go to one that has no members.
 """
 
-import hashlib
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from pathlib import PurePosixPath
 from django.core.files.storage import default_storage
 from django.db.models import Max
 
+from annotator.imaging.digests import sha256_of
 from annotator.models import File, Library
 from annotator.queries.bulk import chunks
 from annotator.services import stored_files
@@ -149,11 +149,8 @@ class Reclaiming:
 
 
 def _sha256(stored_as: str) -> str:
-    digest = hashlib.sha256()
     with default_storage.open(stored_as) as content:
-        for chunk in content.chunks():
-            digest.update(chunk)
-    return digest.hexdigest()
+        return sha256_of(content)
 
 
 def _shelter(former_id: int, former_name: str) -> Library:

@@ -42,6 +42,7 @@ ENTERED = {
 COMPUTED = {
     "Change": "library",
     "Features": "library",
+    "Scene": "photo__library",
     "ModelVersion": "library",
     "Cluster": "version__library",
     "ClusterCodes": "version__library",

@@ -1,6 +1,5 @@
 """Checks files against their hashes, and all that is derived against the database."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -12,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 
 from annotator import storage
+from annotator.imaging.digests import sha256_of
 from annotator.imaging.renditions import open_thumbnail
 from annotator.index.searching import VectorIndex
 from annotator.index.snapshots import UnusableSnapshot
@@ -69,10 +69,7 @@ def _original_problem(file: File, quick: bool) -> str:
             if quick:
                 same = original.seek(0, os.SEEK_END) == file.size
             else:
-                digest = hashlib.sha256()
-                while block := original.read(1 << 20):
-                    digest.update(block)
-                same = digest.hexdigest() == file.sha256
+                same = sha256_of(original) == file.sha256
             is_saved = (
                 file.folder and os.fstat(original.fileno()).st_mtime_ns / 1e9 != file.modified
             )

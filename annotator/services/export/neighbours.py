@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from annotator.imaging.formats import PICTURE_SUFFIXES
+from annotator.imaging.formats import MEDIA_SUFFIXES
 from annotator.metadata.sidecars import is_sidecar, match_sidecars, plain, stem
 from annotator.models import File
 from annotator.services.ingest.scanning import file_signature
@@ -19,7 +19,7 @@ class Neighbours:
         # The pictures that a sidecar of each name, less ".xmp", could be taken to describe.
         self._claimants: dict[str, set[str]] = defaultdict(set)
         for name in others:
-            if Path(name).suffix.lower() in PICTURE_SUFFIXES:
+            if Path(name).suffix.lower() in MEDIA_SUFFIXES:
                 self._claimants[plain(name)].add(name)
                 self._claimants[plain(stem(name))].add(name)
 

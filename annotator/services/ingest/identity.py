@@ -9,7 +9,7 @@ from annotator.models.photo_fields import FROM_FILES, group_of
 from annotator.models.work import Priority
 from annotator.queries.work.backlog import unread
 from annotator.services.editing import Edit
-from annotator.services.ingest import photo_files, vanished
+from annotator.services.ingest import live_photos, photo_files, vanished
 from annotator.services.ingest.likeness import Look, shows_same
 from annotator.services.ingest.walking import list_folder
 from annotator.services.work import pending
@@ -55,8 +55,10 @@ class Matcher:
         if photo:
             File.objects.filter(pk=former.pk).update(photo=None)
             self.note_departure(former)
-        if partner := self._partner(file):
+        if partner := live_photos.other_half(file) or self._partner(file):
             return Match(partner)
+        if not is_last and live_photos.queue_possible_stills(file):
+            return None
         if file.folder_id is None:
             return Match()
         if not is_last and (photo or self._is_unsettled):
@@ -102,6 +104,8 @@ class Matcher:
         namesakes = self.library.files.filter(stem=file.stem, is_raw=not file.is_raw)
         look = Look.of_file(file)
         for other in namesakes.exclude(photo=None).exclude(pk=file.pk).order_by("id"):
+            if file.is_video or other.is_video:
+                continue
             # A counter that wrapped gives the same name to a shot from another day.
             same_shot = look.is_same_shot(Look.of_file(other))
             is_beside = file.folder_id is not None and other.folder_id == file.folder_id
@@ -113,7 +117,7 @@ class Matcher:
 
     def _is_misplaced(self, file: File, photo: Photo) -> bool:
         """Whether it is not its RAW's shot after all, or its photo's own file is back."""
-        if file.is_raw:
+        if file.is_raw or file.is_video != photo.is_video:
             return False
         look = Look.of_file(file)
         others = list(photo.files.exclude(pk=file.pk))

@@ -53,6 +53,7 @@ def refresh_photos(edit: Edit, photo_ids: Collection[int]) -> None:
 def _queue_misplaced(photo: Photo, files: list[File]) -> None:
     """An edit took the place of a file that is back. When it is read again, it parts."""
     present = [file for file in files if not file.missing and file.state == File.State.READY]
+    present = [file for file in present if file.is_video == photo.is_video]
     edits = [file.pk for file in present if file.fingerprint != photo.fingerprint]
     if 0 < len(edits) < len(present) and not any(file.is_raw for file in files):
         File.objects.filter(pk__in=edits).update(state=File.State.PENDING)
@@ -89,6 +90,8 @@ def _from_files(photo: Photo, files: list[File]) -> dict[str, Any]:
     ranked = sorted(files, key=lambda file: (file.missing, not file.sidecars, file.preference))
     said = [said_by(file) for file in ranked]
     values = _picture(photo, min(files, key=lambda file: file.preference)) | _date(photo, said)
+    clips = (file.metadata.get("clip") for file in files if not file.missing)
+    values["has_motion"] = values["kind"] == Photo.Kind.PHOTO and any(clips)
     for group in (group for group in GROUPS if group[0] not in (DATED[0], "turn")):
         source = next((metadata for metadata in said if _has(metadata[group[0]])), None)
         if group[0] not in photo.edited or (source and group[0] not in EDITABLE):
@@ -129,6 +132,7 @@ def _has(value: object) -> bool:
 
 def _forget_pixels(edit: Edit, photo: Photo) -> dict[str, Any]:
     Features.objects.filter(photo=photo).delete()
+    photo.scenes.all().delete()
     library, outdated = edit.library, photo.fingerprint
     transaction.on_commit(lambda: discard_renditions(library, outdated))
     library.slots_compared = min(library.slots_compared, photo.slot)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from annotator import storage
 from annotator.imaging.errors import Unreadable, Unsupported
-from annotator.imaging.formats import PICTURE_SUFFIXES
+from annotator.imaging.formats import MEDIA_SUFFIXES
 from annotator.imaging.sandbox import isolated
 from annotator.metadata.inspection import inspect
 from annotator.metadata.record import Inspection, Layer, Layers
@@ -21,6 +21,7 @@ from annotator.models.work import Priority
 from annotator.queries.bulk import chunks
 from annotator.queries.work.backlog import unread
 from annotator.services.editing import editing
+from annotator.services.ingest.photo_files import said_by
 from annotator.services.ingest.recording import Reading, Recorder, compare_ahead
 from annotator.services.ingest.scanning import rescan_soon
 from annotator.services.ingest.sidecar_files import Sidecars, open_sidecars
@@ -109,7 +110,7 @@ def _read(file: File) -> Reading | Failure:
 
 
 def _is_picture(file: File) -> bool:
-    return file.folder is None or Path(file.name).suffix.lower() in PICTURE_SUFFIXES
+    return file.folder is None or Path(file.name).suffix.lower() in MEDIA_SUFFIXES
 
 
 def _inspect(file: File, path: Path, sidecars: Sidecars, modified: float) -> Reading | Failure:
@@ -132,7 +133,7 @@ def _earlier(file: File) -> Inspection | None:
         return None
     return Inspection(
         **{name: getattr(file, name) for name in ("sha256", "size", "fingerprint", "format")},
-        **{name: file.metadata[name] for name in FROM_PICTURE if name != "name"},
+        **{name: said_by(file)[name] for name in FROM_PICTURE if name != "name"},
         is_raw=file.is_raw,
         thumbnail=b"",
         layers=Layers(Layer()),

@@ -5,12 +5,13 @@ what the next reading needs:
 `shot` and `inside`, the capture time and the facts of the keywords in the picture itself;
 `sidecars` and `left_out`, the versions of the sidecars that counted and that did not; `exports`,
 which of Tagkin's exports those were; and `edits`, what other programs wrote in editable fields.
+`clip` describes its moving pictures, if it has any.
 """
 
 import copy
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -117,7 +118,7 @@ def compare_ahead(former: File, reading: Reading, offline: OfflinePhotos) -> Non
 def _as_read(former: File, reading: Reading) -> File:
     """Its metadata is as yet from all its sidecars, whichever picture they describe."""
     file = copy.copy(former)
-    for name in ("sha256", "size", "fingerprint", "format", "is_raw"):
+    for name in ("sha256", "size", "fingerprint", "format", "is_raw", "live_id"):
         setattr(file, name, getattr(reading.found, name))
     file.stem = hashlib.md5(
         ascii(fold(Path(file.name).stem)).encode(), usedforsecurity=False
@@ -185,6 +186,7 @@ def _file_metadata(
     return {
         **_field_values(found, metadata, file),
         "shot": wall_clock_seconds(inside.clock) if inside else None,
+        "clip": asdict(found.clip) if found.clip else None,
         "inside": [*map(stamps.keyword_fact, reading.inside)],
         "sidecars": {printable(name): it for name, it in versions.items() if name in names},
         "left_out": [versions.get(one.name) for one in reading.layers if one.name not in names],

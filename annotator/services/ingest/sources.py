@@ -9,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 
 from annotator.errors import Refused
-from annotator.imaging.formats import PICTURE_SUFFIXES
+from annotator.imaging.formats import MEDIA_SUFFIXES
 from annotator.models import Job, Library, Source
 from annotator.models.paths import printable
 from annotator.queries.work.backlog import backlog_of, live_workers
@@ -130,7 +130,7 @@ def estimate(
     _covering(library, path)
     for listing in walk(path, exclusions.checked(excludes, path)):
         files += len(listing.files)
-        pictures += sum(Path(name).suffix.lower() in PICTURE_SUFFIXES for name in listing.files)
+        pictures += sum(Path(name).suffix.lower() in MEDIA_SUFFIXES for name in listing.files)
         if time.monotonic() > deadline:
             return estimate_for(library, pictures, files - pictures, complete=False)
     return estimate_for(library, pictures, files - pictures)

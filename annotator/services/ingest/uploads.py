@@ -1,6 +1,5 @@
 """Photos that arrive through the browser or the API."""
 
-import hashlib
 import re
 import time
 from dataclasses import dataclass
@@ -12,7 +11,8 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from annotator.errors import Refused
-from annotator.imaging.formats import MAX_BYTES, sniff
+from annotator.imaging.digests import sha256_of
+from annotator.imaging.formats import HEAD_BYTES, MAX_BYTES, MAX_VIDEO_BYTES, sniff, sniff_video
 from annotator.models import File, Library, Photo, Statement
 from annotator.models.work import Priority
 from annotator.services import stored_files
@@ -49,15 +49,13 @@ def receive(
         keyword_paths.levels_of(keyword)
     if not upload.size:
         raise Refused(f"{name}: The file is empty.")
-    if upload.size > MAX_BYTES:
-        raise Refused(f"{name}: The file is larger than {MAX_BYTES // 10**6:,} MB.")
     upload.seek(0)
-    if sniff(upload.read(4096)) is None:
-        raise Refused(f"{name}: The file is not a picture in a format that Tagkin reads.")
-    digest = hashlib.sha256()
-    for chunk in upload.chunks():
-        digest.update(chunk)
-    sha256 = digest.hexdigest()
+    head = upload.read(HEAD_BYTES)
+    if upload.size > (limit := MAX_VIDEO_BYTES if sniff_video(head) else MAX_BYTES):
+        raise Refused(f"{name}: The file is larger than {limit // 10**6:,} MB.")
+    if not (sniff(head) or sniff_video(head)):
+        raise Refused(f"{name}: The file is not a picture or video in a format that Tagkin reads.")
+    sha256 = sha256_of(upload)
 
     same = library.files.filter(sha256=sha256).exclude(photo__state=Photo.State.REMOVED)
     earlier = same.filter(folder=None).first()

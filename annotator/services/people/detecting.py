@@ -2,16 +2,20 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from annotator.imaging.renditions import open_thumbnail
 from annotator.models import Face, Library, PendingWork, Photo, Recognition
 from annotator.queries.people import face_models
 from annotator.services.editing import Edit, editing
 from annotator.services.photos import pictures
+from annotator.services.tagger.scenes import frames_of
 from annotator.vision.faces.detection import same_faces
 from annotator.vision.faces.finding import Found
+from annotator.vision.faces.sightings import best_views
 
 BATCH_SECONDS = 2
+FRAME_EDGE = 1280
 UNCOMPUTED = {"embedding": None, "clear": False, "suggested_id": None, "confidence": 0}
 
 
@@ -39,11 +43,22 @@ def _look(photo: Photo) -> list[Found] | str:
     if photo.state == Photo.State.REMOVED:
         return []
     try:
+        if photo.is_video:
+            return _look_through(photo)
         image = open_thumbnail(pictures.preview_bytes(photo, keep=False))
     except pictures.Offline as error:
         return f"Its faces could not be looked for. {error}"
     known = [face.box for face in photo.faces.defer("embedding") if face.person_id or face.drawn]
     return face_models.finder().find(image, known)
+
+
+def _look_through(video: Photo) -> list[Found]:
+    frames, finder = frames_of(video, FRAME_EDGE), face_models.finder()
+    return best_views(
+        replace(face, moment=moment)
+        for moment, frame in frames
+        for face in finder.find(open_thumbnail(frame))
+    )
 
 
 def closest_face(box: Sequence[float], faces: list[Face]) -> Face | None:
@@ -55,11 +70,11 @@ def closest_face(box: Sequence[float], faces: list[Face]) -> Face | None:
 def _store(edit: Edit, photo: Photo, found: list[Found]) -> None:
     unmatched = list(photo.faces.all())
     for one in found:
-        face = closest_face(one.box, unmatched)
+        face = closest_face(one.box, [face for face in unmatched if face.moment == one.moment])
         if face:
             unmatched.remove(face)
         else:
-            face = Face(library=edit.library, photo=photo, slot=photo.slot)
+            face = Face(library=edit.library, photo=photo, slot=photo.slot, moment=one.moment)
         # A rectangle that a person or their program drew stays as it was drawn.
         if not (face.drawn or face.from_file):
             face.box = one.box

@@ -19,6 +19,7 @@ from annotator.progress import Progress
 from annotator.queries.access import photos_of
 from annotator.queries.bulk import chunks, integers
 from annotator.services.editing import Edit, editing, photos_phrase
+from annotator.services.ingest.likeness import Look
 from annotator.services.keywords import statements
 from annotator.services.photos import albums, photo_edits, pictures
 
@@ -74,9 +75,10 @@ def _confirmed(photo_ids: list[int], progress: Progress, done: float) -> list[li
     for chunk in chunks(photo_ids):
         for photo in Photo.objects.filter(pk__in=chunk).order_by("slot"):
             progress(done, "Comparing photos")
-            sketch = _sketch(photo)
+            sketch, look = _sketch(photo), Look.of_photo(photo)
             for first, group in reversed(joinable) if sketch else ():
-                if sketch and len(group) < LARGEST_GROUP and same_picture(first, sketch):
+                fits = len(group) < LARGEST_GROUP and look.is_as_long(Look.of_photo(group[0]))
+                if sketch and fits and same_picture(first, sketch):
                     group.append(photo)
                     break
             else:

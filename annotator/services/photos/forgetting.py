@@ -18,7 +18,7 @@ from annotator.services import stored_files
 from annotator.services.editing import Edit, editing
 from annotator.services.history_pruning import forget_photos
 from annotator.services.ingest.excluded_photos import excluded_folders
-from annotator.services.photos import emptied, stray_uploads
+from annotator.services.photos import emptied, stray_uploads, video_cache
 from annotator.services.photos.pictures import unused_renditions
 from annotator.services.tagger import predicting
 from annotator.services.work import jobs
@@ -62,6 +62,7 @@ def forget(edit: Edit, photo_ids: Collection[int]) -> None:
     pixels = {*fingerprints, *files.values_list("fingerprint", flat=True)}
     _forget_files(edit.library, files)
     stored_files.discard(unused_renditions(edit.library, pixels))
+    video_cache.discard(edit.library.pk, ids)
     _unlearn(edit, Statement.objects.filter(photo__in=ids))
     _forget_predictions(edit, slots)
     for table, column in _tables_about_photos():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from django.core.files.storage import default_storage
 
@@ -17,6 +17,7 @@ from annotator.models import File, Library, Photo
 from annotator.queries.access import photos_of
 from annotator.queries.photos import files_of
 
+Made = TypeVar("Made")
 RECIPES: dict[str, Callable[[Path], bytes]] = {"thumbnails": thumbnail_of, "previews": preview}
 
 
@@ -63,8 +64,8 @@ def is_at_hand(photo: Photo) -> bool:
     return False
 
 
-def rendered(photo: Photo, recipe: Callable[[Path], bytes]) -> bytes:
-    """A JPEG made from the first of its files that is there. Raises Offline."""
+def rendered(photo: Photo, recipe: Callable[[Path], Made]) -> Made:
+    """What the recipe makes of the first of its files that is there. Raises Offline."""
     # One that changed since it was read may hold another picture.
     for file in filter(File.is_as_read, files_of([photo.pk])[photo.pk]):
         try:

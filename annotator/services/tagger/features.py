@@ -17,6 +17,7 @@ from annotator.queries.tagger import encoder
 from annotator.queries.tagger import features as stored_features
 from annotator.services.editing import Edit, editing
 from annotator.services.photos.pictures import Offline, thumbnail_bytes
+from annotator.services.tagger.scenes import embed_video
 from annotator.services.upserts import upsert
 from annotator.vision.kinds import KINDS
 
@@ -47,8 +48,12 @@ def compute(photo: Photo, kinds: list[str]) -> Computed:
         image = open_thumbnail(data)
     except OSError:
         return Computed(photo, problem="Its thumbnail is damaged; tagkin verify can rebuild it.")
+    found: Arrays = {}
+    if photo.is_video and "embedding" in kinds and (whole := embed_video(photo)) is not None:
+        found["embedding"] = whole
+    rest = [kind for kind in kinds if kind not in found]
     return Computed(
-        photo, describe(image, kinds, encoder.encoder() if uses_encoder(kinds) else None)
+        photo, found | describe(image, rest, encoder.encoder() if uses_encoder(rest) else None)
     )
 
 

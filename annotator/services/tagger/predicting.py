@@ -5,6 +5,7 @@ other words. A keyword's lesson then corrects either.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -14,7 +15,7 @@ import numpy as np
 from django.db.models import Max, QuerySet
 from numpy.typing import NDArray
 
-from annotator.arrays import FeatureArrays, Floats, Mask
+from annotator.arrays import FeatureArrays, Floats, Mask, Slots, batches
 from annotator.learning.combined import lessons
 from annotator.learning.zero_shot.starter import starter_words
 from annotator.models import Lesson, Library, Prediction
@@ -22,6 +23,7 @@ from annotator.models.predictions import ENTRY, LEAST_STORED, SLOTS_PER_BLOCK
 from annotator.queries.catalogue.catalogue import Entries
 from annotator.queries.catalogue.vocabulary import Vocabulary
 from annotator.queries.tagger import encoder
+from annotator.queries.tagger.scenes import Scenes, scenes_of
 from annotator.queries.tagger.versions import readable_version
 from annotator.services.editing import Edit
 from annotator.services.tagger import starter as starter_keywords
@@ -51,6 +53,7 @@ class Tagger:
     """What tags a library's photos just now."""
 
     def __init__(self, library: Library, with_encoder: bool) -> None:
+        self._library = library
         self._settings = (library.active_version_id, library.use_starter_words)
         trained = readable_version(library.active_version_id)
         self.is_damaged = bool(library.active_version_id and not trained)
@@ -67,14 +70,43 @@ class Tagger:
     def guess(self, slots: NDArray[np.int32], features: FeatureArrays) -> Guesses:
         embeddings = features["embedding"].astype(np.float32) if "embedding" in features else None
         learned, starter = {}, {}
+        scenes = scenes_of(self._library, slots[:0] if embeddings is None else slots)
         if self.trained and len(slots):
-            annotator, scores = self.trained.annotator, self.trained.score(slots, features)
-            columns = _columns(slots, annotator.confidence(scores), annotator.choose(scores))
+            columns = _columns(slots, *_by_best_scene(self._learned, slots, features, scenes))
             learned = dict(zip(self.trained.keyword_ids, columns, strict=True))
         if self.with_starter and embeddings is not None and len(slots):
-            columns = _columns(slots, *encoder.starter().predict(embeddings))
+            columns = _columns(slots, *_by_best_scene(_starter, slots, features, scenes))
             starter = dict(zip(starter_words(), columns, strict=True))
         return Guesses(slots, embeddings, learned, starter, self.is_damaged)
+
+    def _learned(self, slots: Slots, features: FeatureArrays) -> tuple[Floats, Mask]:
+        assert self.trained
+        scores = self.trained.score(slots, features)
+        return self.trained.annotator.confidence(scores), self.trained.annotator.choose(scores)
+
+
+def _starter(slots: Slots, features: FeatureArrays) -> tuple[Floats, Mask]:
+    return encoder.starter().predict(features["embedding"].astype(np.float32))
+
+
+def _by_best_scene(
+    predict: Callable[[Slots, FeatureArrays], tuple[Floats, Mask]],
+    slots: Slots,
+    features: FeatureArrays,
+    scenes: Scenes,
+) -> tuple[Floats, Mask]:
+    """A video gets each keyword that it or any of its scenes does."""
+    confidence, chosen = predict(slots, features)
+    order = np.argsort(slots)
+    owners = order[slots[order].searchsorted(scenes.slots)]
+    for some in batches(len(owners)):
+        seen = {kind: array[owners[some]] for kind, array in features.items()}
+        seen["embedding"] = scenes.embeddings[some].astype(seen["embedding"].dtype)
+        # As no example of the model's, whose held-out scores would be given instead.
+        scene_confidence, scene_chosen = predict(np.full(len(owners[some]), -1), seen)
+        np.maximum.at(confidence, owners[some], scene_confidence)
+        np.logical_or.at(chosen, owners[some], scene_chosen)
+    return confidence, chosen
 
 
 def _columns(slots: NDArray[np.int32], confidence: Floats, chosen: Mask) -> list[Entries]:

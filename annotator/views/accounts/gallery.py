@@ -15,9 +15,11 @@ from annotator.errors import Refused
 from annotator.models import Photo, ShareLink
 from annotator.services.accounts import sharing
 from annotator.services.photos import pictures
+from annotator.services.photos.playing import playable
 from annotator.views.errors import failure
 from annotator.views.guards import View
 from annotator.views.originals import original_response
+from annotator.views.videos import converted_response, segment_response
 
 PAGE = 120
 
@@ -64,7 +66,7 @@ def viewer(request: HttpRequest, link: ShareLink, photo: Photo) -> HttpResponse:
     before, after = sharing.listing(link).neighbours(photo)
     context = {"link": link, "photo": photo, "before": before, "after": after}
     context["can_download"] = pictures.is_at_hand(photo)
-    return render(request, "share/viewer.html", context)
+    return render(request, "share/viewer.html", {**context, "playable": playable(photo)})
 
 
 @link_view
@@ -77,9 +79,16 @@ def picture(
 
 
 @link_view
+def segment(request: HttpRequest, link: ShareLink, photo: Photo, number: int) -> HttpResponse:
+    return segment_response(request, photo, number)
+
+
+@link_view
 def download(request: HttpRequest, link: ShareLink, photo: Photo) -> HttpResponseBase:
     if link.show_location:
         return original_response(photo, pictures.original_of(photo).pk)
+    if photo.is_video:
+        return converted_response(photo)
     # A file's name can tell a place too.
     disposition = content_disposition_header(True, f"photo-{photo.pk}.jpg") or ""
     headers = {"Content-Disposition": disposition}

@@ -18,6 +18,7 @@ shared_photo = [
     path("", gallery.viewer, name="shared_photo"),
     path("thumbnail", gallery.picture, {"make": thumbnail_bytes}, name="shared_thumbnail"),
     path("preview", gallery.picture, {"make": preview_bytes}, name="shared_preview"),
+    path("video/<int:number>", gallery.segment, name="shared_segment"),
     path("download", gallery.download, name="shared_download"),
 ]
 urlpatterns = [

@@ -11,6 +11,7 @@ from annotator.services.photos import pictures
 from annotator.views.guards import LibraryRequest, library_view
 from annotator.views.originals import original_response
 from annotator.views.params import photo_at
+from annotator.views.videos import segment_response
 
 FOR_GOOD = "private, max-age=31536000, immutable"
 NOT_KEPT = "private, no-cache"
@@ -62,3 +63,8 @@ def original(request: LibraryRequest, library: Library, photo_id: int) -> FileRe
     """The first of the photo's files that can be read, or the one that ?file= names."""
     photo = photo_at(library, photo_id)
     return original_response(photo, request.GET.get("file"))
+
+
+@library_view(Role.VIEWER)
+def segment(request: LibraryRequest, library: Library, photo_id: int, number: int) -> HttpResponse:
+    return segment_response(request, photo_at(library, photo_id), number)

@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from annotator.errors import Refused
-from annotator.imaging.formats import MAX_BYTES
+from annotator.imaging.formats import MAX_BYTES, MAX_VIDEO_BYTES, VIDEO_SUFFIXES
 from annotator.models import File, Library, Role
 from annotator.queries.search.completion import split_keywords
 from annotator.services.ingest import uploads
@@ -23,7 +23,9 @@ FILES_AT_ONCE = 200
 def upload(request: LibraryRequest, library: Library) -> HttpResponse:
     if request.method != "POST":
         problems = failed_uploads.listed(library)[:EARLIER_PROBLEMS]
-        return render(request, "browse/upload.html", {"problems": problems, "limit": MAX_BYTES})
+        limits = {"limit": MAX_BYTES, "video_limit": MAX_VIDEO_BYTES}
+        context = {"problems": problems, "video_suffixes": sorted(VIDEO_SUFFIXES), **limits}
+        return render(request, "browse/upload.html", context)
     if "dismiss" in request.POST:
         count = failed_uploads.dismiss(library, ids(request.POST, "dismiss"))
         told = f"Dismissed {count} upload{pluralize(count)}" if count else "Dismissed already"

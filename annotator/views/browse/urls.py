@@ -34,6 +34,7 @@ in_library = [
     path("undo/<int:change_id>/", shell.undo, name="undo"),
     path("photos/<int:photo_id>/preview", pictures.preview, name="preview"),
     path("photos/<int:photo_id>/original", pictures.original, name="original"),
+    path("photos/<int:photo_id>/video/<int:number>", pictures.segment, name="video_segment"),
     path("photos/<int:photo_id>/nearest/", viewer.nearest, name="nearest"),
     path("photos/<int:photo_id>/similar/", similar.to_photo, name="similar"),
     path("similar/", similar.to_picture, name="similar_to_picture"),

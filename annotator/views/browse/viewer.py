@@ -15,6 +15,7 @@ from annotator.queries.search.similar import By, like_photo
 from annotator.queries.search.syntax import quote
 from annotator.queries.tagger import encoder
 from annotator.queries.work.pending import outstanding
+from annotator.services.photos.playing import playable
 from annotator.views.guards import LibraryRequest, from_script, library_view
 from annotator.views.listing import Listing
 from annotator.views.params import photo_at
@@ -27,10 +28,12 @@ PREVIEW_EDGE = 2048
 def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpResponse:
     shown = photo_at(library, photo_id)
     listing = Listing.of(request.GET)
-    before = after = None
+    before = after = moment = None
     # The photo is still worth showing when the list it was opened from has gone.
     with suppress(Refused, Http404):
-        before, after = listing.results(request.library, request.user).neighbours(shown)
+        results = listing.results(request.library, request.user)
+        before, after = results.neighbours(shown)
+        moment = results.moment_in(shown) if shown.is_video else None
     neighbours = Photo.objects.only(*PICTURE_COLUMNS, "width", "height").in_bulk(
         [before or 0, after or 0]
     )
@@ -49,6 +52,8 @@ def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpRespo
         "work": outstanding(shown),
         "zoomable": _has_more_to_show(details),
         "finds_faces": is_switched_on(library),
+        "playable": playable(shown),
+        "moment": moment,
         "stars": range(1, 6),
     }
     template = "browse/photo_view.html" if from_script(request) else "browse/photo.html"

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from annotator.errors import Refused
-from annotator.imaging.formats import PICTURE_SUFFIXES
+from annotator.imaging.formats import MEDIA_SUFFIXES
 from annotator.models import Job, Library, Role
 from annotator.models.paths import printable
 from annotator.queries.access import require_server_administrator
@@ -66,7 +66,7 @@ def choose_source(request: LibraryRequest, library: Library) -> HttpResponse:
         return render(request, "curate/choose_source.html", context)
     listing, folders = list_folder(path)
     page = page_of(request, sorted(folders, key=lambda entry: entry.name.lower()), SUBFOLDERS)
-    pictures = sum(Path(name).suffix.lower() in PICTURE_SUFFIXES for name in listing.files)
+    pictures = sum(Path(name).suffix.lower() in MEDIA_SUFFIXES for name in listing.files)
     return render(
         request,
         "curate/choose_source.html",

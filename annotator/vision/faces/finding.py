@@ -29,6 +29,8 @@ class Found:
     box: Box
     embedding: Floats
     clear: bool
+    # In a video, the second.
+    moment: float | None = None
 
 
 class FaceFinder:

@@ -17,6 +17,9 @@ const MATCHES = {
 /** `month` is such as "2019-05". */
 export const monthName = (month) => MONTH.format(new Date(`${month}-01T00:00Z`));
 
+/** Such as 0:07 or 1:02:03. */
+const runningTime = (seconds) => new Date(Math.max(Math.round(seconds), 1) * 1000).toISOString().slice(11, 19).replace(/^(00:)?0?/, "");
+
 export function headingFor({ heading, undated, width }, matches) {
   if (heading in MATCHES) {
     const [symbol, label] = MATCHES[heading];
@@ -44,7 +47,7 @@ export function tileFor(tile, library, params) {
 }
 
 /** Shows the tile's badges. They can change while its picture stays. */
-export function mark(made, { match, rating, favourite, offline, undated }) {
+export function mark(made, { match, rating, favourite, offline, undated, duration, has_motion: hasMotion }) {
   made.classList.toggle("offline", offline);
   const marks = [
     offline && ["offline", icon("offline")],
@@ -52,6 +55,8 @@ export function mark(made, { match, rating, favourite, offline, undated }) {
     match === "suggested" && ["suggested", icon("sparkle")],
     rating > 0 && [`rated ${rating}`, String(rating), icon("star")],
     favourite && ["favourite", icon("heart")],
+    hasMotion && ["Live Photo", "Live"],
+    duration && [`video, ${runningTime(duration)}`, icon("play"), runningTime(duration)],
   ].filter(Boolean);
   made.querySelector(".marks")?.remove();
   if (!marks.length) return;

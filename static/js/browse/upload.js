@@ -10,7 +10,8 @@ const AT_ONCE = 3;
 const ASKED_AT_ONCE = 200;
 const THUMBNAILS_SHOWN = 48;
 const byId = (id) => document.getElementById(id);
-const { outcomes, limit } = byId("uploader").dataset;
+const { outcomes, limit: photoLimit, videoLimit, videoSuffixes } = byId("uploader").dataset;
+const isVideo = ({ name }) => videoSuffixes.split(" ").some((suffix) => name.toLowerCase().endsWith(suffix));
 
 const waiting = [];
 const sending = new Set();
@@ -48,6 +49,7 @@ function sendMore() {
 }
 
 async function send(upload) {
+  const limit = isVideo(upload.file) ? videoLimit : photoLimit;
   if (upload.file.size > limit) return fail(upload, `The file is larger than ${(limit / 1e6).toLocaleString("en-GB")} MB.`);
   const body = new FormData();
   body.append("keywords", upload.keywords);

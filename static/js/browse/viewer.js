@@ -8,6 +8,8 @@ import { connectFaces, stopDrawing, toggleOutlines } from "../people/naming.js";
 import { showOutlines } from "../people/outlines.js";
 import { getText, inTurn } from "../requests.js";
 import { asksToUndo, showError, undoLast } from "../toasts.js";
+import { connectPlayer, stopPlayer } from "../video/player.js";
+import { connectSwiping } from "../video/swiping.js";
 import { connectActions } from "./actions.js";
 import { restoreDrafts } from "./wording.js";
 import { connectZoom } from "./zoom.js";
@@ -29,6 +31,8 @@ let watching = null;
 
 function connect() {
   zoom = connectZoom(byId("canvas"), step);
+  connectPlayer();
+  if (byId("player")) connectSwiping(byId("player"), step);
   document.title = `${byId("stage").dataset.title} · Tagkin`;
   showDetailsState();
   showOutlines();
@@ -83,11 +87,13 @@ async function follow(link) {
   const focused = document.activeElement;
   if (byId("details").contains(focused)) focused.blur();
   setArriving(link);
+  stopPlayer();
   try {
     replaceView(await inTurn(() => getText(link.href, { cache: "no-store" }), READS), link.href);
     if (focused.id && document.activeElement === document.body) byId(focused.id)?.focus({ preventScroll: true });
   } catch (error) {
     waitingInputs.length = 0;
+    connectPlayer();
     showError(error);
   }
   setArriving(null);
@@ -208,6 +214,8 @@ function pressed(event) {
   const { key } = event;
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   if (isTyping(event)) return key === "Escape" && viewer.contains(event.target) && event.target.blur();
+  // A video that has the focus seeks with the arrows.
+  if (event.target.controls && key.startsWith("Arrow")) return;
   if (key in KEYS || key in MOVING_KEYS) event.preventDefault();
   // A key that is held down must not act on photo after photo, nor run on after it is let go.
   if (event.repeat && (arriving || !REPEATING_KEYS.includes(key))) return;

@@ -247,7 +247,7 @@ def test_bad_files_fail_alone_with_their_cause(library, tmp_path):
     problems = {
         file.name: (file.get_state_display(), file.problem) for file in problem_files(library)
     }
-    assert [problems[name][0] for name in files] == ["Failed", "Failed", "Skipped", "Skipped"]
+    assert [problems[name][0] for name in files] == ["Failed", "Failed", "Failed", "Skipped"]
     assert "empty" in problems["empty.jpg"][1] and "video" in problems["clip.mp4"][1].lower()
 
 
