@@ -12,14 +12,16 @@ from annotator.api.shapes import (
     Named,
     Paging,
     Selection,
+    id_field,
     page_of,
     paged,
     selected,
 )
+from annotator.models import Album as AlbumRow
 from annotator.models import Role, ShareLink
 from annotator.queries.search.search import search
 from annotator.services.accounts import sharing
-from annotator.services.photos import albums
+from annotator.services.photos import album_layout, albums
 from annotator.views.addresses import public_url
 from annotator.views.params import album_at
 
@@ -27,6 +29,23 @@ from annotator.views.params import album_at
 class Album(Named):
     id = s.IntegerField()
     created = s.DateTimeField()
+    order = s.ChoiceField(AlbumRow.Order.values)
+    cover_id = s.IntegerField(
+        allow_null=True, help_text="The photo that was chosen. It counts while the album shows it."
+    )
+
+
+class AlbumOrder(Shape):
+    order = s.ChoiceField(AlbumRow.Order.values)
+
+
+class AlbumCover(Shape):
+    photo_id = id_field(allow_null=True, help_text="Null lets the newest photo stand for it.")
+
+
+class AlbumMove(Selection):
+    side = s.ChoiceField(["before", "after"])
+    beside_id = id_field(required=False, help_text="A photo. Without it, all the others.")
 
 
 class AlbumDetails(Album):
@@ -96,6 +115,29 @@ def add_to_album(call: Call, album_id: int) -> Any:
 def remove_from_album(call: Call, album_id: int) -> Any:
     """Remove photos from an album."""
     return albums.remove(album_at(call.library, album_id), call.user, selected(call))
+
+
+@operation(Role.EDITOR, AlbumCover, Change)
+def set_album_cover(call: Call, album_id: int) -> Any:
+    """Choose an album's cover."""
+    album = album_at(call.library, album_id)
+    return album_layout.set_cover(album, call.user, call.given["photo_id"])
+
+
+@operation(Role.EDITOR, AlbumOrder, Change)
+def sort_album(call: Call, album_id: int) -> Any:
+    """Choose an album's order, for its page and its links."""
+    return album_layout.set_order(album_at(call.library, album_id), call.user, call.given["order"])
+
+
+@operation(Role.EDITOR, AlbumMove, Change)
+def move_in_album(call: Call, album_id: int) -> Any:
+    """Move photos within an album.
+
+    They keep their order among themselves, and the album's order becomes `manual`.
+    """
+    album, after = album_at(call.library, album_id), call.given["side"] == "after"
+    return album_layout.move(album, call.user, selected(call), call.given.get("beside_id"), after)
 
 
 @operation(Role.EDITOR, Paging, page_of(Link))

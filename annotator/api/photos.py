@@ -76,6 +76,7 @@ def list_photos(call: Call) -> Any:
     """List or search the photos.
 
     Best first when the query has words, and otherwise newest first. `is:trashed` lists the trash.
+    With `album`, `order=album` gives the album's own order.
     """
     results = found(call)
     advice = Listing.of(call.given).advice(call.library, call.user, results)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TypeVar
 
-from annotator.metadata import dating, keywords, stamps, values
+from annotator.metadata import dating, exposure, keywords, stamps, values
 from annotator.metadata.embedded import Embedded
 from annotator.metadata.record import Fields, KeywordPath
 from annotator.metadata.regions import read_regions
@@ -46,6 +46,10 @@ def read_fields(source: Embedded) -> Fields:
         stored_size=_stored_size(xmp),
         camera=values.camera(make, model) or None,
         lens=_lens(source),
+        aperture=exposure.aperture(source),
+        shutter=exposure.shutter(source),
+        iso=exposure.iso(source),
+        focal_length=exposure.focal_length(source),
         title=described("dc:title", iptc("ObjectName"), exif("Image.XPTitle")),
         caption=described(
             "dc:description",

@@ -35,6 +35,10 @@ class Fields:
     position: tuple[float, float] | None = None
     camera: str | None = None
     lens: str | None = None
+    aperture: float | None = None
+    shutter: float | None = None
+    iso: int | None = None
+    focal_length: float | None = None
     title: str | None = None
     caption: str | None = None
     label: str | None = None
@@ -100,6 +104,10 @@ class Metadata:
     longitude: float | None = None
     camera: str = ""
     lens: str = ""
+    aperture: float | None = None
+    shutter: float | None = None
+    iso: int | None = None
+    focal_length: float | None = None
     title: str = ""
     caption: str = ""
     label: str = ""

@@ -3,9 +3,19 @@ from django.db import models
 
 
 class Album(models.Model):
+    class Order(models.TextChoices):
+        OLDEST = "oldest", "Oldest first"
+        NEWEST = "newest", "Newest first"
+        MANUAL = "manual", "By hand"
+
     library = models.ForeignKey("Library", models.CASCADE, related_name="albums")
     name = models.CharField(max_length=200)
     created = models.DateTimeField(auto_now_add=True)
+    # It counts only while the album shows it.
+    cover = models.ForeignKey("Photo", models.SET_NULL, null=True, blank=True, related_name="+")
+    order = models.CharField(max_length=10, choices=Order, default=Order.OLDEST.value)
+    # The order by hand, as photos' slots. One that is removed and put back thus keeps its place.
+    arrangement = models.JSONField(default=list, blank=True)
 
     class Meta:
         ordering = ["name"]

@@ -96,6 +96,11 @@ class Photo(models.Model):
     place = models.TextField(blank=True)
     camera = models.TextField(blank=True)
     lens = models.TextField(blank=True)
+    # The f-number, seconds, the ISO speed and millimetres.
+    aperture = models.FloatField(null=True, blank=True)
+    shutter = models.FloatField(null=True, blank=True)
+    iso = models.IntegerField(null=True, blank=True)
+    focal_length = models.FloatField(null=True, blank=True)
 
     title = models.TextField(blank=True)
     caption = models.TextField(blank=True)

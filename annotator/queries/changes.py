@@ -9,6 +9,7 @@
     keywords        [keyword, {field: old}], or null for one that was made
     made albums     [album, name]
     deleted albums  [album, name]
+    album layouts   [album, {field: old}], of its cover, order and arrangement
     saved searches  [search, old query, new query]
     rearranged      no rows; the change renamed, moved, merged or deleted keywords
 """
@@ -88,11 +89,14 @@ class Since:
 
     keys: set[Key] = field(default_factory=set)
     keywords: set[int] = field(default_factory=set)
+    layouts: set[tuple[int, str]] = field(default_factory=set)
     rearranged: bool = False
 
     def add(self, before: Before, among: Collection[Key]) -> None:
         self.keys.update(key for key, _, _ in effects(before) if key in among)
         self.keywords.update(keyword for keyword, _ in before.get("keywords", ()))
+        for album, old in before.get("album layouts", ()):
+            self.layouts.update((album, name) for name in old)
         self.rearranged |= "rearranged" in before
 
 
@@ -111,6 +115,7 @@ class Reversal:
 
     values: dict[Key, Any] = field(default_factory=dict)
     keywords: list[Any] = field(default_factory=list)
+    layouts: list[Any] = field(default_factory=list)
     # The photos on which something stays as it is, because it was set again or has gone.
     left: set[int] = field(default_factory=set)
     # Why nothing can be undone.
@@ -135,6 +140,11 @@ def reversal(change: Change, since: Since, now: Present) -> Reversal:
         "statements": now.vocabulary.words if rearranges else now.vocabulary.live,
         "albums": {*now.album_ids, *(pk for pk, _ in before.get("deleted albums", ()))},
     }
+    result.layouts = [
+        [album, old]
+        for album, old in before.get("album layouts", ())
+        if album in existing["albums"] and since.layouts.isdisjoint((album, name) for name in old)
+    ]
     net: dict[Key, tuple[Any, Any]] = {}
     for key, old, new in effects(before):
         net[key] = net.get(key, (old,))[0], new
@@ -147,7 +157,7 @@ def reversal(change: Change, since: Since, now: Present) -> Reversal:
         else:
             result.left.add(photo)
     stands_alone = rearranges or "deleted albums" in before or (result.keywords and not net)
-    if not (result.values or stands_alone):
+    if not (result.values or result.layouts or stands_alone):
         result.obstacle = OVERTAKEN
     return result
 

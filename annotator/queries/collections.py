@@ -1,7 +1,7 @@
 """Albums and folders, each with the number of its photos and a cover."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
@@ -28,16 +28,19 @@ class Collection:
 
 
 def _collections(
-    catalogue: Catalogue, members: Iterable[tuple[int | str, str, NDArray[Any]]]
+    catalogue: Catalogue,
+    members: Iterable[tuple[int | str, str, NDArray[Any]]],
+    chosen: Mapping[Any, int | None] | None = None,
 ) -> list[Collection]:
-    """By name. The cover is the newest photo."""
+    """By name. The cover is the photo whose id is `chosen` for the key, or else the newest."""
     ids, taken = catalogue.columns["id"], catalogue.columns["taken_seconds"]
     found = []
     for key, name, slots in members:
         live = slots[catalogue.live[slots]]
-        found.append(
-            (key, name, len(live), int(ids[live[taken[live].argmax()]]) if len(live) else 0)
-        )
+        cover = (chosen or {}).get(key) or 0
+        if not cover or cover not in ids[live]:
+            cover = int(ids[live[taken[live].argmax()]]) if len(live) else 0
+        found.append((key, name, len(live), cover))
     covers: dict[int, Photo] = {}
     for chunk in chunks(cover for *_, cover in found):
         covers |= Photo.objects.only(*PICTURE_COLUMNS).in_bulk(chunk)
@@ -47,8 +50,9 @@ def _collections(
 
 def albums_of(library: Library) -> list[Collection]:
     catalogue = catalogue_of(library)
-    rows = library.albums.values_list("id", "name")
-    return _collections(catalogue, ((pk, name, catalogue.albums.slots_of(pk)) for pk, name in rows))
+    rows = library.albums.values_list("id", "name", "cover")
+    members = ((pk, name, catalogue.albums.slots_of(pk)) for pk, name, _ in rows)
+    return _collections(catalogue, members, {pk: cover for pk, _, cover in rows})
 
 
 class FolderTree:

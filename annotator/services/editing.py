@@ -89,6 +89,7 @@ class Edit:
 def outline(before: Before) -> dict[str, Any]:
     """The `size` and `sample` of a change."""
     size, sample = len(before.get("keywords", ())), list[int]()
+    size += sum(len(old.get("arrangement", ())) for _, old in before.get("album layouts", ()))
     for (_, photo, _), _, _ in effects(before):
         size += 1
         if len(sample) < SAMPLE_PHOTOS and photo not in sample:

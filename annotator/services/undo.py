@@ -57,6 +57,8 @@ def undo(library: Library, user: User, change_id: int) -> Undone:
             if not restored and change.before.keys() == {"keywords"}:
                 raise Refused("The keyword has been put to use since, so it stays.")
             _restore_albums(edit, values["albums"], change.before)
+        for album_id, old in reversed(reversal.layouts):
+            Album.objects.filter(pk=album_id).update(**old)
         _restore_photos(edit, values["photos"], change.before)
         change.undone = True
         change.save(update_fields=["undone"])

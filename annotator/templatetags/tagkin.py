@@ -20,7 +20,8 @@ register = template.Library()
 # A page's name, label, icon, the role it needs, and the other pages that belong under it.
 SECTIONS = {
     "": [
-        ("timeline", "Photos", "photo", Role.VIEWER, ()),
+        ("timeline", "Timeline", "photo", Role.VIEWER, ()),
+        ("on_this_day", "On this day", "calendar", Role.VIEWER, ()),
         ("keywords", "Keywords", "tag", Role.VIEWER, ("keyword", "review", "teach", "why")),
         ("people", "People", "person", Role.VIEWER, ("person", "face_group", "similar_faces")),
         ("albums", "Albums", "album", Role.VIEWER, ("album", "share_album")),

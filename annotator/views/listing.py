@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 
 from annotator.models import Library
+from annotator.queries.album_order import in_album_order
 from annotator.queries.collections import FolderTree
 from annotator.queries.people.likeness import like_face
 from annotator.queries.search import similar
@@ -56,15 +57,18 @@ class Listing:
         if self.like or self.picture:
             return Scrollable.through(self._similar(library, user, most_similar))
         tree = FolderTree(library) if self.folder else None
+        album = album_at(library, whole_number(self.album)) if self.album else None
         found = search(
             library,
             self.q,
             order=Order(self.order) if self.order in list(Order) else None,
-            album_id=album_at(library, whole_number(self.album)).pk if self.album else None,
+            album_id=album.pk if album else None,
             folder_ids=tree.ids_within(folder_at(tree, self.folder)) if tree else None,
             weaker=bool(self.weaker),
             complete=bool(self.complete),
         )
+        if album and self.order == Order.ALBUM:
+            found = in_album_order(found, album)
         return Scrollable.through(found)
 
     def advice(self, library: Library, user: User, results: Results) -> Advice:

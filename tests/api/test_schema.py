@@ -74,6 +74,8 @@ def make_real(case, ids):
     case.path_parameters = {name: ids[name] for name in case.path_parameters or {}}
     real = {
         "ids": [ids["photo_id"]],
+        "photo_id": ids["photo_id"],
+        "beside_id": ids["photo_id"],
         "keyword_id": ids["keyword_id"],
         "into_id": ids["keyword_id"],
         "album": ids["album_id"],

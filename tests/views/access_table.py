@@ -22,7 +22,7 @@ TABLE = {
     },
     VIEWER: {
         "GET": """
-            timeline favourites ratings folders search related complete status
+            timeline on_this_day favourites ratings folders search related complete status
             grid_outline grid_stretch grid_ids photo thumbnail preview original nearest
             similar similar_to_picture albums album search_cover keywords keyword why export
             api_get_library api_get_progress api_list_photos api_list_months api_list_folders
@@ -50,7 +50,7 @@ TABLE = {
         "POST": """
             upload change_photos keyword_choices album_choices settle_copies
             create_album rename_album delete_album share_album unshare save_search delete_search
-            edit_search
+            edit_search sort_album move_in_album api_move_in_album
             teach review arrange_keyword
             api_list_photos api_tag_photos api_untag_photos api_answer_photos api_edit_photos
             api_turn_photos api_date_photos
@@ -60,6 +60,7 @@ TABLE = {
             api_settle_copies change_faces api_list_name_offers api_name_faces api_deny_faces
             api_split_faces api_merge_faces api_ignore_faces api_draw_face
         """,
+        "PUT": "api_set_album_cover api_sort_album",
         "PATCH": "api_get_photo api_get_keyword api_get_album api_edit_search",
         "DELETE": """
             api_get_keyword api_remove_synonym api_get_album api_revoke_link api_edit_search

@@ -1,9 +1,11 @@
 """Photos that stand for a keyword: its cover, and a few for its page."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.models import Photo
+from annotator.models import Photo, Statement
 from annotator.models.photos import PICTURE_COLUMNS
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.catalogue.vocabulary import Word
@@ -17,26 +19,42 @@ RECENT = 2000
 
 
 def covers_of(catalogue: Catalogue, keywords: list[Counted]) -> list[Photo | None]:
-    """The tagged photo that the model is surest of, else a suggested one; none twice if it can."""
-    ids: list[int | None] = []
-    for keyword in keywords:
-        candidates = _surest(catalogue, keyword.word.id, len(ids) + 1)
-        ids.append(next((pk for pk in candidates if pk not in ids), keyword.cover_id))
-    photos = Photo.objects.only(*PICTURE_COLUMNS).in_bulk([pk for pk in ids if pk])
-    return [photos.get(pk) for pk in ids]
+    """The tagged photo that the model is surest of, else a suggested one; none twice if it can.
+
+    Keywords with few photos choose first, so a parent takes one that its children have left.
+    """
+    ids: dict[int, int | None] = {}
+    for keyword in sorted(keywords, key=lambda one: (one.total, -len(one.path))):
+        unused = (
+            pk for pk in _candidates(catalogue, keyword, len(ids) + 1) if pk not in ids.values()
+        )
+        ids[keyword.word.id] = next(unused, keyword.cover_id)
+    photos = Photo.objects.only(*PICTURE_COLUMNS).in_bulk([pk for pk in ids.values() if pk])
+    return [photos.get(ids[keyword.word.id]) for keyword in keywords]
 
 
-def _surest(catalogue: Catalogue, keyword_id: int, count: int) -> list[int]:
+def _candidates(catalogue: Catalogue, keyword: Counted, count: int) -> Iterator[int]:
+    """Best first: photos of the keyword itself, and then of each that is below it."""
+    own = keyword.word.id
+    rejected = catalogue.with_verdict(own, Statement.Verdict.REJECTED)
+    for member in sorted(catalogue.vocabulary.family(own), key=lambda pk: pk != own):
+        given = catalogue.given(member)[-RECENT:]
+        # A suggestion stands for a keyword only if nothing has been tagged with it.
+        if len(given) or not keyword.given:
+            slots = np.append(_surest(catalogue, member, count), given[::-1])
+            slots = slots[catalogue.live[slots] & ~np.isin(slots, rejected)]
+            yield from catalogue.columns["id"][slots[: 2 * count]].tolist()
+
+
+def _surest(catalogue: Catalogue, keyword_id: int, count: int) -> NDArray[np.int32]:
     if keyword_id not in catalogue.predicted:
-        return []
+        return np.empty(0, np.int32)
     entries, given = catalogue.predicted[keyword_id][-RECENT:], catalogue.given(keyword_id)
     # Where nothing is tagged, the only photos that people have spoken on are the wrong ones.
     wanted = given if len(given) else catalogue.said.slots_of(keyword_id)
     fit = np.isin(entries["slot"], wanted, invert=not len(given)) & catalogue.live[entries["slot"]]
     entries = entries.compress(fit)
-    best = entries["slot"][np.argsort(-entries["confidence"], kind="stable")[:count]]
-    ids: list[int] = catalogue.columns["id"][best].tolist()
-    return ids
+    return np.asarray(entries["slot"][np.argsort(-entries["confidence"], kind="stable")[:count]])
 
 
 def samples_of(

@@ -32,6 +32,8 @@ class Order(StrEnum):
     RELEVANCE = "relevance"
     NEWEST = "newest"
     OLDEST = "oldest"
+    # Whichever the album that is listed has.
+    ALBUM = "album"
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,8 @@ class Results:
     notes: list[str] = field(default_factory=list)
     counting: Counting = field(default_factory=Counting)
     sought: Sought = field(default_factory=Sought)
+    # By place in `slots`, lowest first, for a list that was ordered by hand.
+    ranks: NDArray[np.int64] | None = None
 
     @classmethod
     def of(cls, catalogue: Catalogue, mask: Mask, order: Order = Order.NEWEST) -> Self:
@@ -105,6 +109,8 @@ class Results:
     @cached_property
     def _keys(self) -> NDArray[np.int64]:
         """Unique and ascending in the order of the list, so one of them is a stable cursor."""
+        if self.ranks is not None:
+            return self.ranks << SLOT_BITS | self.slots
         if self.order == Order.RELEVANCE and self.scores is not None:
             # Positive floats sort as their bits do. Certain matches tie, and go newest first.
             rank = self.scores.view(np.int32).astype(np.int64)
@@ -202,7 +208,9 @@ class Results:
         low, high = np.array([start, start + 1]).astype("M8[s]").astype(np.int64)
         inside = np.flatnonzero((self._taken >= low) & (self._taken < high))
         scores = None if self.scores is None else self.scores[inside]
-        return Results(self.catalogue, self.slots[inside], self.order, scores, self.exact)
+        ranks = None if self.ranks is None else self.ranks[inside]
+        slots = self.slots[inside]
+        return Results(self.catalogue, slots, self.order, scores, self.exact, ranks=ranks)
 
 
 def photos_at(catalogue: Catalogue, slots: NDArray[Any]) -> list[Photo]:

@@ -50,7 +50,7 @@ class Scrollable(Results):
 
     @property
     def by_date(self) -> bool:
-        return self.order != Order.RELEVANCE or self.scores is None
+        return self.ranks is None and (self.order != Order.RELEVANCE or self.scores is None)
 
     @cached_property
     def _matches(self) -> NDArray[np.intp]:

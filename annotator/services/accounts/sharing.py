@@ -11,8 +11,8 @@ from django.utils import timezone
 from annotator.errors import Refused
 from annotator.imaging.renditions import preview
 from annotator.models import Album, Library, Photo, ShareLink
-from annotator.queries.search.results import Order, Results
-from annotator.queries.search.search import search
+from annotator.queries.album_order import album_photos
+from annotator.queries.search.results import Results
 from annotator.services.photos.pictures import rendered
 from annotator.wording import storable
 
@@ -52,7 +52,7 @@ def find(secret: str) -> ShareLink | None:
 
 
 def listing(link: ShareLink) -> Results:
-    return search(link.album.library, album_id=link.album_id, order=Order.OLDEST)
+    return album_photos(link.album)
 
 
 def photos_of(link: ShareLink) -> QuerySet[Photo]:

@@ -9,7 +9,7 @@ from annotator.errors import Refused
 from annotator.models import Album, AlbumEntry, Change, Library
 from annotator.queries.bulk import chunks
 from annotator.services.editing import Edit, editing, photos_phrase
-from annotator.services.photos import saved_terms
+from annotator.services.photos import album_layout, saved_terms
 from annotator.wording import fold, tidy
 
 MAX_NAME = 200
@@ -74,6 +74,7 @@ def delete(album: Album, user: User) -> Change:
     with editing(album.library, user) as edit:
         set_membership(edit, album.pk, album.entries.values_list("photo", flat=True), False)
         edit.remember("deleted albums", [album.pk, album.name])
+        album_layout.remember(edit, album)
         album.delete()
         return edit.record(f"Deleted the album {album.name}")
 

@@ -21,7 +21,7 @@ from annotator.queries.bulk import chunks, integers
 from annotator.services.editing import Edit, editing, photos_phrase
 from annotator.services.ingest.likeness import Look
 from annotator.services.keywords import statements
-from annotator.services.photos import albums, photo_edits, pictures
+from annotator.services.photos import album_layout, albums, photo_edits, pictures
 
 # Of the 64 bits of two photos' perceptual hashes.
 MOST_DIFFERING_BITS = 8
@@ -105,8 +105,9 @@ def keep_one(library: Library, user: User, kept_id: int, photo_ids: Iterable[int
         others = [photo for photo in group if photo is not kept]
         _inherit_keywords(edit, user, kept, others)
         entries = AlbumEntry.objects.filter(photo__in=others)
-        for album_id in set(entries.values_list("album", flat=True)):
-            albums.set_membership(edit, album_id, [kept.pk], True)
+        for album in library.albums.filter(pk__in=entries.values("album")):
+            albums.set_membership(edit, album.pk, [kept.pk], True)
+            album_layout.hand_on(edit, album, kept, others)
         if gained := _missing_details(kept, others):
             edited = sorted({*kept.edited, *gained})
             if gained.get("dated_by", DatedBy.PERSON) != DatedBy.PERSON:

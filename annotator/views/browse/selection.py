@@ -11,7 +11,7 @@ from annotator.queries.search.completion import split_keywords
 from annotator.queries.selections import given_keywords, selected
 from annotator.services.accounts.sharing import shared_albums
 from annotator.services.keywords import tagging
-from annotator.services.photos import albums, downloads, photo_edits, redating, trash
+from annotator.services.photos import album_layout, albums, downloads, photo_edits, redating, trash
 from annotator.views.guards import LibraryRequest, done, drawn_at, library_view
 from annotator.views.params import album_at, check_selected, whole_number, word_at
 
@@ -73,6 +73,10 @@ def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
         case "remove-from-album":
             album = album_at(library, whole_number(value))
             return albums.remove(album, user, ids)
+        case "album-cover":
+            if len(ids) > 1:
+                raise Refused("Select just one photo for the cover.")
+            return album_layout.set_cover(album_at(library, whole_number(value)), user, ids[0])
         case "trash":
             return trash.discard(library, user, ids)
         case "restore":

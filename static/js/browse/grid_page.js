@@ -4,6 +4,7 @@ import { counted, isTyping } from "../elements.js";
 import { cameBack } from "../requests.js";
 import { showError } from "../toasts.js";
 import { connectActions } from "./actions.js";
+import { connectArranging } from "./arranging.js";
 import { Grid } from "./grid.js";
 import { connectMonths } from "./months.js";
 import { Selection } from "./selection.js";
@@ -15,6 +16,7 @@ const byId = (id) => document.getElementById(id);
 const grid = new Grid(byId("grid"), JSON.parse(byId("outline").textContent));
 const selection = new Selection(grid);
 const months = connectMonths(grid);
+connectArranging(grid, selection);
 const refresh = () => grid.refresh().catch(showError);
 
 grid.addEventListener("outline", () => {
@@ -46,7 +48,7 @@ document.addEventListener("undone", (event) => {
 document.addEventListener("library-status", ({ detail }) => {
   byId("main").classList.toggle("busy", detail.busy);
   // A ranked list would reshuffle under the reader as suggestions improve.
-  const settled = grid.outline.byDate || !grid.outline.count;
+  const settled = grid.outline.byDate || grid.outline.order === "album" || !grid.outline.count;
   if (detail.revision > grid.outline.revision && settled && !selection.active) grid.refresh().catch(() => {});
 });
 

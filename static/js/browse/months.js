@@ -20,8 +20,9 @@ export function connectMonths(grid) {
   function list() {
     let position = 0;
     const fresh = grid.outline.months.map(([key, count]) => ({ key, position: (position += count) - count }));
-    if (select && String(fresh.map(({ key }) => key)) !== String(months.map(({ key }) => key))) {
-      select.replaceChildren(select.firstChild, ...fresh.map(({ key }) => new Option(monthName(key), key)));
+    select.hidden = !grid.outline.byDate;
+    if (String(fresh.map(({ key }) => key)) !== String(months.map(({ key }) => key))) {
+      select.replaceChildren(select.options[0], ...fresh.map(({ key }) => new Option(monthName(key), key)));
     }
     months = fresh;
     track.hidden = !months.length || grid.holder.offsetHeight < 2 * innerHeight;
@@ -84,8 +85,8 @@ export function connectMonths(grid) {
     const { position } = months[Math.min(Math.max(from + step, 0), months.length - 1)];
     jump(position).then(() => requestAnimationFrame(() => requestAnimationFrame(() => point(position))));
   };
-  select?.addEventListener("change", () => toMonth(select.value));
-  select?.addEventListener("blur", () => (select.value = ""));
+  select.addEventListener("change", () => toMonth(select.value));
+  select.addEventListener("blur", () => (select.value = ""));
   addEventListener("hashchange", () => toMonth(location.hash.slice(1)));
   addEventListener("resize", labelYears);
   addEventListener("scroll", () => {
