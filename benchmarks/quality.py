@@ -1,4 +1,4 @@
-"""How good the tags, the search by description and the lessons are. No figure here is a time."""
+"""How good the tags and the lessons are. No figure here is a time."""
 
 import string
 from collections.abc import Iterator
@@ -28,7 +28,15 @@ class Corel:
     truth: Mask
 
     def trial(self, examples: Examples, parts: tuple[str, ...] = ALL_PARTS) -> dict[str, float]:
-        model = Combined(CombinedSettings(parts=parts)).fit(examples)
+        """The test photos are in the library too, untagged."""
+        more = len(self.truth)
+        library = replace(
+            examples,
+            features={k: np.concatenate([v, self.test[k]]) for k, v in examples.features.items()},
+            labels=np.pad(examples.labels, ((0, more), (0, 0))),
+            tagged=np.pad(examples.tagged, (0, more)),
+        )
+        model = Combined(CombinedSettings(parts=parts)).fit(library)
         scores = model.score(self.test)
         confidence = model.confidence(scores)
         sure = confidence >= 0.9
@@ -51,7 +59,7 @@ def corel(step: int) -> Corel:
     features = source.features(corpus.rows, Combined().needs)
     examples = training_examples(corpus, features, source.keyword_embeddings(corpus.words[:words]))
     test = {kind: values[corpus.training_photos :] for kind, values in features.items()}
-    return Corel(examples, test, corpus.truth[:, :words])
+    return Corel(examples.subset(np.arange(corpus.training_photos)), test, corpus.truth[:, :words])
 
 
 def nonsense(count: int) -> list[str]:
@@ -64,12 +72,13 @@ def tagging_figures(data: Corel) -> Iterator[Figure]:
         return [Figure(f"Corel5k, {case}: {n}", result[n], "", None, t) for n, t in targets.items()]
 
     examples, random = data.examples, np.random.default_rng(0)
-    main = {"F1 at five words": "0.58", "adaptive F1": "0.60", "mAP": "0.70"}
+    main = {"F1 at five words": "0.58", "adaptive F1": "0.60", "mAP": "0.725"}
     sure = {"predictions at 0.9": "500", "share of them right": "0.90"}
     yield from figures("all tags", data.trial(examples), main | sure)
     order = random.permutation(len(examples.labels))
-    for count, target in {0: "0.52", 5: "", 20: "", 60: "", 250: "0.55", 1000: ""}.items():
-        few = examples.subset(np.sort(order[:count]))
+    for count, target in {0: "0.545", 5: "", 20: "", 60: "", 250: "0.59", 1000: ""}.items():
+        tagged = np.isin(np.arange(len(order)), order[:count])
+        few = replace(examples, labels=examples.labels * tagged[:, None], tagged=tagged)
         yield from figures(f"{count} tagged photos", data.trial(few), {"mAP": target})
     kept = examples.labels * (random.random(examples.labels.shape) < 0.5)
     half = data.trial(replace(examples, labels=kept, tagged=kept.any(axis=1)))
@@ -81,8 +90,9 @@ def tagging_figures(data: Corel) -> Iterator[Figure]:
     )
     for part in ALL_PARTS:
         without = tuple(other for other in ALL_PARTS if other != part)
-        for case, parts in ((f"{part} alone", (part,)), (f"without {part}", without)):
-            yield from figures(case, data.trial(examples, parts), dict.fromkeys(main, ""))
+        yield from figures(
+            f"without {part}", data.trial(examples, without), dict.fromkeys(main, "")
+        )
 
 
 def random_keyword_figure(data: Corel) -> Figure:

@@ -14,7 +14,7 @@ PAGES, PAGE = 3, 10
 # The library suggests nothing below this confidence.
 LEAST_SUGGESTED = 0.02
 
-Order = Callable[[Floats, Floats, int], Rows]
+Order = Callable[[Floats], Rows]
 
 
 def reviewed(
@@ -25,7 +25,7 @@ def reviewed(
     for _ in range(pages):
         confidence = lessons.teach(examples).confidence(library, None)
         offered = np.flatnonzero((confidence >= LEAST_SUGGESTED) & (labels[:, 0] == 0))
-        asked = offered[order(confidence[offered], library[offered], PAGE)]
+        asked = offered[order(confidence[offered])[:PAGE]]
         labels[asked, 0] = np.where(truth[asked], GIVEN, REJECTED)
     return lessons.teach(examples)
 
@@ -36,10 +36,9 @@ def review_figures(examples: Examples, test: Floats, truth: Mask) -> Iterator[Fi
     library = examples.features["embedding"].astype(np.float32)
     words = np.argsort(-given.sum(axis=0), kind="stable")[: len(examples.words) // 2]
     cases: dict[str, tuple[Order, int]] = {
-        "before any answer": (lessons.review_order, 0),
-        "30 answers in random order": (lambda c, _, n: random.permutation(len(c))[:n], PAGES),
-        "30 answers, likeliest first": (lambda c, _, n: np.argsort(-c)[:n], PAGES),
-        "30 answers in Tagkin's order": (lessons.review_order, PAGES),
+        "before any answer": (np.argsort, 0),
+        "30 answers in random order": (lambda offered: random.permutation(len(offered)), PAGES),
+        "30 answers, likeliest first": (lambda offered: np.argsort(-offered), PAGES),
     }
     for case, (order, pages) in cases.items():
         taught = (reviewed(examples.texts[w], library, given[:, w], order, pages) for w in words)

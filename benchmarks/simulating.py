@@ -74,9 +74,9 @@ class Simulated:
 
 
 @cache
-def data_set(name: str) -> Simulated:
-    """All its photos, none of them tagged."""
-    rows, source = read_table(labels(name)).rows, feature_source()
+def data_set(name: str, step: int = 1) -> Simulated:
+    """All its photos or every nth, none of them tagged."""
+    rows, source = read_table(labels(name)).rows[::step], feature_source()
     words = sorted({word for row in rows for word in row.keywords})
     truth = np.array([[word in row.keywords for word in words] for row in rows])
     features, texts = source.features(rows, Combined().needs), source.keyword_embeddings(words)

@@ -4,10 +4,9 @@ from typing import Self
 
 import numpy as np
 
-from annotator.arrays import Arrays, FeatureArrays, Floats, Mask
-from annotator.learning.base import Annotator, Examples, nested, unnested
-from annotator.learning.evidence import BURST_KIND, Evidence
-from annotator.learning.reach import Reach
+from annotator.arrays import Arrays, Floats, Mask
+from annotator.learning.base import Annotator
+from annotator.learning.evidence import Evidence
 
 
 def calibration_curve(scores: Floats, right: Mask) -> Floats:
@@ -32,22 +31,9 @@ class Calibrated(Annotator):
     """An annotator whose confidence is one rising curve over its scores, shared by all words."""
 
     curve: Floats
-    # Only for a library's photos, which come with a `sample`: the papers have no such limit.
-    reach: Reach | None = None
 
-    @property
-    def independent(self) -> Mask:
-        return ~(self.reach.proven if self.reach else self.learnable)
-
-    def within_reach(self, features: FeatureArrays, scores: Floats) -> Floats:
-        return scores * self.reach.covers(features[BURST_KIND]) if self.reach else scores
-
-    def calibrate(self, examples: Examples, evidence: Evidence, held_out_scores: Floats) -> None:
+    def calibrate(self, evidence: Evidence, held_out_scores: Floats) -> None:
         given, known = evidence.given, evidence.known
-        if examples.sample is not None:
-            library = examples.features[BURST_KIND][examples.sample]
-            self.reach, covered = Reach.learn(evidence, held_out_scores, library)
-            held_out_scores = held_out_scores * covered
         self.held_out_rows, self.held_out_scores = evidence.rows, held_out_scores
         self.learnable = np.asarray(given.any(axis=0))
         self.curve = calibration_curve(held_out_scores[known], given[known])
@@ -60,11 +46,9 @@ class Calibrated(Annotator):
 
     def state(self) -> Arrays:
         names = ("held_out_rows", "held_out_scores", "learnable", "curve")
-        reach = nested("reach", vars(self.reach) if self.reach else {})
-        return {name: getattr(self, name) for name in names} | reach
+        return {name: getattr(self, name) for name in names}
 
     def restore(self, state: Arrays) -> Self:
         self.held_out_rows, self.held_out_scores = state["held_out_rows"], state["held_out_scores"]
         self.learnable, self.curve = state["learnable"], state["curve"]
-        self.reach = Reach(**reach) if (reach := unnested("reach", state)) else None
         return self

@@ -10,6 +10,8 @@ from annotator.arrays import Floats, Rows
 from annotator.learning.base import Examples
 
 SAMPLE = 5000
+# Photos times words. Fitting holds about ten tables of this size.
+MOST_SCORES = 20_000_000
 # The covariance is shrunk by this many times its mean eigenvalue, and by more in a small sample.
 SHRINKAGE, SMALL_SAMPLE = 2.0, 900
 
@@ -17,7 +19,8 @@ SHRINKAGE, SMALL_SAMPLE = 2.0, 900
 def sample_of(examples: Examples) -> Rows:
     """The background's rows, ascending."""
     rows = np.arange(len(examples.labels)) if examples.sample is None else examples.sample
-    return np.sort(np.random.default_rng(0).permutation(rows)[:SAMPLE])
+    most = min(SAMPLE, MOST_SCORES // len(examples.words))
+    return np.sort(np.random.default_rng(0).permutation(rows)[:most])
 
 
 class Background:
@@ -38,10 +41,13 @@ class Background:
 
     def towards(self, embeddings: Floats) -> tuple[Floats, Floats]:
         """For each photo, the weights that measure likeness to it, and its likeness to itself."""
-        centred = embeddings - self.mean
-        whitened = centred @ self.precision
-        lengths = np.sqrt(np.einsum("ij,ij->i", whitened, centred).clip(1e-9))
-        return whitened / lengths[:, None], lengths
+        return whitened(embeddings - self.mean, self.precision)
+
+
+def whitened(centred: Floats, precision: Floats) -> tuple[Floats, Floats]:
+    products = centred @ precision
+    lengths = np.sqrt(np.einsum("ij,ij->i", products, centred).clip(1e-9))
+    return products / lengths[:, None], lengths
 
 
 _latest: dict[bytes, Background] = {}

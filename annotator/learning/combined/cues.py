@@ -36,11 +36,14 @@ class Cues:
             on_examples[inside] = logits[photos[inside] - batch.start, words[inside]]
         usual, deviation = names.mean(axis=0), spread(names).clip(0.3)
         standing_out = (on_examples - usual[words]) / deviation[words]
-        evidence = (on_examples - FITTING_NAME).clip(-3, 3) + 0.7 * (standing_out - 1).clip(-1, 2)
+        # "Mum" half fits every photo of a family, and must fit her own photos better than that.
+        needed = (usual + 2).clip(FITTING_NAME, 1.5)
+        evidence = (on_examples - needed[words]).clip(-3, 3) + 0.7 * (standing_out - 1).clip(-1, 2)
         # The log odds by which the examples say that the name describes them.
         # A name that fits some of the library's photos starts ahead.
         peak = np.quantile(names, 0.99, axis=0).astype(np.float32)
-        self.name_evidence = said.mean(evidence) * np.sqrt(counts) + 2.2 * ramp(peak, -3, 0)
+        head_start = 2.2 * ramp(peak, -3, 0) * ramp(peak - usual, 2, 3.5)
+        self.name_evidence = said.mean(evidence) * np.sqrt(counts) + head_start
         # The photos of a dog called Rose fit "rose" no better than any others do.
         trust = np.where(counts > 0, sigmoid(1 + self.name_evidence), np.float32(1))
         named = (names - usual) * (trust / deviation)
@@ -59,7 +62,7 @@ class Cues:
             "constant": Linear.of(nothing, zeros + 1, zeros),
         }
         # For each example, what the cues that depend on it would be without its burst.
-        self.held_out = {
+        self.held_out: dict[str, NDArray[np.floating]] = {
             "likeness": found.held_out_likeness / 3,
             "cosine": 10 * found.example_cosines - 8,
         }

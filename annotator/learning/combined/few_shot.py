@@ -6,9 +6,10 @@ A keyword with two examples cannot be calibrated on them. So the weight of each 
 function of the keyword's traits, fitted once over many simulated libraries.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,13 +22,16 @@ from annotator.learning.combined.linear import Linear
 from annotator.learning.combined.rivals import Rivals
 from annotator.learning.combined.said import Said
 from annotator.learning.combined.visibility import LEAST_TESTED, visibility
-from annotator.learning.zero_shot.concepts import sigmoid
+from annotator.learning.zero_shot.concepts import ramp, sigmoid
 
 # The share of its logit that a keyword with one example takes from its name alone, at most.
 NAME_KEPT = 0.7
+# The values of the trait `agreement` between which the examples come to be such a corner.
+NARROW = 0.8, 0.4
 # The confidence from which such a keyword is shown.
 SHOWN = 0.35
-# What a keyword's highest confidence lacks of 1, with one example. It falls with their fourth root.
+# What a keyword's highest confidence lacks of 1, at first. It falls with the fourth root of
+# its examples, as far as there are as many rejections or rivals to show where it ends.
 DOUBT = 0.18
 # A keyword that has been tested, and is less likely than this to be visible, is not predicted.
 LEAST_VISIBLE = 0.3
@@ -51,26 +55,32 @@ def learn(said: Said, background: Background, texts: Floats | None, by_likeness:
     """Without `texts` the names say nothing, and unless `by_likeness` they alone do."""
     cues = Cues(said, background, texts)
     names = Linear.unchanged(len(said.counts), background.photos.shape[1])
+    ones = np.ones(len(said.counts), np.float32)
     if not by_likeness:
-        ones = np.ones(len(said.counts), np.float32)
         return Learned(names, Rivals.none(len(ones)), ones, ones, ones > 0, cues.names_on_examples)
-    # A name that fits its examples, and not most other photos too, keeps a say of its own.
-    kept = cues.telling * (1 - cues.rivals.exclusiveness) * said.counts.clip(1) ** -0.25
-    share = np.where(said.counts > 0, 1 - NAME_KEPT * kept, np.float32(0))
     weights = {
-        cue: share * sum(np.float32(value) * cues.traits[name] for name, value in by.items())
+        cue: sum(
+            (np.float32(value) * cues.traits[name] for name, value in by.items()), start=ones * 0
+        )
         for cue, by in COEFFICIENTS.items()
     }
-    parts = (cues.linear[cue].times(weight) for cue, weight in weights.items())
-    linear = reduce(add, parts, (names + cues.echo).times(1 - share))
+    fitted = reduce(add, (cues.linear[cue].times(weight) for cue, weight in weights.items()))
+    held_out = _held_out(said, cues, fitted, weights)
+    # The name's say is in the order of the photos. Their level it may raise, but not lower.
+    lift = said.mean(held_out - cues.names_on_examples).clip(0)
+    named, kept = replace(names, bias=lift) + cues.echo, _names_share(said, cues)
+    linear = fitted.times(1 - kept) + named.times(kept)
+    words = said.pairs[0]
+    held_out += kept[words] * (cues.names_on_examples + lift[words] - held_out)
     visible = visibility(said, cues)
+    contrasted = np.minimum(said.counts, said.rejected.sum(axis=1) + cues.rivals.counts)
     return Learned(
         linear,
         cues.rivals,
         visible,
-        1 - DOUBT * said.counts.clip(1) ** -0.25,
+        1 - DOUBT * contrasted.clip(1) ** -0.25,
         (said.counts < LEAST_TESTED) | (visible >= LEAST_VISIBLE),
-        _held_out(said, cues, linear, weights),
+        held_out,
     )
 
 
@@ -82,7 +92,17 @@ def confidence(
     return np.asarray(plain - (plain - 0.5).clip(0) * (2 - 2 * np.float32(ceiling)), np.float32)
 
 
-def _held_out(said: Said, cues: Cues, linear: Linear, weights: dict[str, Floats]) -> Floats:
+def _names_share(said: Said, cues: Cues) -> Floats:
+    """A name that fits its examples, and not most other photos too, keeps a say of its own.
+
+    More examples lessen it, unless they are a corner of what it names: the sky above trains.
+    """
+    scarce = np.maximum(said.counts.clip(1) ** -0.25, ramp(cues.traits["agreement"], *NARROW))
+    share = NAME_KEPT * scarce * cues.telling * (1 - cues.rivals.exclusiveness)
+    return np.where(said.counts > 0, share, np.float32(1))
+
+
+def _held_out(said: Said, cues: Cues, linear: Linear, weights: dict[str, Any]) -> Floats:
     (words, photos), names = said.pairs, cues.names_on_examples
     logits = np.empty(len(words), np.float32)
     for batch in batches(len(words), 4096):

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.arrays import Floats, Mask, Rows
+from annotator.arrays import Floats, Mask
 from annotator.learning.base import GIVEN, UNSAID, Examples
 from annotator.learning.combined import few_shot
 from annotator.learning.combined.background import sample_of
@@ -19,8 +19,6 @@ from annotator.learning.zero_shot.concepts import concepts, logit, sigmoid, unit
 FORMAT = 2
 # The highest logit that is too low for the library to store.
 UNSTORED = -4.0
-# A suggestion is worth c (SURE - c), and less if within NOVEL of an earlier one by cosine.
-SURE, NOVEL = 1.05, 0.08
 
 
 @dataclass(frozen=True)
@@ -93,20 +91,6 @@ def amend(examples: Examples, base: Floats) -> Lesson:
     )
     taken = None if examples.taken is None else examples.taken[answers]
     return Lesson.of(text, False, correct(answered, labels[answers] == GIVEN, taken, others))
-
-
-def review_order(confidence: Floats, embeddings: NDArray[Any], count: int) -> Rows:
-    """Which suggestions to ask about: unsure ones first, and one of each burst."""
-    worth = np.asarray(confidence * (SURE - confidence), np.float32)
-    pool = np.argsort(-worth, kind="stable")[: 20 * count]
-    worth, photos = worth[pool], np.asarray(embeddings[pool], np.float32)
-    nearest = np.zeros(len(pool), np.float32)
-    order = np.empty(min(count, len(pool)), np.intp)
-    for place in range(len(order)):
-        order[place] = best = np.argmax(worth * np.clip((1 - nearest) / NOVEL, 0.01, 1))
-        worth[best] = -1
-        nearest = np.maximum(nearest, photos @ photos[best])
-    return pool[order]
 
 
 def _sample(text: Floats, embeddings: NDArray[Any], base: Floats | None) -> Sample:

@@ -6,17 +6,20 @@ takes over as far as there are tagged photos to fit it on. Review answers then c
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotator.arrays import Arrays, FeatureArrays, Floats, Mask, Rows, batches
 from annotator.learning.base import GIVEN, Annotator, CannotLearn, Examples, nested, unnested
 from annotator.learning.combined import corrections, few_shot
-from annotator.learning.combined.background import background_of, sample_of
+from annotator.learning.combined.background import Background, background_of, sample_of
 from annotator.learning.combined.cues import name_logits
 from annotator.learning.combined.ensemble import Ensemble
 from annotator.learning.combined.linear import Linear
+from annotator.learning.combined.neighbourhood import Neighbourhood
+from annotator.learning.combined.reliance import reliance_on
 from annotator.learning.combined.rivals import Rivals
 from annotator.learning.combined.said import Said
 from annotator.learning.settings import Settings, setting
@@ -25,8 +28,6 @@ from annotator.progress import Progress, no_progress
 BATCH = 1024
 # The ensemble's tables are dense, so it learns only the first words. Put the commonest first.
 ENSEMBLE_WORDS = 2000
-# The ensemble has half the say with this many examples of a word, or this many tagged photos.
-HALF_AT_EXAMPLES, HALF_AT_PHOTOS = 40, 1000
 # A word that cannot be learned still ranks photos, but comes last on each.
 UNLEARNED = 1e-6
 ARRAYS = (
@@ -40,6 +41,8 @@ ARRAYS = (
     "corrected",
 )
 PARTS = ("name", "likeness", "head", "patsi", "dimatex")
+# Some cells of a table of photos and words: their rows, their columns and their values.
+Entries = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class Combined(Annotator):
 
     settings: CombinedSettings
     ensemble: Ensemble | None
+    neighbourhood: Neighbourhood | None
     # (words,) in 0..1: the ensemble's share of each word's logit.
     reliance: Floats
     # The words that `corrections` has a row for.
@@ -96,70 +100,87 @@ class Combined(Annotator):
             said, background, self.used_texts(), "likeness" in self.settings.parts
         )
         self.linear, self.rivals = learned.linear, learned.rivals
-        ensemble_logits = self.fit_ensemble(examples, said.counts, progress)
-        # What the ensemble has learned passed a test of its own.
-        self.visible = learned.visible + (1 - learned.visible) * self.reliance
-        self.ceiling = learned.ceiling + (1 - learned.ceiling) * self.reliance
-        self.learnable = learned.learnable | (self.reliance > 0.5)
+        votes, (proof, doubt) = self.fit_ensemble(examples, background, progress)
+        self.visible = learned.visible + (1 - learned.visible) * proof
+        self.ceiling = 1 - (1 - learned.ceiling + doubt) * (1 - proof)
+        self.learnable = learned.learnable | (proof > 0.5)
+        if self.ensemble and len(sample) and "likeness" in self.settings.parts:
+            parts = (
+                self.votes(*self.first_logits(examples.features, sample[some]))
+                for some in batches(len(sample), BATCH)
+            )
+            self.neighbourhood = Neighbourhood.of(background, np.vstack(list(parts)), len(votes))
 
-        def held_out(rows: Rows, columns: Rows | slice = slice(None)) -> Floats:
-            """The logits of these examples, without what their own bursts taught."""
-            parts = []
-            for batch in batches(len(rows), BATCH):
-                some = rows[batch]
-                features = {kind: values[some] for kind, values in examples.features.items()}
-                photos = features["embedding"].astype(np.float32)
-                named = self.names(photos)
-                logits = self.linear.logits(photos, named)
-                words, places = said.pairs[0], said.rows[said.pairs[1]]
-                inside = np.isin(places, some)
-                logits[some.searchsorted(places[inside]), words[inside]] = learned.held_out[inside]
-                logits = self.rivals.compete(logits)
-                if self.ensemble:
-                    fitted = np.isin(some, self.held_out_rows)
-                    others = {kind: values[~fitted] for kind, values in features.items()}
-                    votes = np.empty((len(some), ensemble_logits.shape[1]), np.float32)
-                    votes[fitted] = ensemble_logits[self.held_out_rows.searchsorted(some[fitted])]
-                    if not fitted.all():
-                        votes[~fitted] = self.votes(others, named[~fitted], logits[~fitted])
-                    self.mix(logits, votes)
-                parts.append(logits[:, columns])
-            return np.vstack(parts or [np.zeros((0, len(self.texts)), np.float32)[:, columns]])
-
+        own = said.rows[said.pairs[1]], said.pairs[0], learned.held_out
+        held_out = partial(self.held_out_logits, examples, own, votes)
         self.corrected, self.corrections = corrections.of_answers(
             examples, sample, self.reliance > 0.5, held_out, progress
         )
-        self.held_out_scores = scores = held_out(self.held_out_rows)
+        self.held_out_scores = scores = held_out(self.held_out_rows, np.arange(len(self.texts)))
         for batch in batches(len(scores), BATCH):
             rows, logits = self.held_out_rows[batch], scores[batch]
             before = logits[:, self.corrected]
             after = self.corrections.logits(examples.features["embedding"][rows], before)
             # A correction may have been fitted to the photos that have a label.
-            logits[:, self.corrected] = np.where(
-                examples.labels[rows][:, self.corrected], before, after
-            )
+            is_labelled = examples.labels[np.ix_(rows, self.corrected)]
+            logits[:, self.corrected] = np.where(is_labelled, before, after)
             scores[batch] = self.scores_of(logits)
         return self
 
-    def fit_ensemble(self, examples: Examples, counts: Floats, progress: Progress) -> Floats:
-        """Returns the logits that it gives `held_out_rows`."""
-        self.ensemble, self.held_out_rows = None, np.zeros(0, np.intp)
-        self.reliance, words = np.zeros(len(counts), np.float32), slice(ENSEMBLE_WORDS)
-        tagged = replace(examples, sample=None).subset(
-            rows := np.flatnonzero(examples.tagged), words
-        )
+    def fit_ensemble(
+        self, examples: Examples, background: Background, progress: Progress
+    ) -> tuple[Floats, Floats]:
+        """Returns its logits on `held_out_rows`, and each word's proof and doubt as in Reliance."""
+        self.ensemble, self.neighbourhood, self.held_out_rows = None, None, np.zeros(0, np.intp)
+        self.reliance = np.zeros(len(self.texts), np.float32)
+        verdicts = np.zeros((2, len(self.texts)), np.float32)
+        rows, words = np.flatnonzero(examples.tagged), slice(ENSEMBLE_WORDS)
+        tagged = replace(examples, sample=None).subset(rows, words)
         if not (tagged.labels == GIVEN).any():
-            return np.zeros((0, 0), np.float32)
+            return np.zeros((0, 0), np.float32), verdicts
         self.ensemble = ensemble = Ensemble(self.settings.parts)
         logits = ensemble.fit(tagged, partial(self.names, words=words), progress)
         self.held_out_rows = rows[ensemble.rows]
-        odds = (counts[words] / HALF_AT_EXAMPLES) ** 2 + (ensemble.judged / HALF_AT_PHOTOS) ** 2
-        # It takes photos on which a word is not known for photos without it, and a kind that
-        # nobody has tagged for the nearest that someone has.
-        odds *= (ensemble.judged / len(rows)) ** 2 / (1 + self.rivals.counts[words])
-        share = odds / (1 + odds) if "likeness" in self.settings.parts else 1
-        self.reliance[words] = share * ensemble.learnable
-        return logits
+        given = (examples.labels[:, words] == GIVEN).sum(axis=0)
+        reliance = reliance_on(ensemble, tagged, given, self.rivals.counts[words], background)
+        self.reliance[words] = reliance.share if "likeness" in self.settings.parts else 1
+        verdicts[:, words] = reliance.proof, reliance.doubt
+        return logits, verdicts
+
+    def held_out_logits(
+        self, examples: Examples, own: Entries, votes: Floats, rows: Rows, words: Rows
+    ) -> Floats:
+        """Before corrections, and without what each row's own burst taught. `rows` ascend.
+
+        `own` has the few-shot logits of the examples, and `votes` those of `held_out_rows`.
+        """
+        result = np.empty((len(rows), len(words)), np.float32)
+        for batch in batches(len(rows), BATCH):
+            some = rows[batch]
+            features, named, logits = self.first_logits(examples.features, some, own)
+            if self.ensemble:
+                fitted = np.isin(some, self.held_out_rows)
+                voted = np.empty((len(some), votes.shape[1]), np.float32)
+                voted[fitted] = votes[self.held_out_rows.searchsorted(some[fitted])]
+                if not fitted.all():
+                    others = {kind: values[~fitted] for kind, values in features.items()}
+                    voted[~fitted] = self.votes(others, named[~fitted], logits[~fitted])
+                self.mix(logits, voted)
+            result[batch] = logits[:, words]
+        return result
+
+    def first_logits(
+        self, features: FeatureArrays, rows: Rows, own: Entries | None = None
+    ) -> tuple[FeatureArrays, Floats, Floats]:
+        """The rows' features, their names' logits, and their few-shot logits."""
+        some = {kind: values[rows] for kind, values in features.items()}
+        photos = some["embedding"] = some["embedding"].astype(np.float32)
+        named = self.names(photos)
+        logits = self.linear.logits(photos, named)
+        if own:
+            places, words, values = (part[np.isin(own[0], rows)] for part in own)
+            logits[rows.searchsorted(places), words] = values
+        return some, named, self.rivals.compete(logits)
 
     def used_texts(self, words: slice = slice(None)) -> Floats | None:
         return self.texts[words] if "name" in self.settings.parts else None
@@ -179,12 +200,11 @@ class Combined(Annotator):
     def score(self, features: FeatureArrays) -> Floats:
         scores = np.empty((len(features["embedding"]), len(self.texts)), np.float32)
         for batch in batches(len(scores), BATCH):
-            some = {kind: values[batch] for kind, values in features.items()}
-            photos = some["embedding"].astype(np.float32)
-            named = self.names(photos)
-            logits = self.rivals.compete(self.linear.logits(photos, named))
+            some, named, logits = self.first_logits(features, np.arange(len(scores))[batch])
+            photos = some["embedding"]
             if self.ensemble:
-                self.mix(logits, self.votes(some, named, logits))
+                votes, nearby = self.votes(some, named, logits), self.neighbourhood
+                self.mix(logits, nearby.smoothed(photos, votes) if nearby else votes)
             logits[:, self.corrected] = self.corrections.logits(photos, logits[:, self.corrected])
             scores[batch] = self.scores_of(logits)
         return scores
@@ -217,6 +237,7 @@ class Combined(Annotator):
             **nested("linear", vars(self.linear)),
             **nested("corrections", vars(self.corrections)),
             **nested("rivals", self.rivals.state()),
+            **nested("neighbourhood", vars(self.neighbourhood) if self.neighbourhood else {}),
             **nested("ensemble", self.ensemble.state() if self.ensemble else {}),
         }
 
@@ -227,7 +248,8 @@ class Combined(Annotator):
         self.linear = Linear(**unnested("linear", state))
         self.corrections = Linear(**unnested("corrections", state))
         self.rivals = Rivals.restore(unnested("rivals", state))
-        learned = unnested("ensemble", state)
+        learned, nearby = unnested("ensemble", state), unnested("neighbourhood", state)
+        self.neighbourhood = Neighbourhood(**nearby) if nearby else None
         self.ensemble = Ensemble(self.settings.parts).restore(learned) if learned else None
         return self
 

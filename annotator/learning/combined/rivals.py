@@ -18,6 +18,8 @@ COINCIDING = 0.85, 0.95
 # A keyword on this share of the tagged photos, and this many times commoner than the usual one,
 # is a heading such as "butterfly" or "2024". Other keywords may be alone under it.
 HEADING_SHARE, HEADING_RATIO = 0.1, 5
+# Headings count only if this share of the tagged photos has just one keyword under them.
+CLASSIFIED = 0.7
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,8 @@ def _share_alone(given: sparse.csr_array, tagged: Mask) -> Floats:
     usual = np.median(counts[counts > 0]) if counts.any() else 0
     plain = (counts < HEADING_SHARE * tagged.sum()) | (counts < HEADING_RATIO * usual)
     keywords = plain.astype(np.float32) @ given
+    if (tagged & (keywords == 1)).sum() < CLASSIFIED * tagged.sum():
+        plain[:] = False
     # A keyword that is itself common is alone where there is nothing else.
     alone = np.where(
         plain,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -25,9 +26,10 @@ class Said:
     # (words, photos) of ones.
     given: sparse.csr_array
     rejected: sparse.csr_array
+    # For each example, a number that it shares with its keyword's others from the same burst.
+    cells: Rows
     # (photos,) as in Examples.
     tagged: Mask
-    bursts: Rows
     # (photos,) each one's row in the background, or -1.
     sampled: Rows
     # (words,) whether someone confirmed it for a photo, and so expects it to be seen in photos.
@@ -54,8 +56,8 @@ class Said:
             photos.features["embedding"].astype(np.float32),
             given,
             sparse.csr_array(labels == REJECTED, dtype=np.float32)[:, places],
+            _cells(photos, given),
             photos.tagged,
-            burst_groups(photos) if photos.groups is None else photos.groups.astype(np.intp),
             np.where(np.isin(rows, sample), sample.searchsorted(rows), -1),
             given @ ~photos.tagged > 0 if examples.confirmed is None else examples.confirmed,
         )
@@ -65,14 +67,6 @@ class Said:
         """The word and the photo of each example, by word."""
         words = np.repeat(np.arange(self.given.shape[0]), np.diff(self.given.indptr))
         return words, self.given.indices.astype(np.intp)
-
-    @cached_property
-    def cells(self) -> Rows:
-        """For each example, a number that it shares with its keyword's others from that burst."""
-        words, photos = self.pairs
-        return np.unique(
-            words * (self.bursts.max(initial=0) + 1) + self.bursts[photos], return_inverse=True
-        )[1]
 
     @cached_property
     def weights(self) -> sparse.csr_array:
@@ -116,3 +110,17 @@ class Said:
                 lengths[span] = np.linalg.norm(others, axis=1)
         several = self.counts[words] > 1
         return products * several, lengths * several
+
+
+def _cells(photos: Examples, given: sparse.csr_array) -> Rows:
+    """A keyword's bursts are found among its own examples, so that no other keyword alters them."""
+    everyones = burst_groups(photos) if photos.groups is None else photos.groups
+    cells, first = np.empty(given.nnz, np.intp), 0
+    for start, end in pairwise(given.indptr):
+        rows = given.indices[start:end]
+        names, bursts = np.unique(everyones[rows], return_inverse=True)
+        if photos.groups is None and len(names) < len(rows) <= 2 * MOST_EXAMPLES:
+            bursts = burst_groups(photos.subset(rows))
+        cells[start:end] = first + bursts
+        first += bursts.max(initial=-1) + 1
+    return cells

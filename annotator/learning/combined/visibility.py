@@ -26,13 +26,18 @@ def visibility(said: Said, cues: Cues) -> Floats:
     resemblance = np.zeros(len(counts), np.float32)
     for word in np.flatnonzero(counts > 1):
         span = slice(starts[word], starts[word + 1])
-        resemblance[word] = log_bayes_factor(found.example_ranks[span], said.cells[span])
+        # A few look-alikes among the examples do not speak for the rest.
+        ranks = np.maximum(found.example_ranks[span], np.median(found.example_ranks[span]))
+        resemblance[word] = log_bayes_factor(ranks, said.cells[span])
     # Two examples' ranks are one piece of evidence, and among many keywords some are lucky.
     resemblance = resemblance * (1 - 1 / counts.clip(1)) - np.log(counts.clip(1))
     cosines = said.mean(found.example_cosines)
+    deviation = np.sqrt((said.mean(found.example_cosines**2) - cosines**2).clip(0))
     # In a library of one subject any photos are alike, which proves nothing of a few of them.
     widespread = said.given @ (said.sampled >= 0).astype(np.float32) > cues.sample_size / 2
-    apart = np.maximum(ramp(cosines - found.usual_cosines, 0.01, 0.05), said.confirmed | widespread)
+    apart = np.maximum(
+        ramp(cosines - deviation - found.usual_cosines, 0.03, 0.07), said.confirmed | widespread
+    )
     alike = ramp(cosines, *ALIKE) * apart * (counts > 1)
     rivals = cues.rivals.counts
     prior = CONFIRMED * said.confirmed + CLASSIFYING * (rivals / (rivals + 10)) ** 2

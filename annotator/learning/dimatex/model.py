@@ -9,12 +9,12 @@ from scipy import sparse
 
 from annotator.arrays import Arrays, FeatureArrays, Floats, Mask, Rows
 from annotator.learning.base import Annotator, CannotLearn, Examples, nested, unnested
-from annotator.learning.calibration import Calibrated
 from annotator.learning.dimatex import normalising, splitting
 from annotator.learning.dimatex.codebook import Codebook, TrainingBlobs, area_shares
 from annotator.learning.dimatex.splitting import Codes
 from annotator.learning.evidence import BURST_KIND, Evidence
 from annotator.learning.measures import Doubles, top_words
+from annotator.learning.patsi.reach import Limited
 from annotator.learning.refinement import Quality, best_threshold, reaches
 from annotator.learning.settings import DimatexSettings
 from annotator.progress import Progress, no_progress
@@ -69,7 +69,7 @@ class Quantiser:
         return splitting.cluster_codes(self.normalised(values), self.thresholds)
 
 
-class Dimatex(Calibrated):
+class Dimatex(Limited):
     settings: DimatexSettings
     quantiser: Quantiser
     book: Codebook
@@ -100,7 +100,7 @@ class Dimatex(Calibrated):
                 held_out[folds == fold] = self.score({self.kind: blobs[folds == fold]})
         self.learn(training)
         self.threshold = best_threshold(held_out, Quality(evidence.given, evidence.known, "photo"))
-        self.calibrate(examples, evidence, held_out)
+        self.calibrate(evidence, self.limit(examples, evidence, held_out))
         return self
 
     def training_blobs(self, evidence: Evidence, folds: Rows) -> TrainingBlobs:

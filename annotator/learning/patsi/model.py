@@ -8,10 +8,10 @@ import numpy as np
 
 from annotator.arrays import Arrays, FeatureArrays, Floats, Mask, batches
 from annotator.learning.base import Examples, nested, unnested
-from annotator.learning.calibration import Calibrated
 from annotator.learning.evidence import BURST_KIND, Evidence
 from annotator.learning.patsi.distances import Distance
 from annotator.learning.patsi.neighbours import Ranking, References, transfer_values
+from annotator.learning.patsi.reach import Limited
 from annotator.learning.refinement import Quality, iterative_refinement, reaches
 from annotator.learning.settings import (
     DISTANCES,
@@ -22,7 +22,7 @@ from annotator.learning.settings import (
 from annotator.progress import Progress, no_progress
 
 
-class Transfer(Calibrated):
+class Transfer(Limited):
     """Annotation transfer under one or more distances, whose votes are weighted per word."""
 
     settings: TransferSettings
@@ -49,7 +49,7 @@ class Transfer(Calibrated):
         most = min(MOST_NEIGHBOURS, len(evidence.rows))
         ks = (self.settings.k or 1, self.settings.k or most)
         self.k, self.t = iterative_refinement(votes, quality, ks, self.settings.t)
-        self.calibrate(examples, evidence, votes(self.k))
+        self.calibrate(evidence, self.limit(examples, evidence, votes(self.k)))
         return self
 
     def leave_one_out(

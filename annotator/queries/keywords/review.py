@@ -11,7 +11,7 @@ from annotator.arrays import Mask, Slots
 from annotator.learning.combined import lessons
 from annotator.learning.patsi.gaussians import query_vectors
 from annotator.models import Lesson, Library, Photo, Statement
-from annotator.queries.catalogue.catalogue import Catalogue, Entries, catalogue_of
+from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
 from annotator.queries.catalogue.indexes import LOOK, MEANING, index_of
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.predictions import weaker_entries
@@ -21,7 +21,7 @@ from annotator.queries.search.results import photos_at
 from annotator.queries.tagger import encoder, features
 
 BATCH = 24
-# Vectors are read for this many of the least sure predictions, and as many of the surest.
+# Without the encoder, this many photos are compared with the answers by their look.
 POOL = 400
 # The answers of each kind that the search for further photos starts from.
 EXAMPLES = 40
@@ -53,9 +53,8 @@ def review(
     word: Word,
     count: int = BATCH,
     skipped: Collection[int] = (),
-    likeliest: bool = False,
 ) -> Review:
-    """Those whose answers teach the most, or else the `likeliest`. `skipped` are photo ids.
+    """The likeliest first. `skipped` are photo ids.
 
     There are fewer than `count` only when the library has no more photos to ask about, or no more
     faces that are like a person's.
@@ -71,14 +70,14 @@ def review(
     suggested = int(np.count_nonzero(unasked[shown["slot"]]))
     unasked[_slots_of(catalogue, skipped)] = False
     if word.id in catalogue.overlay.people:
-        questions = _about_faces(catalogue, word, unasked, count, likeliest)
+        questions = _about_faces(catalogue, word, unasked, count)
         return Review(word, questions, len(given), len(rejected), suggested)
 
     entries = np.concatenate([shown, weaker_entries(catalogue, word.id)])
     entries = entries.compress(unasked[entries["slot"]] & (entries["confidence"] > 0))
-    predicted = _likeliest(entries, count) if likeliest else _instructive(library, entries, count)
+    predicted = entries[_least(-entries["confidence"], count)]
     # Without lessons predictions stand still, so half the places go to photos that follow answers.
-    places = count if likeliest or encoder.is_ready() or not len(given) else count // 2
+    places = count if encoder.is_ready() or not len(given) else count // 2
     slots = predicted["slot"][:places]
     if len(slots) < count:
         unasked[slots] = False
@@ -98,13 +97,11 @@ def review(
     return Review(word, questions, len(given), len(rejected), suggested)
 
 
-def _about_faces(
-    catalogue: Catalogue, word: Word, unasked: Mask, count: int, likeliest: bool
-) -> list[Question]:
+def _about_faces(catalogue: Catalogue, word: Word, unasked: Mask, count: int) -> list[Question]:
     roster = roster_of(catalogue.library)
     # The roster may know newer photos.
     unasked = np.pad(unasked, (0, max(roster.catalogue.size - len(unasked), 0)))
-    rows, faces = to_ask(roster, word.id, unasked, count, likeliest), roster.faces
+    rows, faces = to_ask(roster, word.id, unasked, count), roster.faces
     by_slot = dict(zip(faces["slot"][rows].tolist(), rows.tolist(), strict=True))
     questions = []
     for photo in photos_at(catalogue, faces["slot"][rows]):
@@ -123,21 +120,6 @@ def _slots_of(catalogue: Catalogue, photo_ids: Collection[int]) -> list[int]:
 def _least(values: NDArray[Any], count: int) -> NDArray[np.intp]:
     some = values.argpartition(count)[:count] if len(values) > count else np.arange(len(values))
     return some[values[some].argsort(kind="stable")]
-
-
-def _likeliest(entries: Entries, count: int) -> Entries:
-    return entries[_least(-entries["confidence"], count)]
-
-
-def _instructive(library: Library, entries: Entries, count: int) -> Entries:
-    confidence = np.ascontiguousarray(entries["confidence"])
-    pool = entries[np.union1d(_least(abs(confidence - 0.5), POOL), _least(-confidence, POOL))]
-    index = index_of(library, MEANING)
-    # A photo without an embedding is unlike every other, and goes by its confidence alone.
-    embeddings = np.zeros((len(pool), index.dimensions), np.float32)
-    embedded = index.has(pool["slot"])
-    embeddings[embedded] = index.vectors(pool["slot"][embedded])
-    return pool[lessons.review_order(pool["confidence"], embeddings, count)]
 
 
 def _nearest(

@@ -21,11 +21,11 @@ class Match:
     examples: list[tuple[int, int, float]]
 
 
-def to_ask(roster: Roster, keyword_id: int, unasked: Mask, count: int, likeliest: bool) -> Rows:
+def to_ask(roster: Roster, keyword_id: int, unasked: Mask, count: int) -> Rows:
     """One face a photo: the suggested ones, then those that just fell short."""
     named, suggested = faces_of(roster, keyword_id)
     slots, vectors = roster.faces["slot"], roster.faces["vectors"]
-    rows = suggested[unasked[slots[suggested]]][:: 1 if likeliest else -1]
+    rows = suggested[unasked[slots[suggested]]]
     if len(rows) < count:
         cosines = matching.closest(vectors, matching.spread_out(vectors[named[:1000]]))
         cosines[roster.denied.get(keyword_id, [])] = -1

@@ -7,7 +7,6 @@ import numpy as np
 
 from annotator.arrays import Floats, Mask
 from annotator.learning.base import GIVEN, Annotator
-from annotator.learning.combined.background import sample_of
 from annotator.learning.measures import average_precision, f_score, ratio
 from annotator.models import Library
 from annotator.queries.tagger import encoder
@@ -69,7 +68,7 @@ def assess(annotator: Annotator, training: TrainingSet) -> tuple[Scores, Scores]
         "recall": recall,
         "f1": None if recall is None else round(float(f_score(precision, recall)), 4),
         "photos": len(truth),
-        "sample": len(sample_of(training.examples)),
+        "sample": training.sampled,
     }
     return overall, by_keyword
 

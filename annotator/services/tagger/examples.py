@@ -48,6 +48,11 @@ class TrainingSet:
     # The rarest, past MAX_WORDS.
     keywords_left_out: int
 
+    @property
+    def sampled(self) -> int:
+        """How many of the photos were drawn from the library at random."""
+        return 0 if self.examples.sample is None else len(self.examples.sample)
+
 
 def statements(library: Library) -> QuerySet[Statement]:
     """Those that can be learned from."""

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from annotator.learning.base import GIVEN, REJECTED, Examples
-from annotator.learning.combined.lessons import Lesson, amend, review_order, teach
+from annotator.learning.combined.lessons import Lesson, amend, teach
 from tests.learning.world import NONSENSE, TEXTS, f1, in_bursts, photos
 
 (LIBRARY, SHOWS), (OTHERS, TRUTH) = (
@@ -66,10 +66,3 @@ def test_a_keyword_given_to_random_bursts_is_not_learnable():
 
 def test_an_empty_library_leaves_the_name():
     assert f1(TRUTH[:, 0], chosen(teach(said(TEXTS["dog"], LIBRARY[:0], [])))) > 0.85
-
-
-def test_review_asks_about_unsure_photos_and_one_frame_of_a_burst():
-    embeddings, confidence = LIBRARY[[0, 1, 1, 2, 3]], np.float32([0.99, 0.52, 0.5, 0.3, 0.03])
-    assert review_order(confidence, embeddings, 3).tolist() == [1, 3, 0]
-    assert sorted(review_order(confidence, embeddings, 9)) == [0, 1, 2, 3, 4]
-    assert len(review_order(confidence[:0], embeddings[:0], 9)) == 0

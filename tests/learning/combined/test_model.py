@@ -6,6 +6,8 @@ import pytest
 from annotator.learning import methods
 from annotator.learning.base import GIVEN, REJECTED, CannotLearn
 from annotator.learning.combined import ensemble
+from annotator.learning.combined import model as model_module
+from annotator.learning.combined.lessons import teach
 from annotator.learning.combined.model import Combined
 from annotator.learning.dimatex.model import dimatex_in
 from annotator.learning.evidence import reference_rows
@@ -95,9 +97,9 @@ def test_a_rejection_is_stronger_than_an_absent_tag():
     first, second = np.flatnonzero(truth[:, 0]), np.flatnonzero(truth[:, 1])
     labels = np.zeros((300, 1), np.int8)
     labels[[*first[:4], *second[:2]]] = GIVEN
-    silent = Combined().fit(examples(features, labels, ["Rex"]))
+    silent = Combined().fit(examples(features, labels, ["Rex"], confirmed=np.ones(1, bool)))
     labels[second[2:12]] = REJECTED
-    refused = Combined().fit(examples(features, labels, ["Rex"]))
+    refused = Combined().fit(examples(features, labels, ["Rex"], confirmed=np.ones(1, bool)))
     before, after = (model.score(OTHERS)[TRUTH[:, 1], 0].mean() for model in (silent, refused))
     assert after < 0.8 * before
     assert f1(TRUTH[:, :1], chosen(refused)) > 0.9
@@ -155,3 +157,24 @@ def test_explains_with_example_rows_and_a_codebook():
     rows = [row for row, _ in model.voters(own, word, exclude=50)]
     assert rows and 50 not in rows and truth[rows, word].all()
     assert dimatex_in(model).support(own, word).shape == (10,)
+
+
+def test_words_past_the_ensembles_are_learned_too(monkeypatch):
+    monkeypatch.setattr(model_module, "ENSEMBLE_WORDS", 3)
+    model = methods.load(methods.dump(Combined().fit(examples(*photos(200), UNNAMED))))
+    assert f1(TRUTH[:, 3:], chosen(model)[:, 3:]) > 0.9
+    assert model.voters({kind: values[0] for kind, values in OTHERS.items()}, 5) == []
+
+
+def test_teaching_gives_what_retraining_does():
+    features, truth = photos(300)
+    labels, tagged = (
+        np.where(np.arange(300) < 100, truth.T, 0).T.astype(np.int8),
+        np.arange(300) < 100,
+    )
+    labels[:, 0] = 0
+    labels[200:240, 0] = np.where(truth[200:240, 0], GIVEN, REJECTED)
+    library = examples(features, labels, UNNAMED, tagged)
+    alone = replace(library, tagged=tagged & False).subset(np.arange(300), slice(1))
+    taught = teach(alone).confidence(OTHERS["embedding"], None)
+    assert np.allclose(Combined().fit(library).score(OTHERS)[:, 0], taught, atol=0.02)

@@ -34,7 +34,7 @@ def test_without_the_encoder_the_next_photos_follow_the_answers(library, owner, 
 def test_predictions_come_with_their_confidence(library, photos):
     training.request(library, "patsi")
     drain(library)
-    found = review(library, word(library, "sea"), count=4, likeliest=True)
+    found = review(library, word(library, "sea"), count=4)
     best = found.questions[:2]
     assert {one.photo.name for one in best} == {"se2.jpg", "se3.jpg"}
     assert all(one.shown for one in best)
@@ -76,5 +76,5 @@ def test_with_the_encoder_a_lesson_follows_the_answers_at_once(
     keyword_id = reviewing.start(library, owner, "xqzv", examples)
     wrong = [photos[name].pk for name in ("su0.jpg", "se0.jpg", "se1.jpg")]
     reviewing.answer(library, owner, keyword_id, [], wrong)
-    assert set(asked(library, "xqzv", likeliest=True)[:2]) == {"fo2.jpg", "fo3.jpg"}
+    assert set(asked(library, "xqzv")[:2]) == {"fo2.jpg", "fo3.jpg"}
     assert len(asked(library, "xqzv")) == len(photos) - 5

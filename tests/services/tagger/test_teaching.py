@@ -1,6 +1,7 @@
 """With the real encoder, on real photos."""
 
 import shutil
+from functools import partial
 
 import pytest
 
@@ -11,7 +12,9 @@ from annotator.queries.search.search import search
 from annotator.services.accounts import libraries
 from annotator.services.keywords import arranging, tagging
 from annotator.services.photos import pictures
+from annotator.services.tagger import teaching
 from tests.datasets import dataset
+from tests.pictures import put
 from tests.working import drain, import_folder
 
 SUBJECTS = ("dog", "guitar", "flowers", "sunset", "waves", "baby", "night", "sand", "nyc", "grass")
@@ -74,3 +77,36 @@ def test_the_owners_keyword_takes_the_place_of_a_starter_word(library, owner, re
     drain(library)
     assert "dog" not in predicted(library, real["dog"])
     assert search(library, "dog").ids()[0] == real["sand"].pk
+
+
+def while_fitting(monkeypatch, meanwhile):
+    """Has something happen once, between fitting a lesson and storing it."""
+    fit = teaching._fit
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(teaching, "_fit", fit)
+        taught = fit(*arguments)
+        meanwhile()
+        return taught
+
+    monkeypatch.setattr(teaching, "_fit", interrupted)
+
+
+def test_an_answer_given_while_a_lesson_is_fitted_is_not_lost(library, owner, real, monkeypatch):
+    keyword_id = arranging.create(library, owner, "Gitarre")
+    answer = partial(tagging.answer, library, owner, keyword_id, [real["guitar"].pk])
+    while_fitting(monkeypatch, answer)
+    teaching.teach(library, keyword_id)
+    assert Lesson.objects.get().answers == 1
+    assert not library.keywords.get(pk=keyword_id).staleness
+
+
+def test_a_photo_imported_while_a_lesson_is_fitted_gets_it(
+    library, owner, real, tmp_path, monkeypatch
+):
+    keyword_id = arranging.create(library, owner, "Gitarre")
+    library.keywords.update(staleness=0)
+    put(tmp_path / "later.jpg", pictures.preview_bytes(real["guitar"]))
+    while_fitting(monkeypatch, partial(import_folder, library, tmp_path))
+    teaching.teach(library, keyword_id)
+    assert "Gitarre" in predicted(library, library.photos.get(name="later.jpg"))

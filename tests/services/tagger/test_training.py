@@ -1,7 +1,9 @@
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
+from django.core.files.storage import default_storage
 from PIL import Image
 
 from annotator.errors import Refused
@@ -10,9 +12,10 @@ from annotator.models import Features, Job, Statement
 from annotator.progress import no_progress
 from annotator.queries.search import similar
 from annotator.queries.search.search import search
+from annotator.queries.tagger import versions
 from annotator.services.ingest import analysis
 from annotator.services.keywords import tagging
-from annotator.services.tagger import examples, indexing, training
+from annotator.services.tagger import due, examples, indexing, training
 from annotator.services.work import jobs
 from tests.pictures import fill, picture, put, xmp
 from tests.working import drain, import_folder
@@ -86,6 +89,69 @@ def test_a_cancelled_training_changes_nothing(library, scenes):
     jobs.retry(Job.objects.get(kind="train"))
     drain(library)
     assert library.active_version.clusters.exists()
+
+
+def test_a_training_that_fails_leaves_the_changes_unlearned(library, scenes, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(training.assessing, "assess", lambda *_: 1 / 0)
+        assert train(library).state == "failed"
+    assert library.unlearned == 18 and due.is_due(library)
+    assert train(library).state == "done"
+    assert library.unlearned == 0 and not due.is_due(library)
+
+
+@pytest.mark.parametrize("damage", [b"rubbish", None], ids=["damaged", "lost"])
+def test_an_unreadable_model_stops_no_import_and_is_replaced(library, scenes, tmp_path, damage):
+    train(library)
+    broken = library.active_version
+    path = Path(default_storage.path(broken.stored_as))
+    path.unlink()
+    if damage:
+        path.write_bytes(damage)
+    versions._load.cache_clear()
+    put(tmp_path / "later.jpg", picture("sunset", 99))
+    import_folder(library, tmp_path, schedule=True)
+    assert library.active_version != broken and not library.pending.filter(failed=True).exists()
+    assert "later.jpg" in suggested(library, "sunset")
+    with pytest.raises(Refused, match="damaged"):
+        training.activate(broken)
+
+
+def test_a_version_that_never_saw_the_untagged_photos_is_replaced(library, scenes):
+    train(library)
+    library.versions.update(scores={"map": 1.0})
+    drain(library, schedule=True)
+    assert (library.versions.count(), library.active_version.number) == (2, 2)
+
+
+def test_says_how_many_keywords_did_not_fit(library, owner, scenes, monkeypatch):
+    monkeypatch.setattr(examples, "MAX_WORDS", 3)
+    tagging.tag(library, owner, [scenes["se7.jpg"].pk], ["one", "two"])
+    assert "the 2 rarest" in train(library).message
+    assert len(library.active_version.keyword_ids) == 3
+
+
+def test_rare_keywords_keep_their_photos_when_some_are_left_out(
+    library, owner, scenes, monkeypatch
+):
+    monkeypatch.setattr(examples, "MAX_PHOTOS", 4)
+    tagging.tag(library, owner, [scenes["su0.jpg"].pk], ["rare"])
+    monkeypatch.setattr(examples, "sample_slots", lambda *_: np.zeros(0, int))
+    made = examples.training_set(library, ["look"], no_progress)
+    assert len(made.slots) == 4 and made.examples.labels.any(axis=0).all()
+
+
+def test_absence_counts_only_where_the_tagger_had_the_keyword(library, owner, editor, scenes):
+    def tag(user, name, keyword):
+        tagging.tag(library, user, [scenes[name].pk], [keyword])
+
+    tag(owner, "se6.jpg", "boat")
+    tag(owner, "se7.jpg", "gull")
+    tag(owner, "su6.jpg", "boat")
+    tag(editor, "su7.jpg", "boat")
+    made = examples.training_set(library, ["look"], no_progress)
+    known = made.slots[made.examples.known[:, made.examples.words.index("gull")]]
+    assert set(known) == {scenes["se7.jpg"].slot, scenes["su6.jpg"].slot}
 
 
 def test_says_what_is_needed(library, scenes):

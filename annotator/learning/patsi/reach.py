@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from annotator.arrays import Floats, Mask, Rows, batches
+from annotator.arrays import Arrays, FeatureArrays, Floats, Mask, Rows, batches
+from annotator.learning.base import Examples, nested, unnested
+from annotator.learning.calibration import Calibrated
 from annotator.learning.evidence import BURST_KIND, Evidence
 from annotator.learning.patsi.gaussians import library_vectors, query_vectors
 from annotator.learning.significance import beats_chance, ranks_among
@@ -65,3 +67,31 @@ class Reach:
             near &= True if counted is None else counted[batch]
             covered[batch] |= (sparse.csr_array(near) @ table).toarray() > 0
         return covered
+
+
+class Limited(Calibrated):
+    """One of the papers' methods. They have no such limit, so it is only for a library's photos."""
+
+    reach: Reach | None = None
+
+    @property
+    def independent(self) -> Mask:
+        return ~(self.reach.proven if self.reach else self.learnable)
+
+    def limit(self, examples: Examples, evidence: Evidence, held_out: Floats) -> Floats:
+        """Returns the held-out scores that are within reach."""
+        if examples.sample is None:
+            return held_out
+        library = examples.features[BURST_KIND][examples.sample]
+        self.reach, covered = Reach.learn(evidence, held_out, library)
+        return held_out * covered
+
+    def within_reach(self, features: FeatureArrays, scores: Floats) -> Floats:
+        return scores * self.reach.covers(features[BURST_KIND]) if self.reach else scores
+
+    def state(self) -> Arrays:
+        return super().state() | nested("reach", vars(self.reach) if self.reach else {})
+
+    def restore(self, state: Arrays) -> Self:
+        self.reach = Reach(**reach) if (reach := unnested("reach", state)) else None
+        return super().restore(state)
