@@ -1,5 +1,6 @@
 """Settings of the web side: sign-in, security headers and the REST API."""
 
+import re
 from datetime import timedelta
 
 from django.core.exceptions import ImproperlyConfigured
@@ -24,6 +25,25 @@ def _public_address() -> tuple[str, str]:
     usual = parts.port in (None, 443 if parts.scheme == "https" else 80)
     return f"{parts.scheme}://{host}{'' if usual else f':{parts.port}'}", host
 
+
+def _tile_server() -> tuple[str, str]:
+    """The pattern of the tiles' addresses, and their origin; both empty if none is named."""
+    parts = environment.url("TAGKIN_MAP_TILES", ("https", "http"))
+    if parts is None:
+        return "", ""
+    pattern = environment.text("TAGKIN_MAP_TILES")
+    blanks = set(re.findall(r"{.*?}", pattern)) - {"{r}"}
+    # The host goes into the content security policy.
+    if blanks != {"{z}", "{x}", "{y}"} or not re.fullmatch(r"[a-zA-Z0-9.-]+(:\d+)?", parts.netloc):
+        raise ImproperlyConfigured(
+            "TAGKIN_MAP_TILES must have one plain host, and {z}, {x} and {y}, "
+            "as in https://tiles.example.org/{z}/{x}/{y}.png."
+        )
+    return pattern, f"{parts.scheme}://{parts.netloc}"
+
+
+TAGKIN_MAP_TILES, TAGKIN_MAP_ORIGIN = _tile_server()
+TAGKIN_MAP_CREDIT = environment.text("TAGKIN_MAP_CREDIT", "© OpenStreetMap contributors")
 
 TAGKIN_URL, _HOST = _public_address()
 # Tagkin does not speak TLS itself, so an https address means that a proxy stands before it.

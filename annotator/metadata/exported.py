@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotator.metadata.moments import Moment
-from annotator.metadata.record import KeywordPath, Region
+from annotator.metadata.record import Address, KeywordPath, Region
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Exported:
     # These are written only where the picture and the sidecar would give something else.
     taken: Moment | None = None
     position: tuple[float, float] | None = None
+    # Only if a person set the place. It is then written with the position, even if both are empty.
+    address: Address | None = None
     # The stored pixels', as in EXIF. None unless someone has turned the photo.
     orientation: int | None = None
     # Named faces, and the size of the stored pixels that they are placed in.

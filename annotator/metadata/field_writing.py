@@ -1,11 +1,15 @@
 """Writes single values, and brings other programs' own copies of them in line."""
 
+from dataclasses import astuple
+
+from annotator.metadata import addresses
 from annotator.metadata.dating import CIRCA
 from annotator.metadata.fields import DARKTABLE_LABELS, DIGIKAM_LABELS, SIZES
 from annotator.metadata.moments import Moment, Precision, zone_text
+from annotator.metadata.record import Address
 from annotator.metadata.values import prose
 from annotator.metadata.xmp import Packet
-from annotator.wording import fold
+from annotator.wording import fold, tidy
 
 # For each field its property, and those in which other programs repeat it.
 PROPERTIES = {
@@ -76,3 +80,19 @@ def write_position(packet: Packet, position: tuple[float, float]) -> None:
     for axis, degrees, sides in zip(("Latitude", "Longitude"), position, ("NS", "EW"), strict=True):
         whole, minutes = divmod(round(abs(degrees) * 60, 8), 60)
         packet.set_text(f"exif:GPS{axis}", f"{whole:.0f},{minutes:.8f}{sides[degrees < 0]}")
+
+
+def write_place(packet: Packet, position: tuple[float, float] | None, address: Address) -> None:
+    if tidy(packet.text(addresses.PROPERTIES[-1])) != address.country:
+        packet.remove("Iptc4xmpCore:CountryCode")
+    for name, text in zip(addresses.PROPERTIES, astuple(address), strict=True):
+        if text:
+            packet.set_text(name, text)
+        else:
+            packet.remove(name)
+    if position:
+        write_position(packet, position)
+    else:
+        packet.remove("exif:GPSLatitude")
+        packet.remove("exif:GPSLongitude")
+    packet.set_text(addresses.PLACEMENT, "|".join(map(str, (*(position or ("", "")), address))))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TypeVar
 
-from annotator.metadata import dating, exposure, keywords, stamps, values
+from annotator.metadata import addresses, dating, exposure, keywords, stamps, values
 from annotator.metadata.embedded import Embedded
 from annotator.metadata.record import Fields, KeywordPath
 from annotator.metadata.regions import read_regions
@@ -42,6 +42,8 @@ def read_fields(source: Embedded) -> Fields:
         by_satellite=dating.by_satellite(source, position),
         edited=dating.saved(source),
         position=position,
+        typed_place=addresses.typed_place(source),
+        placement=addresses.placement(xmp, position),
         orientation=_orientation(source),
         stored_size=_stored_size(xmp),
         camera=values.camera(make, model) or None,

@@ -8,7 +8,7 @@ from annotator.imaging.turns import combined, inverse
 from annotator.metadata import keywords, stamps
 from annotator.metadata.moments import DatedBy, Moment, Precision, is_long_before
 from annotator.metadata.name_dates import date_in_name
-from annotator.metadata.record import Fields, KeywordPath, Layer, Layers, Metadata
+from annotator.metadata.record import Fields, KeywordPath, Layer, Layers, Metadata, Placement
 
 # Other formats have a turn of their own, which is unknown here unless EXIF repeats it.
 TURNED_BY_EXIF = ("jpeg", "png", "webp", "gif", "bmp", "tiff")
@@ -83,6 +83,8 @@ def _with_keywords(fields: Fields, added: Iterable[KeywordPath]) -> Fields:
 
 def _overlay(weak: Fields, strong: Fields) -> Fields:
     fields = replace(weak, **{name: it for name, it in vars(strong).items() if it is not None})
+    if (strong.position or strong.typed_place) and not strong.placement:
+        fields = replace(fields, placement=None)
     # A list of names without places takes nothing from the regions in the picture.
     if weak.people and strong.people and not any(person.box for person in strong.people):
         fields = replace(fields, people=(*(one for one in weak.people if one.box), *strong.people))
@@ -126,12 +128,16 @@ def _turn(fields: Fields, layers: Layers, upright: Size) -> int:
 
 def _metadata(fields: Fields, layers: Layers, upright: Size) -> Metadata:
     fields = _with_keywords(fields, ((person.name,) for person in fields.people or ()))
-    latitude, longitude = fields.position or (None, None)
+    # A position names its town more fully and evenly than people type it.
+    typed = "" if fields.position else fields.typed_place or ""
+    where = fields.placement or Placement(fields.position, typed)
+    latitude, longitude = where.position or (None, None)
     return Metadata(
         *_date(fields, layers.name),
         turn=_turn(fields, layers, upright),
         latitude=latitude,
         longitude=longitude,
+        place=where.name,
         camera=fields.camera or "",
         lens=fields.lens or "",
         aperture=fields.aperture,

@@ -22,6 +22,27 @@ class Region:
 
 
 @dataclass(frozen=True)
+class Address:
+    """A place in words, in IPTC's parts."""
+
+    location: str = ""
+    city: str = ""
+    state: str = ""
+    country: str = ""
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.location, self.city, self.state, self.country)))
+
+
+@dataclass(frozen=True)
+class Placement:
+    """A place that a person set in Tagkin. With neither part, they removed it."""
+
+    position: tuple[float, float] | None
+    name: str
+
+
+@dataclass(frozen=True)
 class Fields:
     """What one source says. None is silence, which lets a weaker source speak."""
 
@@ -33,6 +54,8 @@ class Fields:
     orientation: int | None = None
     stored_size: tuple[int, int] | None = None
     position: tuple[float, float] | None = None
+    typed_place: str | None = None
+    placement: Placement | None = None
     camera: str | None = None
     lens: str | None = None
     aperture: float | None = None
@@ -102,6 +125,8 @@ class Metadata:
     turn: int = 1
     latitude: float | None = None
     longitude: float | None = None
+    # Empty if it is to be named after the position.
+    place: str = ""
     camera: str = ""
     lens: str = ""
     aperture: float | None = None

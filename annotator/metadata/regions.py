@@ -26,7 +26,7 @@ MOSTLY = 0.7
 NAMELESS = ("ffffffffffffffff", "unknown", "ignored", "unconfirmed")
 
 
-def _value(struct: Element, name: str) -> str:
+def struct_value(struct: Element, name: str) -> str:
     """A field at any depth, be it written as an attribute or as an element."""
     found = struct.xpath(
         "string((.//@*[local-name()=$name] | .//*[local-name()=$name])[1])", name=name
@@ -36,7 +36,7 @@ def _value(struct: Element, name: str) -> str:
 
 def _numbers(struct: Element, *names: str) -> list[float]:
     """Some programs write a decimal comma."""
-    return [float(_value(struct, name).replace(",", ".")) for name in names]
+    return [float(struct_value(struct, name).replace(",", ".")) for name in names]
 
 
 def _items(packet: Packet, name: str) -> list[Element]:
@@ -51,12 +51,12 @@ def _mwg_box(item: Element) -> Box:
 
 
 def _microsoft_box(item: Element) -> Box:
-    x, y, width, height = map(float, _value(item, "Rectangle").split(","))
+    x, y, width, height = map(float, struct_value(item, "Rectangle").split(","))
     return x, y, x + width, y + height
 
 
 def _iptc_box(item: Element) -> Box:
-    if _value(item, "rbShape") == "circle":
+    if struct_value(item, "rbShape") == "circle":
         x, y, radius = _numbers(item, "rbX", "rbY", "rbRx")
         return x - radius, y - radius, x + radius, y + radius
     x, y, width, height = _numbers(item, "rbX", "rbY", "rbW", "rbH")
@@ -64,7 +64,7 @@ def _iptc_box(item: Element) -> Box:
 
 
 def _is_face(item: Element) -> bool:
-    return _value(item, "Type").lower() in ("face", "")
+    return struct_value(item, "Type").lower() in ("face", "")
 
 
 def _as_written(packet: Packet) -> Iterator[Region]:
@@ -80,10 +80,12 @@ def _as_written(packet: Packet) -> Iterator[Region]:
             with suppress(ValueError):
                 box = box_of(item)
             box = box if box and all(map(math.isfinite, box)) else None
-            yield Region(_value(item, field), box, bool(box) and max(box or ()) > PAST_THE_EDGE)
+            yield Region(
+                struct_value(item, field), box, bool(box) and max(box or ()) > PAST_THE_EDGE
+            )
     yield from (Region(tidy(name)) for name in packet.items(PEOPLE)[:MOST_REGIONS])
     details = _items(packet, f"{PEOPLE}WDetails")[:MOST_REGIONS]
-    yield from (Region(_value(item, "PersonName")) for item in details)
+    yield from (Region(struct_value(item, "PersonName")) for item in details)
 
 
 def read_regions(packet: Packet) -> tuple[Region, ...] | None:
@@ -123,7 +125,7 @@ def write_regions(
     kept = set(map(fold, names))
     for kind, field in ((MICROSOFT, "PersonDisplayName"), (IPTC, "PersonInImage")):
         for item in _items(packet, kind):
-            if fold(_value(item, field)) not in ("", *NAMELESS, *kept):
+            if fold(struct_value(item, field)) not in ("", *NAMELESS, *kept):
                 next(item.iterancestors()).remove(item)
     if (listed := packet.items(PEOPLE)) and not kept.issuperset(map(fold, listed)):
         packet.set_items(PEOPLE, [name for name in listed if fold(name) in kept])
@@ -151,7 +153,7 @@ def _is_replaced(item: Element, boxes: list[Box]) -> bool:
     with suppress(ValueError):
         if overlaps(_mwg_box(item), boxes).max(initial=0) > MOSTLY:
             return True
-    return fold(_value(item, "Name")) not in ("", *NAMELESS)
+    return fold(struct_value(item, "Name")) not in ("", *NAMELESS)
 
 
 def _add(parent: Element, name: str, prefix: str, **fields: object) -> Element:

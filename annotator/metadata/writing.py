@@ -8,7 +8,7 @@ from pathlib import Path
 from annotator.imaging.decoding import Source, read_picture
 from annotator.imaging.errors import Unreadable, Unsupported
 from annotator.imaging.formats import is_video, sniff
-from annotator.metadata import copying, field_writing, keyword_lists, keywords, stamps
+from annotator.metadata import addresses, copying, field_writing, keyword_lists, keywords, stamps
 from annotator.metadata.embedded import FAULTS, Embedded, open_embedded
 from annotator.metadata.exported import Exported, Original
 from annotator.metadata.field_writing import PROPERTIES
@@ -32,6 +32,7 @@ OLDER_FIELDS = {
         *("Exif.Image.DateTimeOriginal", "Iptc.Application2.DateCreated"),
         *("Iptc.Application2.TimeCreated", "Exif.Photo.SubSecTimeOriginal"),
     ),
+    "address": tuple(f"Iptc.Application2.{name}" for name in (*addresses.IPTC, "CountryCode")),
     "position": tuple(
         f"Exif.GPSInfo.GPS{axis}{part}"
         for axis in ("Latitude", "Longitude")
@@ -161,7 +162,10 @@ def _merge(
     if exported.taken and (differs("taken") or is_vaguer):
         written.append("taken")
         field_writing.write_moment(packet, exported.taken)
-    if exported.position and differs("position"):
+    if exported.address is not None:
+        written += ["position", "address"]
+        field_writing.write_place(packet, exported.position, exported.address)
+    elif exported.position and differs("position"):
         written.append("position")
         field_writing.write_position(packet, exported.position)
     if exported.orientation and exported.orientation != said.orientation:

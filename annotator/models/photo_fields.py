@@ -1,13 +1,14 @@
 """The one table of what is known about a photo. Each row is a column of `Photo`.
 
 Who overrules whom, weakest first: a guess from the file's time, the metadata inside the file, its
-sidecars, and a person, who can set the editable fields, the date and the turn. Of several files,
-one with a sidecar counts before one without, and then the one that is shown.
+sidecars, and a person, who can set the editable fields, the date, the place and the turn. Of
+several files, one with a sidecar counts before one without, and then the one that is shown.
 
 `Photo.edited` names the fields that a person set, for good. A file changes such a field only when
 it had the same value, as after an export, and someone has since entered another in it. A file or
 sidecar that is gone, damaged, older or silent changes nothing. `edited` also names the fields that
-were inherited from a duplicate; those that are not editable last until a file has its own.
+were inherited from a duplicate; those that are not editable last until a file has its own. Of
+fields that go together, it names all if they were inherited, and the leader if a person set them.
 """
 
 from collections.abc import Callable

@@ -153,5 +153,9 @@ class Photo(models.Model):
     def precision(self) -> str | None:
         return None if self.taken_is_guess else self.moment.precision.name.lower()
 
+    @property
+    def is_placed_by_person(self) -> bool:
+        return "latitude" in self.edited and "longitude" not in self.edited
+
     def searchable_text(self) -> str:
         return "|".join(tokens(text) for name in FREE_TEXT if (text := getattr(self, name)))

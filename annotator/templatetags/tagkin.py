@@ -24,6 +24,7 @@ SECTIONS = {
         ("on_this_day", "On this day", "calendar", Role.VIEWER, ()),
         ("keywords", "Keywords", "tag", Role.VIEWER, ("keyword", "review", "teach", "why")),
         ("people", "People", "person", Role.VIEWER, ("person", "face_group", "similar_faces")),
+        ("map", "Map", "place", Role.VIEWER, ()),
         ("albums", "Albums", "album", Role.VIEWER, ("album", "share_album")),
         ("folders", "Folders", "folder", Role.VIEWER, ()),
         ("favourites", "Favourites", "heart", Role.VIEWER, ()),

@@ -29,10 +29,11 @@ Handler = Callable[[HttpRequest], HttpResponse]
 SELECTION = "photos"
 # Only these take a body as large as a video.
 UPLOAD_PATHS = r"/l/\d+/upload/|/api/v1/libraries/\d+/photos/"
+IMAGE_SOURCES = f"'self' data: blob: {settings.TAGKIN_MAP_ORIGIN}".strip()
 HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'self'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
-        "media-src 'self' blob:; "
+        "default-src 'self'; script-src 'self'; style-src 'self'; "
+        f"img-src {IMAGE_SOURCES}; media-src 'self' blob:; "
         "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",

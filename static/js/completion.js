@@ -83,6 +83,7 @@ function accept(input, option) {
   input.value = value + list.dataset.tail;
   input.setSelectionRange(value.length, value.length);
   close(input);
+  input.dispatchEvent(new Event("completed"));
   const isWhole = !isQuery(input) || !value.endsWith(":");
   if (!isWhole) offer(input);
   return isWhole;

@@ -14,7 +14,7 @@ TABLE = {
     },
     ACCOUNT: {
         "GET": """
-            account new_token libraries
+            account new_token libraries api_list_towns
             api_docs api_get_account api_list_tokens api_list_libraries api_list_methods
         """,
         "POST": "account new_token delete_own_account",
@@ -31,6 +31,7 @@ TABLE = {
             api_get_keyword api_get_standing api_list_albums api_get_album api_list_searches
             video_segment api_get_video
             api_export_json api_export_csv
+            map map_markers map_labels towns api_map_photos
             people person face_group portrait similar_faces api_list_people api_list_person_faces
             api_get_face_state api_list_face_groups api_list_group_faces api_get_portrait
             api_similar_to_face
@@ -51,7 +52,7 @@ TABLE = {
             upload change_photos keyword_choices album_choices settle_copies
             create_album rename_album delete_album share_album unshare save_search delete_search
             edit_search sort_album move_in_album api_move_in_album
-            teach review arrange_keyword
+            teach review arrange_keyword api_place_photos
             api_list_photos api_tag_photos api_untag_photos api_answer_photos api_edit_photos
             api_turn_photos api_date_photos
             api_trash_photos api_restore_photos api_list_keywords api_teach_keyword

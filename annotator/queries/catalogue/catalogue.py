@@ -40,7 +40,9 @@ NUMBERS = {
     "hidden": np.bool_,
     "stars": np.int8,
     "aspect": np.int16,
-    "hemisphere": np.int8,
+    # To within two metres, and NaN for none.
+    "latitude": np.float32,
+    "longitude": np.float32,
     "favourite": np.bool_,
     "offline": np.bool_,
     "damaged": np.bool_,
@@ -54,8 +56,6 @@ COMPUTED = {
     "is_video": Case(When(kind=Photo.Kind.VIDEO, then=True), default=False),
     # Width over height, in percent.
     "aspect": Least(F("width") * 100 / Greatest("height", 1), 10_000),
-    # 1 is north, -1 south and 0 unknown.
-    "hemisphere": Case(When(latitude__gte=0, then=1), When(latitude__lt=0, then=-1), default=0),
 }
 # The key in `folders` of uploaded files.
 NO_FOLDER = 0

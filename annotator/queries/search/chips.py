@@ -69,6 +69,8 @@ def _named(term: Term) -> tuple[str, str]:
             return Kind.WITHOUT, f"without {_named(inner)[1]}"
         case Words(text):
             return Kind.KEYWORD, text
+        case Filter("area", _):
+            return Kind.PLACE, "an area of the map"
         case Filter(field, value) if field in FILTER_KINDS or field == "is":
             kind = FILTER_KINDS.get(field, FILTER)
             return kind, f"{field} {value}" if field in ("before", "after") else value

@@ -51,9 +51,9 @@ class Period:
         found: Mask = self.days.take(catalogue.memo["days"])
         if self.southern_days is not None:
             # A photo without a position is taken to be where most of the others are.
-            side = columns["hemisphere"]
-            mostly_south = np.count_nonzero(side < 0) > np.count_nonzero(side > 0)
-            south = np.flatnonzero(side <= 0 if mostly_south else side < 0)
+            is_south, is_north = columns["latitude"] < 0, columns["latitude"] >= 0
+            mostly_south = np.count_nonzero(is_south) > np.count_nonzero(is_north)
+            south = np.flatnonzero(~is_north if mostly_south else is_south)
             found[south] = self.southern_days.take(catalogue.memo["days"][south])
         vague_dates.refine(catalogue, found, self._covers)
         # The month in which a file was copied says nothing of the picture.

@@ -9,6 +9,7 @@ from annotator.arrays import Mask
 from annotator.models import Photo
 from annotator.models.photo_fields import CATEGORIES
 from annotator.queries.catalogue.catalogue import Catalogue
+from annotator.queries.map import positions
 from annotator.queries.search import known, vague_dates
 from annotator.queries.search.dates import period_of
 from annotator.queries.search.syntax import BadQuery
@@ -60,6 +61,7 @@ STATES: dict[str, tuple[str, Callable[[Catalogue], Mask]]] = {
     "suggested": ("", _suggested),
     "undated": ("Without a date", _flagged("taken_is_guess")),
     "hidden": ("", _flagged("hidden")),
+    "unplaced": ("Not on the map", positions.unplaced),
     "offline": ("", _flagged("offline")),
     "damaged": ("", _flagged("damaged")),
     "trashed": ("", lambda catalogue: catalogue.in_state(Photo.State.TRASHED)),
@@ -76,6 +78,8 @@ def matching(catalogue: Catalogue, name: str, value: str) -> Mask:
         return in_category(catalogue, name, numbers)
     if name in ("text", "caption", "name"):
         return in_texts(catalogue, value)
+    if name == "area":
+        return positions.in_area(catalogue, value)
     if name == "folder":
         return in_folders(catalogue, folders_named(catalogue, value))
     if name == "album":

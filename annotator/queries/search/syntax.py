@@ -14,7 +14,7 @@ MAX_TERMS = 32
 LONGEST_NAME = 6
 FIELDS = (
     *("keyword", "text", "caption", "name", "folder", "album", "is", "rating"),
-    *("date", "before", "after", "shows", *CATEGORIES),
+    *("date", "before", "after", "shows", "area", *CATEGORIES),
 )
 # What other programs call them.
 ALIASES = {

@@ -9,6 +9,7 @@ from annotator.metadata.values import position
 from annotator.models import File
 from annotator.models.photo_fields import IN_XMP
 from annotator.models.photos import moment_of
+from annotator.queries.map.towns import address_of
 from annotator.queries.photos import Details
 
 
@@ -30,6 +31,7 @@ def exported_for(details: Details, predictions: bool) -> Exported:
         cleared=[name for name in IN_XMP if name in photo.edited and values[name] in ("", None)],
         taken=None if photo.taken_is_guess else photo.moment,
         position=position(photo.latitude, photo.longitude),
+        address=address_of(photo.place) if photo.is_placed_by_person else None,
         **values,
     )
 
@@ -42,6 +44,7 @@ def has_content(exported: Exported, file: File) -> bool:
         any(getattr(exported, name) for name in names)
         or said["keywords"]
         or exported.orientation
+        or exported.address is not None
         or (exported.taken and (from_takeout or said["taken_is_guess"]))
         or (exported.taken and exported.taken != moment_of(said))
         or (exported.position and (from_takeout or said["latitude"] is None))

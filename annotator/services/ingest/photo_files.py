@@ -17,7 +17,7 @@ from annotator.services.photos import turned_photos
 from annotator.services.photos.pictures import discard_renditions
 from annotator.services.work import pending
 
-DATED = group_of("taken_seconds")
+DATED, PLACED = group_of("taken_seconds"), group_of("latitude")
 UNSAID = {
     field.name: field.get_default() for field in Photo._meta.fields if field.name in FROM_FILES
 }
@@ -90,9 +90,10 @@ def _from_files(photo: Photo, files: list[File]) -> dict[str, Any]:
     ranked = sorted(files, key=lambda file: (file.missing, not file.sidecars, file.preference))
     said = [said_by(file) for file in ranked]
     values = _picture(photo, min(files, key=lambda file: file.preference)) | _date(photo, said)
+    values |= _place(photo, said)
     clips = (file.metadata.get("clip") for file in files if not file.missing)
     values["has_motion"] = values["kind"] == Photo.Kind.PHOTO and any(clips)
-    for group in (group for group in GROUPS if group[0] not in (DATED[0], "turn")):
+    for group in (group for group in GROUPS if group[0] not in (DATED[0], PLACED[0], "turn")):
         source = next((metadata for metadata in said if _has(metadata[group[0]])), None)
         if group[0] not in photo.edited or (source and group[0] not in EDITABLE):
             values |= {name: (source or said[0])[name] for name in group}
@@ -124,6 +125,13 @@ def _date(photo: Photo, said: list[dict[str, Any]]) -> dict[str, Any]:
         return {"dated_by": best["dated_by"]} if is_same else {}
     edited = [name for name in photo.edited if name not in DATED]
     return {"edited": edited, **{name: best[name] for name in DATED}}
+
+
+def _place(photo: Photo, said: list[dict[str, Any]]) -> dict[str, Any]:
+    best = min(said, key=lambda one: (one["latitude"] is None, not one["place"]))
+    if PLACED[0] in photo.edited and (photo.is_placed_by_person or best["latitude"] is None):
+        return {}
+    return {name: best[name] for name in PLACED}
 
 
 def _has(value: object) -> bool:

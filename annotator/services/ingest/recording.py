@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import Any
 
 from annotator.keyword_limits import within_limits
-from annotator.metadata import stamps
+from annotator.metadata import stamps, values
 from annotator.metadata.merging import merge
 from annotator.metadata.moments import Moment
-from annotator.metadata.places import place_name
+from annotator.metadata.places import MAX_NAME, place_name
 from annotator.metadata.record import Inspection, KeywordPath, Layer, Metadata
 from annotator.metadata.regions import displayed_faces
 from annotator.models import File
@@ -197,7 +197,7 @@ def _file_metadata(
 
 def _field_values(found: Inspection, metadata: Metadata, file: File) -> dict[str, Any]:
     """What the file says of each photo field. Most come from the attribute of the same name."""
-    latitude, longitude = metadata.latitude, metadata.longitude
+    position = values.position(metadata.latitude, metadata.longitude)
     orientation = found.layers.picture.fields.orientation or 1
     known = {
         **vars(found),
@@ -206,7 +206,7 @@ def _field_values(found: Inspection, metadata: Metadata, file: File) -> dict[str
         **date_values(
             metadata.moment or Moment(_local_time(file.modified), None), metadata.dated_by
         ),
-        "place": "" if latitude is None or longitude is None else place_name(latitude, longitude),
+        "place": metadata.place[:MAX_NAME] or (place_name(*position) if position else ""),
     }
     return {
         **{name: storable(it) if isinstance(it := known[name], str) else it for name in FROM_FILES},

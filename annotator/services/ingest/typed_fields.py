@@ -50,16 +50,27 @@ def reconcile(edit: Edit, file: File, before: dict[str, Any], export_is_gone: bo
 
 
 def _release(edit: Edit, file: File, before: dict[str, Any]) -> None:
-    """A date or turn that was exported, and then changed in that sidecar, follows the file."""
+    """A date, turn or place that was exported and then changed in that sidecar follows the file."""
     now = file.metadata
-    if moment_of(before) == moment_of(now) and before.get("turn", 1) == now["turn"]:
+    is_moved = _place_of(before) != _place_of(now)
+    if (
+        moment_of(before) == moment_of(now)
+        and before.get("turn", 1) == now["turn"]
+        and not is_moved
+    ):
         return
     photo, released = Photo.objects.get(pk=file.photo_id or 0), set[str]()
     if photo.moment == moment_of(before) != moment_of(now) and not now["taken_is_guess"]:
         released |= set(group_of("taken_seconds"))
     if photo.turn == before.get("turn", 1) != now["turn"]:
         released.add("turn")
+    if is_moved and _place_of(vars(photo)) == _place_of(before) and any(_place_of(now)):
+        released |= set(group_of("latitude"))
     edit.touch([photo.pk], edited=sorted(set(photo.edited) - released))
+
+
+def _place_of(values: dict[str, Any]) -> list[Any]:
+    return [values[name] for name in group_of("latitude")]
 
 
 def _was_entered(name: str, before: dict[str, Any], now: dict[str, Any]) -> bool:

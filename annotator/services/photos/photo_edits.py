@@ -114,7 +114,9 @@ def assign(edit: Edit, values: dict[int, dict[str, Any]], by_person: bool = Fals
         for photo in rows:
             wanted = dict(values[photo.pk])
             if by_person:
-                wanted["edited"] = sorted({*photo.edited, *(group_of(name)[0] for name in wanted)})
+                leaders = {group_of(name)[0] for name in wanted}
+                others = (name for name in photo.edited if group_of(name)[0] not in leaders)
+                wanted["edited"] = sorted({*others, *leaders})
             new = {name: it for name, it in wanted.items() if it != getattr(photo, name)}
             if visible := {name: it for name, it in new.items() if name != "edited"}:
                 old = {name: getattr(photo, name) for name in new}

@@ -11,7 +11,15 @@ from annotator.queries.search.completion import split_keywords
 from annotator.queries.selections import given_keywords, selected
 from annotator.services.accounts.sharing import shared_albums
 from annotator.services.keywords import tagging
-from annotator.services.photos import album_layout, albums, downloads, photo_edits, redating, trash
+from annotator.services.photos import (
+    album_layout,
+    albums,
+    downloads,
+    photo_edits,
+    placing,
+    redating,
+    trash,
+)
 from annotator.views.guards import LibraryRequest, done, drawn_at, library_view
 from annotator.views.params import album_at, check_selected, whole_number, word_at
 
@@ -66,6 +74,11 @@ def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
             return redating.shift(library, user, ids, value)
         case "set-zone" | "convert-zone":
             return redating.set_zone(library, user, ids, value, convert=action == "convert-zone")
+        case "set-place":
+            position = placing.typed_position(request.POST.get("position", ""))
+            return placing.set_place(library, user, ids, value, position)
+        case "remove-place":
+            return placing.remove_place(library, user, ids)
         case "add-to-album":
             return albums.add(album_at(library, whole_number(value)), user, ids)
         case "add-to-new-album":

@@ -14,8 +14,9 @@ export function connectActions(url, photos, afterwards) {
   let underWay = null;
 
   function act(action, value, control) {
-    const fields = { do: action, value, ...drawnAt(control) };
     const [form, chosen] = [control?.matches("form") ? control : null, photos()];
+    const typed = form ? Object.fromEntries(new FormData(form)) : {};
+    const fields = { ...typed, do: action, value, ...drawnAt(control) };
     const dialog = document.querySelector("dialog[open]");
     dialog?.close();
     form?.reset();
@@ -26,7 +27,7 @@ export function connectActions(url, photos, afterwards) {
     inTurn(async () => {
       const ids = await chosen;
       const outcome = await post(url, { ...fields, photos: ids }).catch((error) => {
-        if (form) form.elements.value.value ||= value;
+        for (const [name, text] of Object.entries(typed)) form.elements[name].value ||= text;
         if (form && dialog) refuseIn(dialog, error);
         else showError(error);
       });
