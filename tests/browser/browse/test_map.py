@@ -86,7 +86,7 @@ def test_a_place_is_set_by_name_corrected_by_a_click_and_undone(
     expect(page.locator(".pin")).to_be_visible()
     page.locator(".map").click(position={"x": 70, "y": 30})
     page.get_by_role("button", name="Set", exact=True).click()
-    expect(facts).to_contain_text("Brugge")
+    expect(facts).to_contain_text(re.compile(r"Flanders, Belgium\s+51\.2\d+, 3\.2"))
     page.get_by_role("button", name="Undo").last.click()
     expect(facts).to_contain_text("Ghent")
 
