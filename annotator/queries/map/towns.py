@@ -25,6 +25,8 @@ KNOWN_POPULATION = 15_000
 SHARE_OF_STATE = 0.05
 # Of several towns of one name, one is meant only if it is this many times as large as the next.
 CLEAR_LEAD = 3
+# A label needs this many people at zoom 0, and a third as many at each next.
+WORLD_CITY, ALL_TOWNS_ZOOM = 10_000_000, 8
 LABEL_PIXELS, MOST_LABELS, MOST_OFFERED = 128, 150, 8
 
 
@@ -181,7 +183,9 @@ def towns_starting(typed: str) -> list[Town]:
 def towns_in(area: Area, zoom: int) -> list[Town]:
     """Few enough to label a view: the largest in each part of it, largest first."""
     towns = gazetteer()
-    rows = towns.by_size.compress(area.holds(*towns.position).take(towns.by_size))
+    least = WORLD_CITY // 3**zoom if zoom < ALL_TOWNS_ZOOM else 0
+    shown = area.holds(*towns.position) & (towns.population >= least)
+    rows = towns.by_size.compress(shown.take(towns.by_size))
     if not len(rows):
         return []
     latitude, longitude = (part.take(rows) for part in towns.position)

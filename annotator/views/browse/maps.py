@@ -3,7 +3,8 @@
 from dataclasses import asdict, replace
 
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from annotator.errors import Refused
 from annotator.metadata.places import MAX_NAME, place_name
@@ -15,7 +16,7 @@ from annotator.queries.map.areas import MAX_ZOOM, Area
 from annotator.queries.map.clusters import clusters, extent
 from annotator.queries.map.towns import towns_in, towns_starting
 from annotator.queries.search.search import terms_of
-from annotator.queries.search.syntax import Filter, joined
+from annotator.queries.search.syntax import BadQuery, Filter, joined
 from annotator.services.photos.placing import checked_position, typed_position
 from annotator.views.guards import LibraryRequest, library_view
 from annotator.views.listing import Listing
@@ -24,8 +25,16 @@ from annotator.views.params import album_at, folder_at, whole_number
 
 @library_view(Role.VIEWER)
 def page(request: LibraryRequest, library: Library) -> HttpResponse:
-    """The area of a search is outlined and not applied, so that another can be chosen."""
     asked = Listing.of(request.GET)
+    try:
+        return render(request, "map/page.html", _page_context(request, library, asked))
+    except BadQuery:
+        # That page gives the hint, and keeps what was typed.
+        return redirect(f"{reverse('search', args=[library.pk])}?{asked.params()}")
+
+
+def _page_context(request: LibraryRequest, library: Library, asked: Listing) -> dict[str, object]:
+    """The area of a search is outlined and not applied, so that another can be chosen."""
     terms = terms_of(catalogue_of(library), asked.q)
     areas = [term for term in terms if isinstance(term, Filter) and term.field == "area"]
     terms = [term for term in terms if term not in areas[-1:]]
@@ -33,7 +42,7 @@ def page(request: LibraryRequest, library: Library) -> HttpResponse:
     results = listing.results(library, request.user)
     count, everywhere = extent(results)
     within = _within(library, listing)
-    context = {
+    return {
         "listing": listing,
         "list_url": asked.page_url(library.pk),
         "subject": " · ".join(filter(None, (*(one.value for one in within), listing.q))),
@@ -47,7 +56,6 @@ def page(request: LibraryRequest, library: Library) -> HttpResponse:
             "chosen": Area.parse(areas[-1].value) if areas else None,
         },
     }
-    return render(request, "map/page.html", context)
 
 
 def _within(library: Library, listing: Listing) -> list[Filter]:
