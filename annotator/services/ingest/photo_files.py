@@ -10,6 +10,7 @@ from annotator.imaging.geometry import turned
 from annotator.metadata.moments import DatedBy
 from annotator.models import Features, File, PendingWork, Photo
 from annotator.models.photo_fields import EDITABLE, FROM_FILES, FROM_PICTURE, GROUPS, group_of
+from annotator.models.photos import moment_of
 from annotator.queries.bulk import chunks
 from annotator.queries.work.pending import FOLLOW_UPS
 from annotator.services.editing import Edit
@@ -123,6 +124,9 @@ def _date(photo: Photo, said: list[dict[str, Any]]) -> dict[str, Any]:
         # The first release did not note where a guess came from.
         is_same = photo.taken_is_guess and photo.taken_seconds == best["taken_seconds"]
         return {"dated_by": best["dated_by"]} if is_same else {}
+    # That is only the export of an inherited date, which may be deleted again.
+    if is_inherited and moment_of(best) == photo.moment:
+        return {}
     edited = [name for name in photo.edited if name not in DATED]
     return {"edited": edited, **{name: best[name] for name in DATED}}
 
