@@ -13,6 +13,7 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 TAGKIN_HOME = environment.home()
 TAGKIN_ENCODER = environment.text("TAGKIN_ENCODER")
 TAGKIN_FACES = environment.text("TAGKIN_FACES")
+TAGKIN_TEXT = environment.choice("TAGKIN_TEXT", ("on", "off"))
 TAGKIN_CORES = (
     len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
 )

@@ -57,6 +57,7 @@ def import_rate(folder: Path, **variables: str) -> float:
     variables |= {
         "TAGKIN_WORKERS": str(CORES),
         "TAGKIN_FACES": "off",
+        "TAGKIN_TEXT": "off",
         "TAGKIN_ENCODER": os.environ.get("TAGKIN_ENCODER", ""),
     }
     with tempfile.TemporaryDirectory() as scratch, Installation(scratch, **variables) as tagkin:

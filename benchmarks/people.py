@@ -38,7 +38,12 @@ def run(quick: bool) -> list[Figure]:
 
 @contextmanager
 def imported(*arguments: object) -> Iterator[Caller]:
-    variables = {"TAGKIN_WORKERS": "", "TAGKIN_FACES": "", "TAGKIN_ENCODER": "off"}
+    variables = {
+        "TAGKIN_WORKERS": "",
+        "TAGKIN_FACES": "",
+        "TAGKIN_ENCODER": "off",
+        "TAGKIN_TEXT": "off",
+    }
     with tempfile.TemporaryDirectory() as scratch, Installation(scratch, **variables) as tagkin:
         tagkin.run("import", *arguments, timeout=3600)
         tagkin.python(

@@ -14,7 +14,7 @@ _KEPT = ("TAGKIN_DATASETS", "TAGKIN_TEST_FACES", "TAGKIN_MODEL_CACHE")
 for _name in [name for name in os.environ if name.startswith("TAGKIN_") and name not in _KEPT]:
     del os.environ[_name]
 # Tests that need the encoder ask for the `with_encoder` fixture.
-os.environ.update(TAGKIN_HOME=_home, TAGKIN_ENCODER="off", TAGKIN_FACES="off")
+os.environ.update(TAGKIN_HOME=_home, TAGKIN_ENCODER="off", TAGKIN_FACES="off", TAGKIN_TEXT="off")
 
 
 def pytest_addoption(parser):

@@ -35,6 +35,7 @@ class Backlog(Shape):
     files_to_read = s.IntegerField()
     photos_to_analyse = s.IntegerField()
     follow_ups = s.IntegerField(help_text="Work after analysis, such as finding a photo's faces.")
+    texts_to_read = s.IntegerField(help_text="Those of `follow_ups` that are reading text.")
     keywords_to_teach = s.IntegerField()
     photos_per_second = s.FloatField()
     seconds_left = s.FloatField(allow_null=True)

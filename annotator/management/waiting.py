@@ -30,6 +30,7 @@ def describe(backlog: Backlog) -> str:
     counts = {
         "files to read": backlog.files_to_read,
         "photos to analyse": backlog.photos_to_analyse,
+        "photos to check for text": backlog.texts_to_read,
         "blocks to re-tag": backlog.blocks_to_retag,
     }
     parts += [f"{count:,} {what}" for what, count in counts.items() if count]

@@ -8,6 +8,7 @@ from annotator.models.features import Blobs, Features, IndexSnapshot
 from annotator.models.files import File, Folder, Source
 from annotator.models.keywords import Keyword, Statement
 from annotator.models.libraries import Library
+from annotator.models.photo_text import PhotoText
 from annotator.models.photos import Photo
 from annotator.models.predictions import Lesson, Prediction, StaleBlock
 from annotator.models.scenes import Scene
@@ -41,6 +42,7 @@ __all__ = [
     "PendingWork",
     "Person",
     "Photo",
+    "PhotoText",
     "Prediction",
     "Receipt",
     "Recognition",

@@ -39,6 +39,7 @@ class PendingWork(Claimable):
         EMBEDDING = "embedding"
         FACES = "faces"
         METADATA = "metadata"
+        TEXT = "text"
 
     library = models.ForeignKey("Library", models.CASCADE, related_name="pending", db_index=False)
     photo = models.ForeignKey("Photo", models.CASCADE, related_name="pending", db_index=False)

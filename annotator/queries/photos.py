@@ -10,6 +10,7 @@ from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.queries.catalogue.vocabulary import Vocabulary, Word
 from annotator.queries.keywords.predictions import Suggestion, suggestions_for
 from annotator.queries.people.on_photos import Seen, faces_on
+from annotator.queries.photo_text import texts_of
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Details:
     suggestions: list[Suggestion]
     vocabulary: Vocabulary
     faces: list[Seen]
+    # What was read in the picture.
+    text: str
 
     def record(self) -> dict[str, Any]:
         """The photo as `export --json` gives it."""
@@ -45,6 +48,7 @@ class Details:
             "predicted": {path(s.word.id): round(s.confidence, 4) for s in self.suggestions},
             "rejected": sorted(path(said.word.id) for said in self.rejected),
             "faces": [seen.record() for seen in self.faces],
+            "text": self.text or None,
             "damaged": photo.damaged,
             "offline": photo.offline,
         }
@@ -71,6 +75,7 @@ def details_of(library: Library, photos: list[Photo]) -> list[Details]:
             said[photo_id].append(Said(word, *rest))
     files, suggestions = files_of(ids), suggestions_for(catalogue, photos)
     faces = faces_on(catalogue.vocabulary, ids)
+    texts = texts_of(ids)
     return [
         Details(
             photo,
@@ -80,6 +85,7 @@ def details_of(library: Library, photos: list[Photo]) -> list[Details]:
             suggestions[photo.pk],
             catalogue.vocabulary,
             faces[photo.pk],
+            texts.get(photo.pk, ""),
         )
         for photo in photos
     ]

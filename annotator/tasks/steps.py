@@ -18,6 +18,7 @@ from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
 from annotator.services.ingest import analysis, reading, rereading
 from annotator.services.people import detecting, recognising
+from annotator.services.photos import text_reading
 from annotator.services.tagger import context, retagging, starter, teaching
 from annotator.services.work import jobs, scheduling
 from annotator.services.work.claims import Row, claim, is_passing
@@ -41,6 +42,7 @@ PHOTO_HANDLERS: dict[PendingWork.Kind, Callable[[Library, list[PendingWork]], No
     PendingWork.Kind.EMBEDDING: analysis.analyse,
     PendingWork.Kind.METADATA: rereading.reread,
     PendingWork.Kind.FACES: detecting.find_faces,
+    PendingWork.Kind.TEXT: text_reading.read_text,
 }
 FILES_AT_ONCE, PHOTOS_AT_ONCE, UPLOADS_AT_ONCE = 48, 24, 6
 Step = Callable[[Worker, list[Library]], bool]

@@ -3,9 +3,13 @@
 import { toast } from "./toasts.js";
 
 document.addEventListener("click", ({ target }) => {
-  const field = target.closest("[data-copy]")?.previousElementSibling;
+  const button = target.closest("[data-copy]");
+  const field = button?.previousElementSibling;
   if (!field) return;
   field.select();
   // navigator.clipboard is absent over plain HTTP, which is how a home network is reached.
-  toast({ message: document.execCommand("copy") ? "Copied" : "Selected: now copy it" });
+  const copied = document.execCommand("copy");
+  // While the field has the focus, keys count as typing.
+  if (copied) button.focus();
+  toast({ message: copied ? "Copied" : "Selected: now copy it" });
 });

@@ -28,7 +28,7 @@ class Command(TagkinCommand):
         parser.add_argument(
             "--quick",
             action="store_true",
-            help="return once photos can be searched, and leave faces to the next workers",
+            help="return once photos can be searched, and leave faces and text for later",
         )
         parser.add_argument(
             "--exclude",

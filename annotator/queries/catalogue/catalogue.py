@@ -26,6 +26,7 @@ from annotator.queries.catalogue.chronology import CHRONOLOGY
 from annotator.queries.catalogue.context import Overlay
 from annotator.queries.catalogue.folder_names import FolderNames
 from annotator.queries.catalogue.names import Names
+from annotator.queries.catalogue.photo_texts import PhotoTexts
 from annotator.queries.catalogue.postings import Postings
 from annotator.queries.catalogue.texts import FreeText
 from annotator.queries.catalogue.vocabulary import Vocabulary, vocabulary_of
@@ -77,6 +78,7 @@ class Catalogue:
     file_names: FreeText = field(default_factory=FreeText)
     # With the titles.
     captions: FreeText = field(default_factory=FreeText)
+    photo_texts: PhotoTexts = field(default_factory=PhotoTexts)
     # Every name that a keyword has or had; the vocabulary says what each means now.
     keyword_names: Names = field(default_factory=Names)
     folder_names: FolderNames = field(default_factory=FolderNames)
@@ -195,6 +197,7 @@ def _with_photos(old: Catalogue) -> Catalogue:
         columns=columns,
         file_names=file_names,
         captions=captions,
+        photo_texts=old.photo_texts.updated(old.library, old.revision, changed),
         folder_names=old.folder_names.reading(folders.keys[changed[folders.slots]]),
         said=updated(old.said, Statement.objects.all(), "keyword", "verdict"),
         folders=folders,

@@ -107,7 +107,7 @@ def _meanings(catalogue: Catalogue, part: Part) -> Iterator[tuple[str, Filter]]:
         yield "Only as a folder", Filter("folder", text)
     if part.period and (part.kind != Kind.DATE or part.description):
         yield "Only as a date", Filter("date", text)
-    if filters.in_texts(catalogue, text).any():
-        yield "Only in names and captions", Filter("text", text)
+    if filters.in_any_text(catalogue, text).any():
+        yield "Only in names, captions and text", Filter("text", text)
     if part.kind != Kind.DESCRIPTION:
         yield "As what the picture shows", Filter("shows", text)

@@ -26,7 +26,7 @@ def corrected(catalogue: Catalogue, query: str, found_nothing: bool) -> str | No
         for word in suspects[:MOST_WORDS]
         if (nearest := _nearest(catalogue, word))
         and not is_one_name(catalogue, word)
-        and not filters.in_texts(catalogue, word).any()
+        and not filters.in_any_text(catalogue, word).any()
     }
     return WORD.sub(lambda word: better.get(word[0], word[0]), query) if better else None
 

@@ -55,6 +55,7 @@ STATES: dict[str, tuple[str, Callable[[Catalogue], Mask]]] = {
     "landscape": ("Landscape format", _shaped(SQUARE.stop, np.iinfo(np.int16).max)),
     "portrait": ("Portrait format", _shaped(0, SQUARE.start)),
     "square": ("Square", _shaped(SQUARE.start, SQUARE.stop)),
+    "text": ("With text", lambda catalogue: catalogue.photo_texts.present(catalogue.size)),
     "untagged": ("Without keywords", lambda catalogue: ~catalogue.tagged),
     "tagged": ("", lambda catalogue: catalogue.tagged),
     "given": ("", lambda catalogue: catalogue.tagged),
@@ -76,7 +77,9 @@ def matching(catalogue: Catalogue, name: str, value: str) -> Mask:
         if name == "place":
             numbers += names.having(known.in_english(catalogue, value))
         return in_category(catalogue, name, numbers)
-    if name in ("text", "caption", "name"):
+    if name == "text":
+        return in_any_text(catalogue, value)
+    if name in ("caption", "name"):
         return in_texts(catalogue, value)
     if name == "area":
         return positions.in_area(catalogue, value)
@@ -112,6 +115,11 @@ def bounds(name: str, value: str) -> tuple[int, int]:
 def in_texts(catalogue: Catalogue, phrase: str, exactly: bool = False) -> Mask:
     found = catalogue.file_names.containing(phrase, catalogue.size, exactly)
     return found | catalogue.captions.containing(phrase, catalogue.size, exactly)
+
+
+def in_any_text(catalogue: Catalogue, phrase: str) -> Mask:
+    """Also that in the picture."""
+    return in_texts(catalogue, phrase) | catalogue.photo_texts.containing(phrase, catalogue.size)
 
 
 def in_category(catalogue: Catalogue, name: str, numbers: list[int]) -> Mask:

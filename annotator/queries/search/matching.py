@@ -20,6 +20,7 @@ from annotator.queries.search.reading import Part, Phrase, read
 from annotator.queries.search.results import FILTER_SCORE, GIVEN_SCORE, TEXT_SCORE
 from annotator.queries.search.syntax import And, BadQuery, Filter, Not, Or, Term, Words
 from annotator.queries.search.units import Kind
+from annotator.queries.search.written import raise_written
 
 # By slot; 0 where the photo does not match.
 Scores = NDArray[np.float32]
@@ -258,10 +259,12 @@ class Matcher:
         if not (self.given and self.predicted):
             return np.zeros(catalogue.size, np.float32)
         found, exact = mentioning(catalogue, phrase, collections)
-        if not found.any():
-            return np.zeros(catalogue.size, np.float32)
-        scores = _flat(exact, tiers.EXACT_TEXT)
-        scores[np.flatnonzero(found & ~exact)] = TEXT_SCORE
+        if found.any():
+            scores = _flat(exact, tiers.EXACT_TEXT)
+            scores[np.flatnonzero(found & ~exact)] = TEXT_SCORE
+        else:
+            scores = np.zeros(catalogue.size, np.float32)
+        raise_written(catalogue, phrase, scores, self.only_sure)
         return scores
 
     def described(self, text: str, allowed: Mask, names: list[str]) -> Scores:

@@ -22,6 +22,8 @@ TEXT_SCORE, GIVEN_SCORE, FILTER_SCORE = 1.5, 2.0, 3.0
 # a keyword's whole name above a word of it.
 TIERS = (TEXT_SCORE, 1.75, GIVEN_SCORE, 2.2, 2.4, 2.6)
 EXACT_TEXT, ALIKE_WORD, ALIKE_NAME, EXACT_WORD, EXACT_NAME = TIERS[1:]
+# For a word that is written in a picture, but more likely meant as its subject: below every guess.
+INCIDENTAL_TEXT = 2.0**-10
 DATE_BITS = 36
 # A sort key is a 39-bit rank, then the slot.
 SLOT_BITS = 24
@@ -164,6 +166,8 @@ class Results:
             return Hit(photo, score, "similar")
         if score >= FILTER_SCORE:
             return Hit(photo, 1.0, "")
+        if score <= INCIDENTAL_TEXT:
+            return Hit(photo, score, "text")
         match = "given" if score >= GIVEN_SCORE else "text" if score >= TEXT_SCORE else "suggested"
         return Hit(photo, min(score, 1.0), match)
 

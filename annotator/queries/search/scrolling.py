@@ -13,6 +13,7 @@ from annotator.queries.search.results import (
     DAY,
     FILTER_SCORE,
     GIVEN_SCORE,
+    INCIDENTAL_TEXT,
     TEXT_SCORE,
     Order,
     Results,
@@ -22,7 +23,7 @@ TILES_PER_STRETCH = 100
 # A stretch's edge moves this far to meet the end of a group. So a group that two stretches share
 # has enough photos in each to fill whole rows.
 SLACK = 12
-MATCHES = ("suggested", "text", "given", "other")
+MATCHES = ("written", "suggested", "text", "given", "other")
 COLUMNS = (
     "id",
     "fingerprint",
@@ -57,7 +58,9 @@ class Scrollable(Results):
         """Places in MATCHES."""
         if self.scores is None or self.is_likeness:
             return np.broadcast_to(np.intp(MATCHES.index("other")), self.count)
-        return np.digitize(self.scores, [TEXT_SCORE, GIVEN_SCORE, FILTER_SCORE])
+        return np.digitize(
+            self.scores, [2 * INCIDENTAL_TEXT, TEXT_SCORE, GIVEN_SCORE, FILTER_SCORE]
+        )
 
     def match_counts(self) -> dict[str, int]:
         if self.scores is None:

@@ -119,7 +119,7 @@ def _check_filters(catalogue: Catalogue, term: Term) -> None:
             for found in LIKE_A_FILTER.finditer(text):
                 if not catalogue.keyword_names.having(found[0]) and not (
                     known.folders_having(catalogue, found[0])
-                    or filters.in_texts(catalogue, found[0]).any()
+                    or filters.in_any_text(catalogue, found[0]).any()
                 ):
                     raise BadQuery(_hint(found[1].lower()))
 

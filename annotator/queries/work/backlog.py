@@ -22,6 +22,8 @@ class Backlog:
     photos_to_analyse: int
     # Work that follows once a photo can be searched, such as finding its faces.
     follow_ups: int
+    # Those of them that are reading text.
+    texts_to_read: int
     recognising: bool
     blocks_to_retag: int
     keywords_to_teach: int
@@ -34,6 +36,10 @@ class Backlog:
     @property
     def photos_left(self) -> int:
         return self.files_to_read + self.photos_to_analyse
+
+    @property
+    def other_follow_ups(self) -> int:
+        return self.follow_ups - self.texts_to_read
 
     @property
     def busy(self) -> bool:
@@ -66,7 +72,8 @@ def backlog_of(library: Library) -> Backlog:
         jobs=list(jobs.order_by("id")),
         files_to_read=library.files.filter(unread()).count(),
         photos_to_analyse=pending.waiting(library).count(),
-        follow_ups=pending.waiting(library, pending.FOLLOW_UPS).count(),
+        follow_ups=sum((by_kind := pending.counts(library, pending.FOLLOW_UPS)).values()),
+        texts_to_read=by_kind.get(pending.Kind.TEXT, 0),
         recognising=recognition_due().filter(library=library).exists(),
         blocks_to_retag=library.stale_blocks.count(),
         keywords_to_teach=stale.count() + new_names.count() if encoder.is_ready() else 0,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from annotator.models import Library, PendingWork, Photo
+from annotator.queries import photo_text
 from annotator.queries.people import face_models
 from annotator.queries.tagger import encoder
 
@@ -16,11 +17,12 @@ IS_POSSIBLE: dict[Kind, Callable[[], bool]] = {
     Kind.EMBEDDING: lambda: encoder.is_ready(),
     Kind.METADATA: lambda: True,
     Kind.FACES: lambda: face_models.is_ready(),
+    Kind.TEXT: photo_text.is_wanted,
 }
 # A photo can be searched in every way once it has had these.
 ANALYSIS = (Kind.FEATURES, Kind.EMBEDDING)
 # These come afterwards.
-FOLLOW_UPS = (Kind.METADATA, Kind.FACES)
+FOLLOW_UPS = (Kind.METADATA, Kind.FACES, Kind.TEXT)
 
 
 def possible(kinds: Collection[Kind]) -> list[Kind]:
@@ -30,6 +32,10 @@ def possible(kinds: Collection[Kind]) -> list[Kind]:
 def waiting(library: Library, kinds: Collection[Kind] = ANALYSIS) -> QuerySet[PendingWork]:
     """The work of these kinds that this machine could take."""
     return library.pending.filter(failed=False, kind__in=possible(kinds))
+
+
+def counts(library: Library, kinds: Collection[Kind]) -> dict[Kind, int]:
+    return {kind: waiting(library, [kind]).count() for kind in kinds}
 
 
 def failed(library: Library) -> QuerySet[PendingWork]:

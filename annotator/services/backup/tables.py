@@ -35,6 +35,7 @@ ENTERED = {
     "SavedSearch": "library",
     "ShareLink": "album__library",
     "Face": "library",
+    "PhotoText": "library",
     "Recognition": "library",
     "PendingWork": "library",
 }

@@ -10,7 +10,7 @@ from annotator.models.paths import printable
 from annotator.models.photo_fields import EXPORTED
 from annotator.queries.photos import Details
 
-COLUMNS = ("id", "path", "keywords", "predicted", "rejected", *EXPORTED)
+COLUMNS = ("id", "path", "keywords", "predicted", "rejected", *EXPORTED, "text")
 FORMULA = re.compile(r"""[\s"]*[=+\-@＝＋－＠]""")
 # Where the list separator is a semicolon, Excel starts a cell after these in spite of the quotes.
 FALSE_BREAK = re.compile(r"""([;\t\r\n])(?="*[=+\-@＝＋－＠])""")

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from annotator.imaging.geometry import turned
 from annotator.metadata.moments import DatedBy
-from annotator.models import Features, File, PendingWork, Photo
+from annotator.models import Features, File, PendingWork, Photo, PhotoText
 from annotator.models.photo_fields import EDITABLE, FROM_FILES, FROM_PICTURE, GROUPS, group_of
 from annotator.models.photos import moment_of
 from annotator.queries.bulk import chunks
@@ -145,6 +145,7 @@ def _has(value: object) -> bool:
 def _forget_pixels(edit: Edit, photo: Photo) -> dict[str, Any]:
     Features.objects.filter(photo=photo).delete()
     photo.scenes.all().delete()
+    PhotoText.objects.filter(photo=photo).delete()
     library, outdated = edit.library, photo.fingerprint
     transaction.on_commit(lambda: discard_renditions(library, outdated))
     library.slots_compared = min(library.slots_compared, photo.slot)

@@ -1,53 +1,33 @@
 """Finds the faces of photos, once those can be searched. What people said of a face is kept."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
 from annotator.imaging.renditions import open_thumbnail
 from annotator.models import Face, Library, PendingWork, Photo, Recognition
 from annotator.queries.people import face_models
-from annotator.services.editing import Edit, editing
+from annotator.services.editing import Edit
 from annotator.services.photos import pictures
 from annotator.services.tagger.scenes import frames_of
+from annotator.services.work.looking import look_at
 from annotator.vision.faces.detection import same_faces
 from annotator.vision.faces.finding import Found
 from annotator.vision.faces.sightings import best_views
 
-BATCH_SECONDS = 2
 FRAME_EDGE = 1280
 UNCOMPUTED = {"embedding": None, "clear": False, "suggested_id": None, "confidence": 0}
 
 
 def find_faces(library: Library, work: list[PendingWork]) -> None:
-    """Look at as many of these claimed photos as fit in a moment, and free the others."""
-    deadline = time.monotonic() + BATCH_SECONDS
-    outcomes: dict[int, list[Found] | str] = {}
-    for one in work:
-        outcomes[one.pk] = _look(one.photo)
-        if time.monotonic() > deadline:
-            break
-    with editing(library, wake=False) as edit:
-        Recognition.objects.get_or_create(library=library)
-        mine = PendingWork.objects.filter(pk__in=[one.pk for one in work], worker=work[0].worker_id)
-        for one in mine.filter(pk__in=outcomes).select_related("photo"):
-            if isinstance(outcome := outcomes[one.pk], str):
-                mine.filter(pk=one.pk).update(worker=None, failed=True, problem=outcome)
-            else:
-                _store(edit, one.photo, outcome)
-                one.delete()
-        mine.update(worker=None)
+    look_at(library, work, _look, _store, "Its faces could not be looked for.")
 
 
-def _look(photo: Photo) -> list[Found] | str:
+def _look(photo: Photo) -> list[Found]:
     if photo.state == Photo.State.REMOVED:
         return []
-    try:
-        if photo.is_video:
-            return _look_through(photo)
-        image = open_thumbnail(pictures.preview_bytes(photo, keep=False))
-    except pictures.Offline as error:
-        return f"Its faces could not be looked for. {error}"
+    if photo.is_video:
+        return _look_through(photo)
+    image = open_thumbnail(pictures.preview_bytes(photo, keep=False))
     known = [face.box for face in photo.faces.defer("embedding") if face.person_id or face.drawn]
     return face_models.finder().find(image, known)
 
@@ -68,6 +48,7 @@ def closest_face(box: Sequence[float], faces: list[Face]) -> Face | None:
 
 
 def _store(edit: Edit, photo: Photo, found: list[Found]) -> None:
+    Recognition.objects.get_or_create(library=edit.library)
     unmatched = list(photo.faces.all())
     for one in found:
         face = closest_face(one.box, [face for face in unmatched if face.moment == one.moment])

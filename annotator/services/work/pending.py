@@ -31,6 +31,7 @@ def queue(
 def queue_picture(edit: Edit, photo_id: int, priority: int = Priority.REST) -> None:
     """All the work on pixels that the library has not seen."""
     queue(edit, PendingWork.Kind.FEATURES, [photo_id], priority)
+    queue(edit, PendingWork.Kind.TEXT, [photo_id], priority)
     if is_switched_on(edit.library):
         queue(edit, PendingWork.Kind.FACES, [photo_id], priority)
 

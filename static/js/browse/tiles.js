@@ -10,8 +10,9 @@ const TINY_DAY = dates({ day: "numeric", month: "numeric", year: "2-digit" });
 const MONTH = dates({ month: "long" });
 const MATCHES = {
   given: ["tag", "Tagged"],
-  text: ["file", "In the name, caption or details"],
+  text: ["file", "In the name, caption, text or details"],
   suggested: ["sparkle", "Suggested"],
+  written: ["file", "Written in the photo"],
 };
 
 /** `month` is such as "2019-05". */
