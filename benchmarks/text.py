@@ -72,6 +72,7 @@ def run(quick: bool) -> list[Figure]:
         "TAGKIN_TEXT": "off",
     }
     with tempfile.TemporaryDirectory() as scratch, Installation(scratch, **variables) as tagkin:
+        tagkin.run("migrate")
         scenes = sorted((data / "cc0").rglob("*.jpg"))
         butterflies = sorted((data / "butterflies").rglob("*.jp*g"))[::16]
         figures = [

@@ -82,7 +82,7 @@ def _work_on_photos(
 ) -> bool:
     size = UPLOADS_AT_ONCE if priority == Priority.UPLOADED else PHOTOS_AT_ONCE
     for kind in pending.possible(kinds):
-        waiting = PendingWork.objects.filter(failed=False, kind=kind, priority=priority)
+        waiting = pending.due(kind).filter(priority=priority)
         for library in _with_work(waiting, libraries):
             rows = waiting.filter(library=library).select_related("photo").order_by("photo")
             if work := claim(rows, worker, size):

@@ -34,6 +34,15 @@ def waiting(library: Library, kinds: Collection[Kind] = ANALYSIS) -> QuerySet[Pe
     return library.pending.filter(failed=False, kind__in=possible(kinds))
 
 
+def due(kind: Kind) -> QuerySet[PendingWork]:
+    """In any library. Text waits for an analysis under way, whose embedding may spare it."""
+    work = PendingWork.objects.filter(failed=False)
+    if kind != Kind.TEXT:
+        return work.filter(kind=kind)
+    analysis = work.filter(photo=OuterRef("photo"), kind__in=possible(ANALYSIS))
+    return work.filter(kind=kind).exclude(Exists(analysis))
+
+
 def counts(library: Library, kinds: Collection[Kind]) -> dict[Kind, int]:
     return {kind: waiting(library, [kind]).count() for kind in kinds}
 

@@ -4,8 +4,9 @@ import json
 import shutil
 
 import pytest
+from django.utils import timezone
 
-from annotator.models import PendingWork, PhotoText
+from annotator.models import PendingWork, PhotoText, Worker
 from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.queries.photo_text import reader
 from annotator.queries.search.scrolling import Scrollable
@@ -89,6 +90,19 @@ def test_photos_wait_while_it_is_switched_off(library, folder, settings):
     assert (found(library, "is:text"), backlog_of(library).busy) == ([], False)
     settings.TAGKIN_TEXT = "on"
     assert backlog_of(library).texts_to_read == 2
+    drain(library)
+    assert found(library, "zanzibar") == ["shop.png"]
+
+
+def test_text_waits_for_the_analysis_that_another_worker_has(library, folder, settings):
+    settings.TAGKIN_TEXT = "off"
+    shop = import_folder(library, folder)["shop.png"]
+    other = Worker.objects.create(host="other", pid=0, seen=timezone.now())
+    library.pending.create(photo=shop, kind=PendingWork.Kind.FEATURES, worker=other)
+    settings.TAGKIN_TEXT = "on"
+    drain(library)
+    assert backlog_of(library).texts_to_read == 1
+    other.delete()
     drain(library)
     assert found(library, "zanzibar") == ["shop.png"]
 
