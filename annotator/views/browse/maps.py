@@ -71,7 +71,7 @@ def _within(library: Library, listing: Listing) -> list[Filter]:
 
 
 def _view(request: LibraryRequest) -> tuple[Area, int]:
-    zoom = whole_number(request.GET.get("zoom"))
+    zoom = whole_number(request.GET.get("zoom", "0"))
     if not 0 <= zoom <= MAX_ZOOM:
         raise Refused(f"The zoom runs from 0 to {MAX_ZOOM}.")
     return Area.parse(request.GET.get("area", "")), zoom
