@@ -60,9 +60,14 @@ class Folder(Shape):
 class Upload(Shape):
     file = s.FileField(allow_empty_file=True)
     keywords = keywords_field(required=False, help_text="Repeat it, or separate them with `;`.")
+    folder = s.CharField(
+        required=False, allow_blank=True, help_text="Pictures and sidecars pair within one folder."
+    )
 
 
 class Received(FileState):
+    id = s.IntegerField(allow_null=True, help_text="For a sidecar, that of its picture's upload.")
+    state = s.ChoiceField(["pending", "analysing", "ready", "failed", "skipped", "waiting"])
     was_known = s.BooleanField(help_text="The library had these bytes already.")
 
 
@@ -128,12 +133,19 @@ def get_preview(call: Call, photo_id: int) -> HttpResponse:
 
 @operation(Role.EDITOR, Upload, Received, 202)
 def upload_photo(call: Call) -> Any:
-    """Upload one photo, with keywords if you like.
+    """Upload one photo or video, with keywords if you like, or one XMP or Takeout sidecar.
 
     The file is stored before the answer comes. Ask `get_upload` until it is `ready` or `failed`.
+    A sidecar that comes before its picture is `waiting`, and has no id.
     """
+    upload, folder = call.given["file"], call.given.get("folder", "")
+    if uploads.is_sidecar(upload):
+        described = uploads.receive_sidecar(call.library, call.user, upload, folder=folder)
+        waiting = {"name": upload.name, "state": "waiting", "problem": None, "photo_id": None}
+        state = file_state(described[0]) if described else {"id": None, **waiting}
+        return {**state, "was_known": False}
     names = [name for text in call.given.get("keywords", ()) for name in split_keywords(text)]
-    received = uploads.receive(call.library, call.user, call.given["file"], names)
+    received = uploads.receive(call.library, call.user, upload, names, folder=folder)
     return {**file_state(received.file), "was_known": received.was_known}
 
 

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 SUPPLEMENT = ".supplemental-metadata"
 # Takeout clips a sidecar's name to about this length, before the number and ".json".
 CLIPPED_BYTES = 45
+# Short enough that no clipping, even within an edited copy's ending, changes it.
+PREFIX_BYTES = 30
 NUMBERED = re.compile(r"(.*)(\(\d+\))", re.S)
 # Google Photos names an edited copy in the account's language, and gives it no JSON of its own.
 EDITED = re.compile(
@@ -39,6 +41,12 @@ def plain(name: str) -> str:
 
 def stem(name: str) -> str:
     return name.rpartition(".")[0] or name
+
+
+def common_prefix(name: str) -> str:
+    """The start of a name that a picture shares with all its sidecars, and with few others."""
+    start = EDITED.sub("", re.split(r"[.(]", plain(name), maxsplit=1)[0])
+    return start.encode()[:PREFIX_BYTES].decode(errors="ignore")
 
 
 def is_clipped(base: str) -> bool:

@@ -33,3 +33,5 @@ class ApiToken(models.Model):
     secret_hash = models.CharField(max_length=64, unique=True)
     created = models.DateTimeField(auto_now_add=True)
     last_used = models.DateTimeField(null=True)
+    # The library that /dav/ stands for, by its `created`, which outlasts renumbering and deletion.
+    dav_library = models.DateTimeField(null=True)

@@ -17,19 +17,22 @@ SILENCE_SECONDS = 60
 class BodyWanted(BaseException):
     """Not an Exception, so that it passes through Django's and the API's error handlers."""
 
+    def __init__(self, size: int) -> None:
+        self.size = size
+
 
 class Awaited(io.RawIOBase):
     """Stands in for a large body until the request has got far enough to read it."""
 
-    def readinto(self, buffer: Any) -> int:
-        raise BodyWanted
+    def read(self, size: int = -1, /) -> bytes:
+        raise BodyWanted(size)
 
 
 class Spooled(io.RawIOBase):
     """Gives its disk space back once it is read, as Django then has a copy of an upload."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
+    def __init__(self, file: IO[bytes], length: int) -> None:
+        self._file, self.length = file, length
 
     def read(self, size: int = -1, /) -> bytes:
         data = b"" if self._file.closed else self._file.read(size)
@@ -45,16 +48,18 @@ async def in_memory(receive: Receive, length: int) -> io.BytesIO:
     return io.BytesIO(b"".join([piece async for piece in _pieces(receive, length)]))
 
 
-async def on_disk(receive: Receive, length: int) -> Spooled:
+async def on_disk(receive: Receive, length: int, is_declared: bool) -> Spooled:
+    """A body whose length is not declared may end before `length`."""
     file = unnamed_file()
     try:
-        async for piece in _pieces(receive, length):
+        async for piece in _pieces(receive, length, is_declared):
             await asyncio.to_thread(file.write, piece)
+        length = file.tell()
         file.seek(0)
     except BaseException:
         file.close()
         raise
-    return Spooled(file)
+    return Spooled(file, length)
 
 
 def unnamed_file() -> IO[bytes]:
@@ -62,7 +67,7 @@ def unnamed_file() -> IO[bytes]:
     return tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)
 
 
-async def _pieces(receive: Receive, length: int) -> AsyncIterator[bytes]:
+async def _pieces(receive: Receive, length: int, is_declared: bool = True) -> AsyncIterator[bytes]:
     """No more than the declared length, as that is what the limits were checked against."""
     while length:
         async with asyncio.timeout(SILENCE_SECONDS):
@@ -70,5 +75,7 @@ async def _pieces(receive: Receive, length: int) -> AsyncIterator[bytes]:
         piece = message.get("body", b"")[:length]
         length -= len(piece)
         if length and not message.get("more_body"):
-            raise ConnectionError
+            if is_declared or message["type"] == "http.disconnect":
+                raise ConnectionError
+            length = 0
         yield piece

@@ -35,6 +35,7 @@ PAUSE_SECONDS = 600
 # A larger answer, such as a shared photo's copy, waits for its client on disk.
 HELD_BYTES = 2 << 20
 MESSAGE_BYTES = 64 << 10
+CHUNKED = b"transfer-encoding"
 
 
 class Handler(BaseHandler):
@@ -60,18 +61,20 @@ class Handler(BaseHandler):
         """A large body is fetched only once the request has passed every check that precedes it.
 
         The request is run up to its first read of the body, and then again from the start.
-        So nothing may be changed before a body is read.
+        So nothing may be changed before a body is read. Of a chunked body, no more is fetched
+        than that first read asked for.
         """
-        length = int(dict(scope["headers"]).get(b"content-length", 0))
+        headers = dict(scope["headers"])
+        length, is_declared = int(headers.get(b"content-length", 0)), CHUNKED not in headers
         try:
-            if length <= settings.TAGKIN_SMALL_BODY:
+            if is_declared and length <= settings.TAGKIN_SMALL_BODY:
                 return await self._run(scope, await bodies.in_memory(receive, length))
             try:
                 return await self._run(scope, bodies.Awaited())
-            except bodies.BodyWanted:
-                pass
-            with await bodies.on_disk(receive, length) as spooled:
-                return await self._run(scope, spooled)
+            except bodies.BodyWanted as wanted:
+                length = length if is_declared else max(wanted.size, 0)
+            with await bodies.on_disk(receive, length, is_declared) as spooled:
+                return await self._run(_with_length(scope, spooled.length), spooled)
         except ConnectionError:
             raise
         except TimeoutError:
@@ -128,6 +131,11 @@ class Handler(BaseHandler):
             return
         finally:
             left.cancel()
+
+
+def _with_length(scope: Scope, length: int) -> Scope:
+    others = [pair for pair in scope["headers"] if pair[0] not in (CHUNKED, b"content-length")]
+    return {**scope, "headers": [*others, (b"content-length", b"%d" % length)]}
 
 
 def _spilled(response: HttpResponse) -> FileResponse:

@@ -38,6 +38,10 @@ def is_api(request: HttpRequest) -> bool:
     return request.path.startswith("/api/")
 
 
+def is_dav(request: HttpRequest) -> bool:
+    return f"{request.path}/".startswith("/dav/")
+
+
 def error_body(status: int, message: str, fields: dict[str, Any] | None = None) -> dict[str, Any]:
     code = KINDS.get(status, KINDS[400])[0]
     return {"error": {"code": code, "message": message, "fields": fields or {}}}
@@ -46,6 +50,8 @@ def error_body(status: int, message: str, fields: dict[str, Any] | None = None) 
 def failure(request: HttpRequest, status: int, message: str) -> HttpResponse:
     if is_api(request):
         return JsonResponse(error_body(status, message), status=status)
+    if is_dav(request):
+        return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")
     if from_script(request):
         return JsonResponse({"message": message}, status=status)
     # Without the request, so that nothing is asked of a database that may be down.

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from annotator.errors import Refused
-from annotator.models import ApiToken
+from annotator.models import ApiToken, Library
 from annotator.services.accounts.users import digest
 from annotator.wording import tidy
 
@@ -26,6 +26,10 @@ def create(user: User, name: str) -> tuple[ApiToken, str]:
 
 def revoke(token: ApiToken) -> None:
     token.delete()
+
+
+def tie_to_library(token: ApiToken, library: Library) -> None:
+    ApiToken.objects.filter(pk=token.pk).update(dav_library=library.created)
 
 
 def use(secret: str) -> ApiToken | None:

@@ -97,6 +97,12 @@ def find_user(name: str) -> User | None:
     return exact or next((u for u in User.objects.all() if fold(u.username) == fold(name)), None)
 
 
+def throttled_name(typed: str) -> str:
+    """Every spelling of a name counts against the same limit, whether it exists or not."""
+    user = find_user(typed)
+    return user.username if user else typed.lower()[:150]
+
+
 def user_named(name: str) -> User:
     """For commands, whose user may know who has an account."""
     if user := find_user(name):

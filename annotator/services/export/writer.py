@@ -143,7 +143,7 @@ def _can_embed(file: File) -> bool:
 
 def _problems_of_sidecars(file: File) -> dict[str, str]:
     """Of those that the library could not read, or that describe another picture."""
-    if not file.sidecars:
+    if not file.sidecars or file.folder_id is None:
         return {}
     rows = File.objects.filter(folder=file.folder_id, name__in=file.sidecars.split("/"))
     return dict(rows.filter(signature=SET_ASIDE).values_list("name", "problem"))

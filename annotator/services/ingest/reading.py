@@ -24,7 +24,7 @@ from annotator.services.editing import editing
 from annotator.services.ingest.photo_files import said_by
 from annotator.services.ingest.recording import Reading, Recorder, compare_ahead
 from annotator.services.ingest.scanning import rescan_soon
-from annotator.services.ingest.sidecar_files import Sidecars, open_sidecars
+from annotator.services.ingest.sidecar_files import Sidecars, open_sidecars, uploaded_with
 from annotator.services.ingest.vanished import OfflinePhotos
 from annotator.services.photos.pictures import rendition_name
 from annotator.wording import storable
@@ -91,7 +91,7 @@ def _read(file: File) -> Reading | Failure:
     try:
         if file.folder is None:
             with storage.on_disk(file.stored_as) as path:
-                return _inspect(file, path, Sidecars(), file.modified)
+                return _inspect(file, path, uploaded_with(file), file.modified)
         path = Path(file.path)
         before = path.stat()
         outcome = _inspect(file, path, open_sidecars(file), before.st_mtime_ns / 1e9)

@@ -1,4 +1,4 @@
-"""A picture's sidecars on disk: which of them describe it, and the rows of those that do not."""
+"""A picture's sidecars: which of them describe it, and the rows of those that do not."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from annotator.metadata import stamps
 from annotator.metadata.record import Layer, Stamp
 from annotator.metadata.sidecars import plain, stem
-from annotator.models import File, Photo
+from annotator.models import File, Photo, Sidecar
 from annotator.models.photos import wall_clock_seconds
 from annotator.services.ingest.likeness import Look, shows_same
 
@@ -14,6 +14,7 @@ MAX_SIDECAR_BYTES = 20_000_000
 TOO_LARGE = f"The sidecar is larger than {MAX_SIDECAR_BYTES // 10**6} MB."
 OF_ANOTHER = "The sidecar describes another picture, which had this name before."
 # The signature of the row that lists a picture's sidecar as skipped. Reading the picture keeps it.
+# An upload that is kept but not to be read has it too.
 SET_ASIDE = "set aside"
 
 
@@ -46,6 +47,19 @@ def open_sidecars(file: File) -> Sidecars:
         found.versions[name] = stamps.digest(status.st_mtime_ns, data)
         saved[name] = status.st_mtime if path.suffix.lower() == ".xmp" else 0
     found.contents.sort(key=lambda sidecar: int(saved[sidecar[0]]))
+    found.last_saved = max(saved.values(), default=0)
+    return found
+
+
+def uploaded_with(file: File) -> Sidecars:
+    """The latest version of each sidecar that was sent for an upload."""
+    found = Sidecars()
+    rows = Sidecar.objects.filter(picture__file=file).order_by("id") if file.sidecars else ()
+    latest = {row.name: row for row in rows}
+    saved = {name: row.modified * name.lower().endswith(".xmp") for name, row in latest.items()}
+    for name in sorted(latest, key=lambda name: (int(saved[name]), len(name))):
+        found.contents.append((name, latest[name].content))
+        found.versions[name] = stamps.digest(latest[name].sha256)
     found.last_saved = max(saved.values(), default=0)
     return found
 
@@ -83,6 +97,8 @@ def is_of_a_raw(name: str, file: File, photo_id: int | None) -> bool:
 
 def _namesakes(file: File) -> list[File]:
     files = File.objects.filter(library=file.library_id, stem=file.stem, folder=file.folder_id)
+    if file.folder_id is None:
+        files = files.filter(upload_names__folder__in=file.upload_names.values("folder"))
     return list(files.filter(missing=False).exclude(photo=None).exclude(pk=file.pk))
 
 
@@ -98,7 +114,7 @@ def queue_sharers(raw: File) -> None:
 
 def list_as_skipped(file: File, problems: dict[str, str]) -> None:
     """Of this picture's sidecars, exactly those with a problem get a row."""
-    if not file.sidecars:
+    if not file.sidecars or file.folder_id is None:
         return
     File.objects.filter(folder=file.folder_id, name__in=file.sidecars.split("/")).delete()
     for name, problem in problems.items():

@@ -1,7 +1,8 @@
 """Erases all that a library knows of photos that were emptied from the trash.
 
 A blank `Photo` row stays, as slots are never reused. So do the paths and hashes of files in
-people's folders, by which a rescan leaves those out.
+people's folders, by which a rescan leaves those out, and of files sent over WebDAV, so that a sync
+does not send them again.
 """
 
 from collections.abc import Collection
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from django.db.models import CASCADE, Model, QuerySet
 
-from annotator.models import File, Job, Keyword, Library, Photo, Prediction, Statement
+from annotator.models import File, Job, Keyword, Library, Photo, Prediction, SentFile, Statement
 from annotator.models.predictions import SLOTS_PER_BLOCK
 from annotator.progress import Progress
 from annotator.queries.bulk import chunks
@@ -74,6 +75,8 @@ def forget(edit: Edit, photo_ids: Collection[int]) -> None:
 def _forget_files(library: Library, files: QuerySet[File]) -> None:
     uploads = files.filter(folder=None)
     stored_files.discard(uploads.values_list("stored_as", flat=True))
+    sent = SentFile.objects.filter(library=library, sha256__in=uploads.values("sha256"))
+    sent.update(emptied=True)
     uploads.delete()
     # The exclusion keeps these out, and lifting it asks to have them back.
     folders = library.folders.filter(pk__in=files.values("folder"))

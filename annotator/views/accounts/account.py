@@ -39,6 +39,7 @@ def _account_page(
         "secret": secret,
         "keep_tokens": request.POST.get("tokens") == "keep",
         "api_url": public_url(request, "/api/v1/libraries/"),
+        "dav_url": public_url(request, "/dav/"),
     }
     return render(request, "accounts/account.html", context)
 

@@ -19,10 +19,7 @@ class SignInForm(AuthenticationForm):
     }
 
     def clean_username(self) -> str:
-        """Every spelling of a name counts against the same limit, whether it exists or not."""
-        typed: str = self.cleaned_data["username"]
-        user = users.find_user(typed)
-        return user.username if user else typed.lower()[:150]
+        return users.throttled_name(self.cleaned_data["username"])
 
 
 class NewAccountForm(BaseUserCreationForm):  # type: ignore[type-arg]

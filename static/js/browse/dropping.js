@@ -23,6 +23,10 @@ export function onDrop(take) {
 /** Such as .DS_Store, and a NAS's own thumbnails. */
 export const isHidden = (path) => /(^|\/)(\.|@eaDir|Thumbs\.db$|desktop\.ini$)/.test(path);
 
+const droppedFrom = new WeakMap();
+/** The folder that a dropped or chosen file came in, if any. */
+export const folderOf = (file) => droppedFrom.get(file) ?? file.webkitRelativePath.replace(/\/?[^/]*$/, "");
+
 async function filesIn(folder) {
   const reader = folder.createReader();
   const files = [];
@@ -32,5 +36,6 @@ async function filesIn(folder) {
       files.push(entry.isDirectory ? await filesIn(entry) : await new Promise((ok, fail) => entry.file(ok, fail)));
     }
   }
+  for (const file of files.filter((one) => !Array.isArray(one))) droppedFrom.set(file, folder.fullPath);
   return files.flat();
 }

@@ -4,7 +4,7 @@ import { counted, element, icon } from "../elements.js";
 import { UNREACHABLE, csrfToken, failure, getJson, post } from "../requests.js";
 import { checkStatus } from "../status.js";
 import { showError } from "../toasts.js";
-import { isHidden, onDrop } from "./dropping.js";
+import { folderOf, isHidden, onDrop } from "./dropping.js";
 
 const AT_ONCE = 3;
 const ASKED_AT_ONCE = 200;
@@ -12,6 +12,7 @@ const THUMBNAILS_SHOWN = 48;
 const byId = (id) => document.getElementById(id);
 const { outcomes, limit: photoLimit, videoLimit, videoSuffixes } = byId("uploader").dataset;
 const isVideo = ({ name }) => videoSuffixes.split(" ").some((suffix) => name.toLowerCase().endsWith(suffix));
+const isSidecar = ({ name }) => /\.(xmp|json)$/i.test(name);
 
 const waiting = [];
 const sending = new Set();
@@ -19,7 +20,7 @@ const sending = new Set();
 const unread = new Map();
 // Those that may succeed another time, such as after a lost connection.
 let retriable = [];
-const tally = { files: 0, bytes: 0, bytesDone: 0, added: 0, known: 0, failed: 0 };
+const tally = { files: 0, bytes: 0, bytesDone: 0, added: 0, known: 0, failed: 0, paired: 0, waiting: 0 };
 
 function enqueue(uploads) {
   for (const upload of uploads) {
@@ -32,11 +33,14 @@ function enqueue(uploads) {
 
 function take(files) {
   const keywords = byId("keywords").value;
-  enqueue(files.map((file) => ({ file, keywords })));
+  const sidecarsLast = files.toSorted((one, other) => isSidecar(one) - isSidecar(other));
+  enqueue(sidecarsLast.map((file) => ({ file, keywords })));
 }
 
 function sendMore() {
   while (waiting.length && sending.size < AT_ONCE) {
+    // A sidecar that overtook its picture could be taken for an earlier one's of that name.
+    if (isSidecar(waiting[0].file) && [...sending].some(({ file }) => !isSidecar(file))) break;
     const upload = Object.assign(waiting.shift(), { sent: 0 });
     sending.add(upload);
     send(upload).then(() => {
@@ -54,6 +58,7 @@ async function send(upload) {
   const body = new FormData();
   body.append("keywords", upload.keywords);
   body.append("modified", Math.round(upload.file.lastModified));
+  body.append("folder", folderOf(upload.file));
   body.append("file", upload.file);
   // Unlike fetch, this reports the progress of a request's body.
   const request = new XMLHttpRequest();
@@ -69,8 +74,9 @@ async function send(upload) {
     request.send(body);
   });
   if (request.status === 200) {
-    const { id, known } = JSON.parse(request.responseText);
-    unread.set(id, [...(unread.get(id) ?? []), { ...upload, known }]);
+    const { id, known, sidecar } = JSON.parse(request.responseText);
+    if (sidecar) tally[sidecar] += 1;
+    else unread.set(id, [...(unread.get(id) ?? []), { ...upload, known }]);
   } else {
     fail(upload, request.status ? failure(request.status, request.responseText) : UNREACHABLE);
     if (![400, 413].includes(request.status)) retriable.push(upload);
@@ -122,6 +128,8 @@ function show() {
   else if (unread.size) headline = `Reading ${counted(unread.size, "file")}`;
   const notes = [
     tally.known && `${tally.known} already in the library`,
+    tally.paired && `${counted(tally.paired, "sidecar")} paired`,
+    tally.waiting && `${counted(tally.waiting, "sidecar")} waiting for a picture`,
     tally.failed && `${tally.failed} failed`,
     left ? "Keep this page open" : unread.size && "All uploaded; you can leave this page",
   ];
