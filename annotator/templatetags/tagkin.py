@@ -131,7 +131,7 @@ def roughly(seconds: float) -> str:
 @register.filter
 def running_time(seconds: float) -> str:
     """Such as 0:07 or 1:02:03."""
-    minutes, rest = divmod(max(round(seconds), 1), 60)
+    minutes, rest = divmod(max(int(seconds), 1), 60)
     return (
         f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
     )

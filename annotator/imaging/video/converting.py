@@ -18,7 +18,7 @@ from annotator.arrays import Floats
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.geometry import Size, scaled, turned
 from annotator.imaging.video.clips import AAC_FRAME, SAMPLE_RATE, SEGMENT_SAMPLES, Clip
-from annotator.imaging.video.developing import AS_BT709, TURNS, Developer
+from annotator.imaging.video.developing import Developer
 from annotator.imaging.video.reading import NO_PICTURES, Video, decoded, open_video
 
 SHORT_EDGE, LONG_EDGE = 720, 1920
@@ -76,7 +76,7 @@ def _picture_packets(
     video: Video, stream: av.VideoStream, span: range, turns: Sequence[int]
 ) -> list["av.Packet[Any]"]:
     size = converted_size(video.size)
-    develop = Developer(size, [*AS_BT709, *(step for turn in turns for step in TURNS[turn])])
+    develop = Developer(size, "yuv420p", turns)
     for turn in turns:
         size = turned(size, turn)
     codec = stream.codec_context

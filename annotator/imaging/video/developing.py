@@ -12,8 +12,8 @@ from annotator.imaging.geometry import Size
 from annotator.imaging.video import tone_mapping
 
 Filter = tuple[str, str]
-AS_RGB: list[Filter] = [("format", "rgb24")]
-AS_BT709: list[Filter] = [("scale", "out_color_matrix=bt709:out_range=tv"), ("format", "yuv420p")]
+# For each pixel format that is made, its range and colours.
+TARGETS = {"rgb24": "out_range=pc", "yuv420p": "out_range=tv:out_color_matrix=bt709"}
 # By the orientations of EXIF.
 TURNS: dict[int, list[Filter]] = {
     1: [],
@@ -33,10 +33,10 @@ def is_hdr(frame: av.VideoFrame) -> bool:
 
 
 class Developer:
-    """`last` are the filters that follow, and that choose the pixel format."""
+    """`size` is before the turns, which are orientations of EXIF."""
 
-    def __init__(self, size: Size, last: Sequence[Filter]) -> None:
-        self.size, self.last = size, last
+    def __init__(self, size: Size, format: str, turns: Sequence[int] = ()) -> None:
+        self.size, self.format, self.turns = size, format, turns
         self._graphs: dict[object, Graph] = {}
 
     def __call__(self, frame: av.VideoFrame) -> av.VideoFrame:
@@ -50,19 +50,21 @@ class Developer:
     def _graph(self, frame: av.VideoFrame) -> Graph:
         # One field alone shows no combs, and unlike a deinterlacer needs no other frame.
         filters = [("field", "top")] if frame.interlaced_frame else []
-        scale = "{}:{}:flags=bicubic".format(*self.size)
+        scale = "{}:{}:flags=bilinear".format(*self.size)
         if frame.colorspace == UNSPECIFIED and min(frame.width, frame.height) >= HD_LINES:
             scale += "" if frame.format.name.startswith("yuvj") else ":in_color_matrix=bt709"
-        filters.append(("scale", scale))
         with NamedTemporaryFile(suffix=".cube") as table:
             if is_hdr(frame):
                 table.write(tone_mapping.cube(frame.color_trc))
                 table.flush()
-                filters += [("format", "gbrp10le"), ("lut3d", table.name)]
+                filters += [("scale", scale), ("format", "gbrp10le"), ("lut3d", table.name)]
+                scale = "iw:ih:flags=bilinear"
+            filters += [("scale", f"{scale}:{TARGETS[self.format]}"), ("format", self.format)]
+            filters += [step for turn in self.turns for step in TURNS[turn]]
             graph = Graph()
             source = graph.add_buffer(
                 width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1)
             )
-            steps = (graph.add(name, given or None) for name, given in (*filters, *self.last))
+            steps = (graph.add(name, given or None) for name, given in filters)
             graph.link_nodes(source, *steps, graph.add("buffersink")).configure()
         return graph

@@ -10,7 +10,7 @@ from PIL import Image, ImageStat
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.frames import Frame
 from annotator.imaging.geometry import Fit
-from annotator.imaging.video.developing import AS_RGB, Developer
+from annotator.imaging.video.developing import Developer
 from annotator.imaging.video.reading import NO_PICTURES, Timed, Video, open_video
 
 # One frame is taken from each stretch of a video.
@@ -56,7 +56,7 @@ def _reached(video: Video, moments: list[float]) -> Iterator[Timed]:
 
 
 def as_frame(video: Video, frame: av.VideoFrame, fit: Fit) -> Frame:
-    pixels = Developer(fit(video.size), AS_RGB)(frame).to_ndarray()
+    pixels = Developer(fit(video.size), "rgb24")(frame).to_ndarray()
     return Frame(Image.fromarray(pixels), video.size, video.format, video.orientation)
 
 

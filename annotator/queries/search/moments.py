@@ -15,7 +15,8 @@ from annotator.queries.tagger.scenes import scenes_of
 
 # Scenes are read of this many videos: those that are nearest as a whole.
 VIDEOS_COMPARED = 300
-EXAMPLES = 32
+# One word can be part of hundreds of keywords.
+MOST_KEYWORDS, EXAMPLES = 8, 32
 # In cosine. A scene that fits this nearly as well as the best is preferred if it is earlier.
 AS_GOOD = 0.01
 
@@ -70,7 +71,7 @@ class Sought:
     def _direction(self, catalogue: Catalogue) -> Floats | None:
         """A keyword is looked for by its name and by the photos that people gave it."""
         parts = [] if self.embedding is None else [self.embedding]
-        words = [catalogue.vocabulary.live[pk] for pk in self.keyword_ids]
+        words = [catalogue.vocabulary.words[pk] for pk in sorted(self.keyword_ids)[:MOST_KEYWORDS]]
         if encoder.is_ready():
             parts += map(encoder.text_vector, self.descriptions or {word.name for word in words})
         for word in words:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotator import storage
 from annotator.errors import Refused
 from annotator.imaging.boxes import boxes
 from annotator.imaging.errors import Unreadable
@@ -14,9 +13,6 @@ from annotator.imaging.video_renditions import converted_segment
 from annotator.models import File, Photo
 from annotator.services.photos import video_cache
 from annotator.services.photos.pictures import Offline
-
-# How many videos from a bucket are kept on this machine while they play.
-LOCAL_COPIES = 4
 
 
 @dataclass(frozen=True)
@@ -58,7 +54,7 @@ class Playable:
     def _path(self) -> Path:
         if self.file.folder_id:
             return Path(self.file.path)
-        return storage.local_path(self.file.stored_as, f"playing-{self.file.pk % LOCAL_COPIES}")
+        return video_cache.upload_on_disk(self.file)
 
 
 def _without_header(segment: bytes) -> bytes:

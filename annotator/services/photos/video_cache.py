@@ -7,9 +7,12 @@ from pathlib import Path
 
 from django.conf import settings
 
+from annotator import storage
 from annotator.imaging import versions
 from annotator.models import File, Photo
-from annotator.storage import replacing
+
+# How many videos from a bucket are kept on this machine while they play.
+LOCAL_COPIES = 4
 
 
 def _folder() -> Path:
@@ -19,6 +22,10 @@ def _folder() -> Path:
 def name_of(photo: Photo, file: File, number: int) -> str:
     parts = (photo.library_id, photo.pk, file.sha256[:24], photo.turn, versions.CONVERSION_VERSION)
     return "-".join(map(str, (*parts, number)))
+
+
+def upload_on_disk(file: File) -> Path:
+    return storage.local_path(file.stored_as, f"playing-{file.pk % LOCAL_COPIES}")
 
 
 def read(name: str) -> bytes | None:
@@ -32,7 +39,7 @@ def write(name: str, data: bytes) -> None:
     # A full disk is no reason not to play it.
     with suppress(OSError):
         if _make_room(len(data)):
-            with replacing(_folder() / name) as file:
+            with storage.replacing(_folder() / name) as file:
                 file.write(data)
 
 
@@ -51,6 +58,8 @@ def _make_room(needed: int) -> bool:
 
 def discard(library_id: int, photo_ids: Collection[int] | None = None) -> None:
     """Of these photos, or of the whole library."""
+    for path in _folder().parent.glob("playing-*/[!.]*"):
+        path.unlink(missing_ok=True)
     for path in _folder().glob(f"{library_id}-*"):
         if photo_ids is None or int(path.name.split("-")[1]) in photo_ids:
             path.unlink(missing_ok=True)

@@ -19,7 +19,7 @@ const MATCHES = {
 export const monthName = (month) => MONTH.format(new Date(`${month}-01T00:00Z`));
 
 /** Such as 0:07 or 1:02:03. */
-const runningTime = (seconds) => new Date(Math.max(Math.round(seconds), 1) * 1000).toISOString().slice(11, 19).replace(/^(00:)?0?/, "");
+const runningTime = (seconds) => new Date(Math.max(seconds, 1) * 1000).toISOString().slice(11, 19).replace(/^(00:)?0?/, "");
 
 export function headingFor({ heading, undated, width }, matches) {
   if (heading in MATCHES) {

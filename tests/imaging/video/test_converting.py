@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from annotator.imaging.boxes import boxes
+from annotator.imaging.decoding import decode
 from annotator.imaging.video.converting import segment
 from annotator.imaging.video.tone_mapping import HLG
 from annotator.metadata.inspection import inspect
@@ -43,6 +44,17 @@ def test_the_picture_is_turned_as_in_the_library(tmp_path):
     path = write_video(tmp_path / "clip.mp4", [stored], size=stored.size, rotation=-90)
     frame = next(converted(path, turn=2).decode(video=0))
     assert frame.rotation == 0 and is_upright(frame.to_image())
+
+
+@pytest.mark.parametrize(
+    "coding",
+    [{"colorspace": 1}, {"colorspace": 5}, {"codec": "mjpeg", "pix_fmt": "yuvj422p"}],
+    ids=["BT.709", "BT.601", "full range"],
+)
+def test_colours_stay_as_they_are(tmp_path, coding):
+    path = write_video(tmp_path / "clip.mov", [quarters()], **coding)
+    assert is_upright(decode(path, None).image, tolerance=6)
+    assert is_upright(next(converted(path).decode(video=0)).to_image(), tolerance=6)
 
 
 def test_hdr_becomes_ordinary_video(tmp_path):
