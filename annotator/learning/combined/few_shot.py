@@ -51,17 +51,13 @@ class Learned:
     held_out: Floats
 
 
-def learn(said: Said, background: Background, texts: Floats | None, by_likeness: bool) -> Learned:
-    """Without `texts` the names say nothing, and unless `by_likeness` they alone do."""
+def learn(said: Said, background: Background, texts: Floats | None) -> Learned:
+    """Without `texts` the names say nothing."""
     cues = Cues(said, background, texts)
     names = Linear.unchanged(len(said.counts), background.photos.shape[1])
-    ones = np.ones(len(said.counts), np.float32)
-    if not by_likeness:
-        return Learned(names, Rivals.none(len(ones)), ones, ones, ones > 0, cues.names_on_examples)
+    zeros = np.zeros(len(said.counts), np.float32)
     weights = {
-        cue: sum(
-            (np.float32(value) * cues.traits[name] for name, value in by.items()), start=ones * 0
-        )
+        cue: sum((np.float32(value) * cues.traits[name] for name, value in by.items()), start=zeros)
         for cue, by in COEFFICIENTS.items()
     }
     fitted = reduce(add, (cues.linear[cue].times(weight) for cue, weight in weights.items()))

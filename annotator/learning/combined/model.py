@@ -40,7 +40,7 @@ ARRAYS = (
     "ceiling",
     "corrected",
 )
-PARTS = ("name", "likeness", "head", "patsi", "dimatex")
+PARTS = ("name", "head", "patsi", "dimatex")
 # Some cells of a table of photos and words: their rows, their columns and their values.
 Entries = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
@@ -50,8 +50,7 @@ class CombinedSettings(Settings):
     parts: tuple[str, ...] = setting(
         PARTS,
         "Parts",
-        "The keyword's name, likeness to its examples, a head learned on embeddings, "
-        "multiPATSI's votes and DIMATEX.",
+        "The keyword's name, a head learned on embeddings, multiPATSI's votes and DIMATEX.",
         choices=PARTS,
     )
     threshold: float = setting(
@@ -96,15 +95,13 @@ class Combined(Annotator):
         self.texts, sample = examples.texts.astype(np.float32), sample_of(examples)
         said = Said.of(examples, sample)
         background = background_of(examples.features["embedding"][sample])
-        learned = few_shot.learn(
-            said, background, self.used_texts(), "likeness" in self.settings.parts
-        )
+        learned = few_shot.learn(said, background, self.used_texts())
         self.linear, self.rivals = learned.linear, learned.rivals
         votes, (proof, doubt) = self.fit_ensemble(examples, background, progress)
         self.visible = learned.visible + (1 - learned.visible) * proof
         self.ceiling = 1 - (1 - learned.ceiling + doubt) * (1 - proof)
         self.learnable = learned.learnable | (proof > 0.5)
-        if self.ensemble and len(sample) and "likeness" in self.settings.parts:
+        if self.ensemble and len(sample):
             parts = (
                 self.votes(*self.first_logits(examples.features, sample[some]))
                 for some in batches(len(sample), BATCH)
@@ -143,7 +140,7 @@ class Combined(Annotator):
         self.held_out_rows = rows[ensemble.rows]
         given = (examples.labels[:, words] == GIVEN).sum(axis=0)
         reliance = reliance_on(ensemble, tagged, given, self.rivals.counts[words], background)
-        self.reliance[words] = reliance.share if "likeness" in self.settings.parts else 1
+        self.reliance[words] = reliance.share
         verdicts[:, words] = reliance.proof, reliance.doubt
         return logits, verdicts
 
