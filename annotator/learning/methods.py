@@ -140,4 +140,7 @@ def load(source: bytes | Path) -> Annotator:
         name: tuple(value) if isinstance(value, list) else value
         for name, value in header["settings"].items()
     }
-    return build(header["method"], settings).restore(state)
+    try:
+        return build(header["method"], settings).restore(state)
+    except (ValueError, KeyError, TypeError) as error:
+        raise UnreadableModel("The model does not fit this Tagkin. Retrain it.") from error
