@@ -52,3 +52,13 @@ def test_the_viewer_and_the_export_give_it(client, library, owner, tmp_path):
     client.force_login(owner)
     page = client.get(f"/l/{library.pk}/photos/{photo.pk}/").text
     assert "f/2.8 · 1/250 s · ISO 100 · 50 mm" in " ".join(page.split())
+
+
+def test_a_file_that_was_read_without_it_is_still_known_when_it_moves(library, tmp_path):
+    path = put(tmp_path / "a.jpg", shot(USUAL))
+    file = import_folder(library, tmp_path)["a.jpg"].files.get()
+    file.metadata = {name: it for name, it in file.metadata.items() if name not in NAMES}
+    file.save()
+    path.rename(tmp_path / "b.jpg")
+    photo = import_folder(library, tmp_path)["b.jpg"]
+    assert (photo.pk, photo.iso, photo.files.count()) == (file.photo_id, 100, 1)

@@ -8,6 +8,7 @@ TABLE = {
     PUBLIC: {
         "GET": """
             sign_in join shared shared_photo shared_thumbnail shared_preview shared_download
+            shared_zip shared_slide
             shared_segment api_schema
         """,
         "POST": "sign_in sign_out join",
@@ -22,7 +23,7 @@ TABLE = {
     },
     VIEWER: {
         "GET": """
-            timeline on_this_day favourites ratings folders search related complete status
+            timeline slide on_this_day favourites ratings folders search related complete status
             grid_outline grid_stretch grid_ids photo thumbnail preview original nearest
             similar similar_to_picture albums album search_cover keywords keyword why export
             api_get_library api_get_progress api_list_photos api_list_months api_list_folders

@@ -1,4 +1,5 @@
 from io import BytesIO
+from zipfile import ZipFile
 
 import av
 import pytest
@@ -40,6 +41,9 @@ def test_a_link_without_location_serves_no_byte_of_it(client, owner, video):
     download = client.get(reverse("shared_download", args=at))
     whole = download.getvalue()
     assert f"video-{video.pk}.mp4" in download["Content-Disposition"]
+    everything = ZipFile(BytesIO(client.get(reverse("shared_zip", args=at[:1])).getvalue()))
+    assert everything.read(f"video-{video.pk}.mp4") == whole
+    assert b"data-original" not in client.get(reverse("shared_slide", args=at[:1])).content
     assert len(list(av.open(BytesIO(whole)).decode(video=0))) >= 60
     for served in (whole, client.get(reverse("shared_segment", args=[*at, 1])).content):
         assert b"moof" in served

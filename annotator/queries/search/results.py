@@ -213,8 +213,7 @@ class Results:
         inside = np.flatnonzero((self._taken >= low) & (self._taken < high))
         scores = None if self.scores is None else self.scores[inside]
         ranks = None if self.ranks is None else self.ranks[inside]
-        slots = self.slots[inside]
-        return Results(self.catalogue, slots, self.order, scores, self.exact, ranks=ranks)
+        return replace(self, slots=self.slots[inside], scores=scores, ranks=ranks)
 
 
 def photos_at(catalogue: Catalogue, slots: NDArray[Any]) -> list[Photo]:

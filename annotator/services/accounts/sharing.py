@@ -2,18 +2,15 @@
 
 import secrets
 from datetime import datetime
-from functools import partial
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.errors import Refused
-from annotator.imaging.renditions import preview
 from annotator.models import Album, Library, Photo, ShareLink
 from annotator.queries.album_order import album_photos
 from annotator.queries.search.results import Results
-from annotator.services.photos.pictures import rendered
 from annotator.wording import storable
 
 
@@ -60,8 +57,3 @@ def photos_of(link: ShareLink) -> QuerySet[Photo]:
     return link.album.library.photos.filter(
         state=Photo.State.LIVE, hidden=False, album_entries__album=link.album_id
     )
-
-
-def bare_copy(photo: Photo) -> bytes:
-    """A full-size JPEG made from the pixels alone, so that no metadata can be left in it."""
-    return rendered(photo, partial(preview, long_edge=None, turn=photo.turn))

@@ -63,11 +63,13 @@ def _queue_misplaced(photo: Photo, files: list[File]) -> None:
 def _without_moved(files: list[File]) -> list[File]:
     """Forget the old name of a file that has since appeared under another."""
 
-    def content(file: File) -> dict[str, Any]:
+    def content(file: File, old: File) -> dict[str, Any]:
         said = said_by(file)
         is_dated_inside = not (said["taken_is_guess"] or said["dated_by"] == DatedBy.NAME)
         ignored = ("name",) if is_dated_inside else ("name", *DATED)
-        kept = {name: said[name] for name in (*FROM_FILES, "keywords") if name not in ignored}
+        # An earlier release read fewer fields.
+        names = old.metadata.keys() & {*FROM_FILES, "keywords"}
+        kept = {name: said[name] for name in names if name not in ignored}
         return {**kept, "fingerprint": file.fingerprint}
 
     present = [file for file in files if not file.missing]
@@ -75,7 +77,7 @@ def _without_moved(files: list[File]) -> list[File]:
         file.pk
         for file in files
         if file.missing
-        and any(new.pk > file.pk and content(new) == content(file) for new in present)
+        and any(new.pk > file.pk and content(new, file) == content(file, file) for new in present)
     ]
     if moved:
         File.objects.filter(pk__in=moved).delete()

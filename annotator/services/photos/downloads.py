@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import partial
 from pathlib import PurePosixPath
+from typing import IO
 
 from stream_zip import ZIP_AUTO, MemberFile, stream_zip
 
@@ -25,14 +26,41 @@ EARLIEST, LATEST = datetime(1980, 1, 1), datetime(2107, 1, 1)
 
 def safe_name(file: File) -> str:
     """Its name without what a header, an archive or another system would read as more."""
-    return re.sub(r'[\\/:*?"<>|]', "_", tidy(printable(file.name))).strip(". ") or "photo"
+    return _safe(printable(file.name)) or "photo"
+
+
+def zip_name(title: str) -> str:
+    return f"{_safe(title) or 'Photos'}.zip"
+
+
+def _safe(name: str) -> str:
+    return re.sub(r'[\\/:*?"<>|]', "_", tidy(name)).strip(". ")
 
 
 def zipped(photo_ids: list[int]) -> Iterator[bytes]:
     """Each photo's originals, a RAW beside its JPEG. Those that are offline are listed instead."""
     # A slow download holds these for hours, and a list takes five times the memory.
-    members = _members(array("q", photo_ids))
+    return zip_of(_members(array("q", photo_ids)))
+
+
+def zip_of(members: Iterable[MemberFile]) -> Iterator[bytes]:
     return iter(stream_zip(members, PIECE, extended_timestamps=False))
+
+
+def member(file: File, source: IO[bytes], dated: datetime, names: set[str]) -> MemberFile:
+    """An original, under a name that is not yet among `names`."""
+    name, pieces = _unused(safe_name(file), names), iter(partial(source.read, PIECE), b"")
+    # Photos are compressed already.
+    return name, min(max(dated, EARLIEST), LATEST), MODE, ZIP_AUTO(file.size, level=0), pieces
+
+
+def made_member(name: str, content: bytes) -> MemberFile:
+    return name, datetime.now(), MODE, ZIP_AUTO(len(content), level=0), [content]
+
+
+def note(*lines: str) -> MemberFile:
+    """Tells what the zip lacks."""
+    return made_member(MISSING_LIST, "\n".join([*lines, ""]).encode())
 
 
 def _members(photo_ids: Iterable[int]) -> Iterator[MemberFile]:
@@ -49,18 +77,11 @@ def _members(photo_ids: Iterable[int]) -> Iterator[MemberFile]:
                 continue
             sent.add(file.sha256)
             with source:
-                name, pieces = (
-                    _unused(safe_name(file), names),
-                    iter(partial(source.read, PIECE), b""),
-                )
-                # Photos are compressed already.
-                method = ZIP_AUTO(file.size, level=0)
-                yield name, min(max(photo.taken, EARLIEST), LATEST), MODE, method, pieces
+                yield member(file, source, photo.taken, names)
         unsent = {file.sha256: str(file) for file in files if file.sha256 not in sent}
         missing += unsent.values() if files else [photo.name]
     if missing:
-        text = "\n".join(["These originals are offline:", *missing, ""]).encode()
-        yield MISSING_LIST, datetime.now(), MODE, ZIP_AUTO(len(text)), [text]
+        yield note("These originals are offline:", *missing)
 
 
 def _with_files(photo_ids: Iterable[int]) -> Iterator[tuple[Photo, list[File]]]:

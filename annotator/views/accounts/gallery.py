@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
@@ -13,12 +13,13 @@ from django.views.decorators.http import require_safe
 
 from annotator.errors import Refused
 from annotator.models import Photo, ShareLink
-from annotator.services.accounts import sharing
-from annotator.services.photos import pictures
+from annotator.services.accounts import link_downloads, sharing
+from annotator.services.photos import downloads, pictures
 from annotator.services.photos.playing import playable
 from annotator.views.errors import failure
 from annotator.views.guards import View
 from annotator.views.originals import original_response
+from annotator.views.slides import slide_of
 from annotator.views.videos import converted_response, segment_response
 
 PAGE = 120
@@ -55,6 +56,7 @@ def gallery(request: HttpRequest, link: ShareLink) -> HttpResponse:
     context = {
         "link": link,
         "count": photos.count,
+        "cover": sharing.photos_of(link).filter(pk=link.album.cover_id or 0).first(),
         "span": sorted({*months[:1], *months[-1:]}),
         "page": photos.page(request.GET.get("after"), PAGE),
     }
@@ -89,7 +91,19 @@ def download(request: HttpRequest, link: ShareLink, photo: Photo) -> HttpRespons
         return original_response(photo, pictures.original_of(photo).pk)
     if photo.is_video:
         return converted_response(photo)
-    # A file's name can tell a place too.
-    disposition = content_disposition_header(True, f"photo-{photo.pk}.jpg") or ""
+    disposition = content_disposition_header(True, link_downloads.bare_name(photo)) or ""
     headers = {"Content-Disposition": disposition}
-    return HttpResponse(sharing.bare_copy(photo), "image/jpeg", headers=headers)
+    return HttpResponse(link_downloads.bare_copy(photo), "image/jpeg", headers=headers)
+
+
+@link_view
+def download_all(request: HttpRequest, link: ShareLink) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, downloads.zip_name(link.album.name)) or ""
+    headers = {"Content-Disposition": disposition}
+    return StreamingHttpResponse(link_downloads.zipped(link), "application/zip", headers=headers)
+
+
+@link_view
+def slide(request: HttpRequest, link: ShareLink) -> HttpResponse:
+    shown = slide_of(request, sharing.listing(link))
+    return render(request, "share/slide.html", {"link": link, "slide": shown})

@@ -38,5 +38,7 @@ urlpatterns = [
     path("libraries/", account.library_list, name="libraries"),
     path("l/<int:library_id>/", include(in_library)),
     path("s/<str:secret>/", gallery.gallery, name="shared"),
+    path("s/<str:secret>/download", gallery.download_all, name="shared_zip"),
+    path("s/<str:secret>/slide/", gallery.slide, name="shared_slide"),
     path("s/<str:secret>/<int:photo_id>/", include(shared_photo)),
 ]

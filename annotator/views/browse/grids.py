@@ -10,6 +10,7 @@ from annotator.queries.search.scrolling import TILES_PER_STRETCH, Scrollable
 from annotator.views.guards import LibraryRequest, library_view
 from annotator.views.listing import HIDDEN, TRASH, Listing
 from annotator.views.params import whole_number
+from annotator.views.slides import slide_of
 
 
 def grid_page(
@@ -73,3 +74,9 @@ def ids(request: LibraryRequest, library: Library) -> HttpResponse:
     results = Listing.of(request.GET).results(request.library, request.user)
     day, span = request.GET.get("day"), whole_number(request.GET.get("span", "1"))
     return JsonResponse({"ids": results.ids_on(whole_number(day), span) if day else results.ids()})
+
+
+@library_view(Role.VIEWER)
+def slide(request: LibraryRequest, library: Library) -> HttpResponse:
+    results = Listing.of(request.GET).results(request.library, request.user)
+    return render(request, "browse/slide.html", {"slide": slide_of(request, results)})

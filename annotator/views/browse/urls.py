@@ -30,6 +30,7 @@ for_scripts = [
 in_library = [
     *for_scripts,
     path("", lists.timeline, name="timeline"),
+    path("slide/", grids.slide, name="slide"),
     path("status/", shell.status, name="status"),
     path("complete/", shell.complete, name="complete"),
     path("history/", history.history, name="history"),

@@ -10,7 +10,14 @@ function playsOriginal(video) {
   return original && originalType && video.canPlayType(originalType) && (!hdr || matchMedia("(dynamic-range: high)").matches);
 }
 
-function start(player, video, moment, stopped) {
+/** Plays from `moment` until the signal `stopped` is aborted. */
+export function playVideo(player, moment, stopped) {
+  const video = player.querySelector("video");
+  stopped.addEventListener("abort", () => {
+    video.onerror = null;
+    video.removeAttribute("src");
+    video.load();
+  });
   const problem = player.querySelector("[role=alert]");
   // A browser may refuse to start with sound. Its own play button is there then.
   const play = () => video.play().catch(() => {});
@@ -46,12 +53,7 @@ export function connectPlayer() {
   function begin(moment) {
     stopPlayer();
     stopping = new AbortController();
-    stopping.signal.addEventListener("abort", () => {
-      video.onerror = null;
-      video.removeAttribute("src");
-      video.load();
-    });
-    start(player, video, moment, stopping.signal);
+    playVideo(player, moment, stopping.signal);
   }
 
   function showMotion(shown) {

@@ -17,13 +17,14 @@ from annotator import migrations
 from annotator.errors import Refused
 from annotator.models import Job, Library, Worker
 from annotator.progress import no_progress
+from annotator.queries.album_order import album_photos
 from annotator.services.accounts import libraries
 from annotator.services.backup import archive, saving, staging, tables, verifying
 from annotator.services.backup.restoring import located, restore
 from annotator.services.export import exporting
 from annotator.services.ingest import uploads
 from annotator.services.keywords import tagging
-from annotator.services.photos import albums
+from annotator.services.photos import album_layout, albums
 from annotator.services.photos.photo_edits import set_details
 from tests.pictures import fill, picture, put
 from tests.working import drain, import_folder
@@ -41,7 +42,10 @@ def used(library, owner, tmp_path):
     ids = [photo.pk for photo in photos.values()][:3]
     uploads.receive(library, owner, SimpleUploadedFile("up.jpg", picture("sea", 51)), ["A|b"])
     set_details(library, owner, ids, caption='Tab\t"\\N" \\ 京都', rating=3)
-    albums.add(albums.create(library, "Best"), owner, ids)
+    album = albums.create(library, "Best")
+    albums.add(album, owner, ids)
+    album_layout.move(album, owner, ids[1:2], None, after=False)
+    album_layout.set_cover(album, owner, ids[1])
     drain(library)
     assert library.active_version_id
     return library
@@ -168,6 +172,8 @@ def test_one_library_joins_a_server_whose_ids_are_taken(
     assert {word.name: version.keyword_scores[str(word.pk)] for word in words} == names
     assert library.files.get(folder=None).stored_as.startswith(f"uploads/{library.pk}/")
     assert library.albums.get().entries.filter(photo__library=library).count() == 3
+    album = library.albums.get()
+    assert (album.order, album_photos(album).ids()[0]) == ("manual", album.cover_id)
     member = library.memberships.get().user
     assert (member.username, member.is_superuser, User.objects.count()) == ("owner", False, 3)
 

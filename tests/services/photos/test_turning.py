@@ -9,7 +9,7 @@ from PIL import Image
 from annotator.imaging.decoding import TURNS
 from annotator.imaging.turns import MOVES, combined, inverse
 from annotator.services import undo
-from annotator.services.accounts import libraries, sharing
+from annotator.services.accounts import libraries, link_downloads
 from annotator.services.people import naming
 from annotator.services.photos import photo_edits, pictures
 from tests.imaging.pictures import exiftool
@@ -51,7 +51,7 @@ def test_a_turn_shows_everywhere_takes_the_faces_along_and_is_undone(box, owner)
     change = photo_edits.turn(box.library, owner, [photo.pk], "right")
     drain(box.library)
     photo.refresh_from_db()
-    for made in (pictures.thumbnail_bytes, pictures.preview_bytes, sharing.bare_copy):
+    for made in (pictures.thumbnail_bytes, pictures.preview_bytes, link_downloads.bare_copy):
         assert looks_like(made(photo), turned(opened(data), 6))
     assert box.values(photo, "width", "height", "turn") == (height, width, 6)
     assert box.record(photo)["faces"][0]["box"] == pytest.approx([0.4, 0.1, 0.8, 0.3])

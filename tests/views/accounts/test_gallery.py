@@ -1,6 +1,8 @@
 import io
 import re
+import zipfile
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.db import connection
@@ -10,7 +12,7 @@ from PIL import Image
 
 from annotator.models import ShareLink
 from annotator.services.accounts import sharing
-from annotator.services.photos import albums, trash
+from annotator.services.photos import album_layout, albums, downloads, photo_edits, trash
 from annotator.views.accounts import gallery
 from tests.pictures import picture, put, xmp
 from tests.working import import_folder
@@ -124,3 +126,53 @@ def test_a_picture_that_took_a_files_name_is_not_given_out(
     put(tmp_path / "private-folder" / imported[0].name, picture("forest"))
     for part in ("preview", "download"):
         assert client.get(f"/s/{link.secret}/{imported[0].pk}/{part}").status_code == 404
+
+
+def unzipped(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.mark.parametrize("show_location", [False, True])
+def test_download_all_gives_what_single_downloads_do(
+    client, library, owner, imported, link, show_location
+):
+    link = sharing.share(link.album, show_location=show_location)
+    trash.discard(library, owner, [imported[1].pk])
+    photo_edits.set_details(library, owner, [imported[2].pk], hidden=True)
+    response = client.get(f"/s/{link.secret}/download")
+    assert response.streaming and "Summer _i_.zip" in response["Content-Disposition"]
+    single = client.get(f"/s/{link.secret}/{imported[0].pk}/download")
+    name = imported[0].name if show_location else f"photo-{imported[0].pk}.jpg"
+    assert unzipped(response.getvalue()) == {name: single.getvalue()}
+
+
+def test_download_all_lists_an_offline_photo_without_its_name(client, imported, link):
+    Path(imported[0].files.get().path).unlink()
+    content = client.get(f"/s/{link.secret}/download").getvalue()
+    files = unzipped(content)
+    assert len(files) == 3 and b"home-address" not in content and b"private" not in content
+    assert f"photo-{imported[0].pk}.jpg" in files[downloads.MISSING_LIST].decode()
+
+
+def test_revoking_a_link_ends_a_download_that_is_under_way(client, link, monkeypatch):
+    monkeypatch.setattr(downloads, "PIECE", 1000)
+    pieces = iter(client.get(f"/s/{link.secret}/download"))
+    start = next(pieces)
+    sharing.revoke(link)
+    files = unzipped(start + b"".join(pieces))
+    assert len(files) == 2 and b"revoked" in files[downloads.MISSING_LIST]
+
+
+def test_a_link_follows_the_albums_order_and_cover(client, library, owner, imported, link):
+    first, second, third = listed(client.get(f"/s/{link.secret}/"))
+    album_layout.move(link.album, owner, [third], None, after=False)
+    album_layout.set_cover(link.album, owner, second)
+    page = client.get(f"/s/{link.secret}/")
+    assert listed(page) == [third, first, second] and f"/{second}/preview" in page.text
+    # A photo that the link does not show gives the first slide.
+    slide = client.get(f"/s/{link.secret}/slide/", {"at": imported[3].pk}).text
+    assert f'data-photo="{third}"' in slide and f'data-next="{first}"' in slide
+    assert "home-address" not in slide and "Paris" not in slide
+    trash.discard(library, owner, [second])
+    assert "/preview" not in client.get(f"/s/{link.secret}/").text
