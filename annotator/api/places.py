@@ -86,8 +86,9 @@ def list_towns(call: Call) -> Any:
 def place_photos(call: Call) -> Any:
     """Set or remove the place of photos.
 
-    A position alone is named after its town, and a town's name alone gives its position. Any
-    other name alone leaves the photos' positions as they are.
+    A position alone is named after its town, and a town's name alone gives its position. A
+    spot in a town, as `Barn, Ghent`, moves only the photos that are not there yet. Any other name
+    alone leaves their positions as they are.
     """
     given, photos = call.given, (call.library, call.user, selected(call))
     if given["remove"]:

@@ -1,20 +1,24 @@
 """Setting where photos were taken."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import compress
 from typing import Any
 
+import numpy as np
 from django.contrib.auth.models import User
 
 from annotator.errors import Refused
 from annotator.metadata import values
-from annotator.metadata.places import MAX_NAME, place_name
-from annotator.models import Change, Library
+from annotator.metadata.places import MAX_NAME, on_globe, place_name
+from annotator.models import Change, Library, Photo
+from annotator.queries.bulk import chunks
 from annotator.queries.map.towns import locate
 from annotator.services.editing import editing, photos_phrase
 from annotator.services.photos.photo_edits import assign
 from annotator.wording import tidy
 
+IN_TOWN_KM = 25
 Position = tuple[float, float]
 COORDINATE = r"([-+]?[0-9]{1,3}(?:\.[0-9]+)?) ?°? ?([NSEW]?)"
 POSITION = re.compile(rf"\(?{COORDINATE}(?: ?[,;] ?| ){COORDINATE}\)?", re.IGNORECASE)
@@ -46,44 +50,50 @@ def set_place(
 ) -> Change:
     """A position alone is named after its town, and a town's name alone gives its position.
 
-    Any other name alone leaves the photos' positions as they are.
+    A spot in a town, as "Barn, Ghent", moves only the photos that are not there yet. Any other
+    name alone leaves their positions as they are.
     """
     name = ", ".join(filter(None, map(str.strip, tidy(name).split(","))))
     if len(name) > MAX_NAME:
         raise Refused(f"A place can have at most {MAX_NAME} characters.")
     if POSITION.fullmatch(name):
         name, position = "", typed_position(name)
-    if position is None and (town := locate(name)):
-        position = town.latitude, town.longitude
-        is_more_than_town = not town.is_named(name.partition(",")[0])
-        name = name if is_more_than_town else town.full_name
-    if position is None:
-        if not name:
-            raise Refused("Type a place, or choose a position on the map.")
-        why = "No one town is known by that name, so nothing has moved on the map"
-        return _set(
-            library, user, photo_ids, {"place": name}, "Set the place of", f" to {name}. {why}"
-        )
-    latitude, longitude = checked_position(position)
-    name = name or place_name(latitude, longitude)
-    new = {"latitude": latitude, "longitude": longitude, "place": name}
-    where = name or f"{latitude:.5f}, {longitude:.5f}"
-    return _set(library, user, photo_ids, new, "Set the place of", f" to {where}")
+    town = None if position else locate(name)
+    if town and town.is_named(name.partition(",")[0]):
+        name, position = town.full_name, (town.latitude, town.longitude)
+    if position:
+        position = checked_position(position)
+        name = name or place_name(*position)
+    elif not name:
+        raise Refused("Type a place, or choose a position on the map.")
+    told = name or ", ".join(f"{degrees:.5f}" for degrees in position or ())
+    with editing(library, user) as edit:
+        own = edit.own(photo_ids)
+        new = dict.fromkeys(own, _values(name, position) if position else {"place": name})
+        if town and not position:
+            middle = town.latitude, town.longitude
+            new |= dict.fromkeys(_not_near(middle, own), _values(name, middle))
+        elif not position:
+            told += ". No one town is known by that name, so no position has changed"
+        count = len(assign(edit, new, by_person=True))
+        return edit.record(f"Set the place of {photos_phrase(count)} to {told}")
 
 
 def remove_place(library: Library, user: User, photo_ids: Iterable[int]) -> Change:
-    nowhere = {"latitude": None, "longitude": None, "place": ""}
-    return _set(library, user, photo_ids, nowhere, "Removed the place of")
-
-
-def _set(
-    library: Library,
-    user: User,
-    photo_ids: Iterable[int],
-    new: dict[str, Any],
-    done: str,
-    more: str = "",
-) -> Change:
     with editing(library, user) as edit:
-        changed = assign(edit, dict.fromkeys(edit.own(photo_ids), new), by_person=True)
-        return edit.record(f"{done} {photos_phrase(len(changed))}{more}")
+        new = dict.fromkeys(edit.own(photo_ids), _values("", (None, None)))
+        count = len(assign(edit, new, by_person=True))
+        return edit.record(f"Removed the place of {photos_phrase(count)}")
+
+
+def _values(name: str, position: tuple[float | None, float | None]) -> dict[str, Any]:
+    return {"latitude": position[0], "longitude": position[1], "place": name}
+
+
+def _not_near(middle: Position, photo_ids: list[int]) -> Iterator[int]:
+    for chunk in chunks(photo_ids):
+        rows = Photo.objects.filter(pk__in=chunk).values_list("id", "latitude", "longitude")
+        ids, latitudes, longitudes = zip(*rows, strict=True)
+        distances = np.linalg.norm(on_globe(latitudes, longitudes) - on_globe(*middle), axis=1)
+        # Without a position, the distance is NaN.
+        yield from compress(ids, ~(distances <= IN_TOWN_KM))

@@ -79,6 +79,7 @@ def test_a_position_counts_before_a_typed_place(box):
         (("", (51.06, 3.72)), (51.06, 3.72, "Gent, Flanders, Belgium")),
         (("33.9° S 18.4° E",), (-33.9, 18.4, "Cape Town, Western Cape, South Africa")),
         (("At sea", (-40, -20)), (-40, -20, "At sea")),
+        (("Inn, Kyoto, Japan",), (*KYOTO[:2], "Inn, Kyoto, Japan")),
         (("Home",), (*KYOTO[:2], "Home")),
     ],
 )
@@ -99,10 +100,10 @@ def test_what_is_no_place_is_refused(library, owner, given):
 
 def test_a_rescan_leaves_what_a_person_set(box):
     photo = add(box)
-    place(box, photo, "Ghent")
+    place(box, photo, "Barn, Ghent")
     box.exiftool("a.jpg", *IN_KYOTO, "-XMP:Rating=3")
     box.scan()
-    assert box.values(photo, "rating", "place") == (3, "Ghent, Flanders, Belgium")
+    assert box.values(photo, "rating", "latitude", "place") == (3, 51.05, "Barn, Ghent")
     box.export()
     (box.folder / "a.jpg.xmp").unlink()
     box.scan()
