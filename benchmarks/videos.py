@@ -49,7 +49,9 @@ def run(quick: bool) -> list[Figure]:
             taken = json.loads(tagkin.python(code).splitlines()[-1])
         decoding = timed(lambda: decode_all(minute))
         gigabytes = 0.2 if quick else 5
-        huge = repeated("H.264", round(gigabytes * 8e9 / BITS_A_SECOND), folder / "huge" / "a.mp4")
+        huge = repeated(
+            "H.264", round(60 * gigabytes * 1e9 / minute.stat().st_size), folder / "huge" / "a.mp4"
+        )
         name = f"peak memory importing {huge.stat().st_size / 1e9:.1f} GB; baseline: a minute"
         memory = Figure(name, peak_memory(huge), "MB", peak_memory(minute), "1x")
     searchable, against = taken.pop("searchable"), "baseline: decoding it on every core"

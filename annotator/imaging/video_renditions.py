@@ -12,12 +12,13 @@ from annotator.imaging.video.clips import Clip
 def sampled_frames(path: Path, long_edge: int | None = None) -> list[tuple[float, bytes]]:
     """Moments and their frames as upright JPEGs, of a thumbnail's size unless one is given."""
     from annotator.imaging.video.reading import open_video
-    from annotator.imaging.video.stills import as_frame, has_detail, sampled
+    from annotator.imaging.video.stills import framing, has_detail, sampled
 
     fit = partial(by_long_edge, edge=long_edge) if long_edge else thumbnail_size
     with open_video(path) as video:
+        as_frame = framing(video, fit)
         images = (
-            (round(moment, 3), develop(as_frame(video, frame, fit), fit).image)
+            (round(moment, 3), develop(as_frame(frame), fit).image)
             for moment, frame in sampled(video)
         )
         return [(moment, encode_jpeg(image, 86)) for moment, image in images if has_detail(image)]

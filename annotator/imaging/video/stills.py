@@ -1,7 +1,7 @@
 """Single frames of a video: the one that stands for it, and those that it is searched by."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import av
@@ -55,9 +55,12 @@ def _reached(video: Video, moments: list[float]) -> Iterator[Timed]:
             yield Timed(max(found.moment, 0), found.frame)
 
 
-def as_frame(video: Video, frame: av.VideoFrame, fit: Fit) -> Frame:
-    pixels = Developer(fit(video.size), "rgb24")(frame).to_ndarray()
-    return Frame(Image.fromarray(pixels), video.size, video.format, video.orientation)
+def framing(video: Video, fit: Fit) -> Callable[[av.VideoFrame], Frame]:
+    """One for many frames, as its filters keep their memory until the garbage collector comes."""
+    develop = Developer(fit(video.size), "rgb24")
+    return lambda frame: Frame(
+        Image.fromarray(develop(frame).to_ndarray()), video.size, video.format, video.orientation
+    )
 
 
 def has_detail(image: Image.Image) -> bool:
@@ -66,12 +69,12 @@ def has_detail(image: Image.Image) -> bool:
 
 def poster(video: Video, fit: Fit) -> Frame:
     """The first frame, unless it is blank and a later one is not."""
-    chosen = video.first
+    chosen, sketch = video.first, framing(video, lambda _: (32, 32))
     for place in POSTER_PLACES:
-        if has_detail(as_frame(video, chosen, lambda _: (32, 32)).image):
+        if has_detail(sketch(chosen).image):
             break
         chosen = next((frame for _, frame in _reached(video, [place * video.duration])), chosen)
-    return as_frame(video, chosen, fit)
+    return framing(video, fit)(chosen)
 
 
 def still(path: Path, fit: Fit, moment: float | None = None) -> Frame:
@@ -80,5 +83,5 @@ def still(path: Path, fit: Fit, moment: float | None = None) -> Frame:
         if moment is None:
             return poster(video, fit)
         for _, frame in _reached(video, [moment]):
-            return as_frame(video, frame, fit)
+            return framing(video, fit)(frame)
         raise Unreadable(NO_PICTURES)

@@ -68,6 +68,9 @@ def rendered(photo: Photo, recipe: Callable[[Path], Made]) -> Made:
     """What the recipe makes of the first of its files that is there. Raises Offline."""
     # One that changed since it was read may hold another picture.
     for file in filter(File.is_as_read, files_of([photo.pk])[photo.pk]):
+        # A Live Photo's video does not start with its still.
+        if file.is_video and not photo.is_video:
+            continue
         try:
             with suppress(OSError), original_path(file) as path:
                 return isolated(recipe, path)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -64,6 +66,19 @@ def test_a_video_plays_and_seeks_in_the_viewer(page, clips, check_accessibility,
     page.locator(".step").click()
     expect(page.locator("#stage")).not_to_have_attribute("data-photo", shown)
     wait_until(page, "v.currentTime > 0")
+
+
+@pytest.mark.parametrize("name", ["plain.mp4", "old.avi"])
+def test_a_video_opens_at_its_moment(page, clips, name):
+    def with_moment(route):
+        answer = route.fetch()
+        route.fulfill(response=answer, body=re.sub('moment="0"', 'moment="17.5"', answer.text()))
+
+    page.goto(clips)
+    page.route(re.compile(r"/photos/\d+/$"), with_moment)
+    page.get_by_alt_text(name).click()
+    wait_until(page, "v.played.length")
+    assert page.locator("video").evaluate("(one) => one.played.start(0)") == pytest.approx(17.5)
 
 
 def test_a_video_plays_and_seeks_on_a_shared_link(site, open_page, clips):

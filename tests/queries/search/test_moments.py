@@ -2,6 +2,7 @@ import json
 
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
 from PIL import Image
 from skimage import data
 
@@ -28,7 +29,9 @@ def video(with_encoder, library, tmp_path):
     return import_folder(library, folder)["holiday.mp4"]
 
 
-def test_a_video_is_tagged_and_found_by_each_scene_and_opens_there(video, library, capsys):
+def test_a_video_is_tagged_and_found_by_each_scene_and_opens_there(
+    video, library, capsys, client, owner
+):
     def moment(results):
         [found] = [hit.moment for hit in results.page().hits if hit.photo == video]
         assert results.moment_in(video) == found
@@ -47,6 +50,10 @@ def test_a_video_is_tagged_and_found_by_each_scene_and_opens_there(video, librar
     assert moment(search(library, "is:video")) == moment(search(library, "name:holiday")) == 0
     alike = similar.like_photo(library, library.photos.get(name="pet.jpg"), similar.By.MEANING)
     assert alike.page().hits[0].photo == video and 10 <= moment(alike) < 15
+
+    client.force_login(owner)
+    page = client.get(reverse("photo", args=[library.pk, video.pk]), {"q": "cat"}).content.decode()
+    assert f'data-moment="{moment(search(library, "cat"))}"' in page
 
     call_command("search", "cat", "--json")
     lines = {line["id"]: line for line in map(json.loads, capsys.readouterr().out.splitlines())}

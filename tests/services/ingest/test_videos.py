@@ -13,6 +13,7 @@ from annotator.queries.search.search import search
 from annotator.services.backup.verifying import original_faults
 from annotator.services.ingest import scanning, uploads
 from annotator.services.photos import downloads
+from annotator.services.photos.pictures import Offline, preview_bytes
 from annotator.services.photos.playing import playable
 from tests.clips import write_video
 from tests.imaging import pictures
@@ -122,6 +123,9 @@ def test_a_live_photo_is_one_item_whichever_half_comes_first(box, clip, order):
     assert playable(box.photo("IMG_1.JPG")).file.name == "other.MOV"
     zipped = ZipFile(BytesIO(b"".join(downloads.zipped([photo.pk]))))
     assert zipped.namelist() == ["IMG_1.JPG", "other.MOV"]
+    box.export()
+    box.scan()
+    assert not box.problems() and names(box.library, "mine") == {"IMG_1.JPG"}
     (box.folder / "other.MOV").unlink()
     box.scan()
     assert names(box.library, "is:live") == set()
@@ -145,6 +149,14 @@ def test_an_edited_live_photo_is_a_second_item_and_a_namesake_is_no_half(box, cl
     box.add("trip.mp4", clip(3, tags={"creation_time": "2019-07-14T10:11:12Z"}))
     assert names(box.library, "") == {"IMG_1.JPG", "IMG_E1.JPG", "trip.jpg", "trip.mp4"}
     assert box.photo("IMG_E1.MOV") == box.photo("IMG_E1.JPG")
+
+
+def test_a_live_photo_is_never_shown_by_its_video(box, clip):
+    box.put("a.MOV", clip(2, suffix="mov", tags=LIVE))
+    photo = box.add("a.JPG", live_still())
+    (box.folder / "a.JPG").unlink()
+    with pytest.raises(Offline):
+        preview_bytes(photo)
 
 
 def test_a_motion_photo_plays(box, clip):
