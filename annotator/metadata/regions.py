@@ -129,31 +129,48 @@ def write_regions(
                 next(item.iterancestors()).remove(item)
     if (listed := packet.items(PEOPLE)) and not kept.issuperset(map(fold, listed)):
         packet.set_items(PEOPLE, [name for name in listed if fold(name) in kept])
-    boxes = [face.box for face in faces if face.box]
-    others = [item for item in _items(packet, MWG) if not _is_replaced(item, boxes)]
-    if len(others) == len(_items(packet, MWG)) and not boxes:
+    items = _items(packet, MWG)
+    # A region that is right already may hold more, such as another program's own fields.
+    faces_now = {face: [item for item in items if _says(item, face)] for face in faces}
+    standing = [same[0] for same in faces_now.values() if same]
+    others = [item for item in items if item in standing or not _is_replaced(item, faces, kept)]
+    missing = [face for face, same in faces_now.items() if not same]
+    if len(others) == len(items) and not missing:
         return
     regions = packet.emptied(MWG)
     regions.set(qualified("rdf:parseType"), "Resource")
     _add(regions, "mwg-rs:AppliedToDimensions", "stDim", w=stored[0], h=stored[1], unit="pixel")
-    items = etree.SubElement(_add(regions, "mwg-rs:RegionList", "mwg-rs"), qualified("rdf:Bag"))
-    for face, (left, top, right, bottom) in zip(faces, boxes, strict=True):
-        item = etree.SubElement(items, qualified("rdf:li"))
+    bag = etree.SubElement(_add(regions, "mwg-rs:RegionList", "mwg-rs"), qualified("rdf:Bag"))
+    for face in missing:
+        left, top, right, bottom = face.box or (0, 0, 0, 0)
+        item = etree.SubElement(bag, qualified("rdf:li"))
         struct = _add(item, "rdf:Description", "mwg-rs", Name=face.name, Type="Face")
         area = ((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
         numbers = {name: f"{value:.5f}" for name, value in zip("xywh", area, strict=True)}
         _add(struct, "mwg-rs:Area", "stArea", **numbers, unit="normalized")
-    items.extend(others)
+    bag.extend(others)
     etree.indent(regions, space=" ", level=3)
 
 
-def _is_replaced(item: Element, boxes: list[Box]) -> bool:
+def _says(item: Element, face: Region) -> bool:
+    with suppress(ValueError):
+        edges = zip(_mwg_box(item), face.box or (), strict=True)
+        return struct_value(item, "Name") == face.name and all(abs(a - b) < 1e-3 for a, b in edges)
+    return False
+
+
+def _is_replaced(item: Element, faces: Sequence[Region], kept: set[str]) -> bool:
+    """By a face in its place or of its name, or because its name was taken off."""
     if not _is_face(item):
         return False
     with suppress(ValueError):
-        if overlaps(_mwg_box(item), boxes).max(initial=0) > MOSTLY:
+        if (
+            overlaps(_mwg_box(item), [face.box for face in faces if face.box]).max(initial=0)
+            > MOSTLY
+        ):
             return True
-    return fold(struct_value(item, "Name")) not in ("", *NAMELESS)
+    name = fold(struct_value(item, "Name"))
+    return name not in ("", *NAMELESS, *kept) or name in {fold(face.name) for face in faces}
 
 
 def _add(parent: Element, name: str, prefix: str, **fields: object) -> Element:

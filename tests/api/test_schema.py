@@ -81,11 +81,25 @@ def make_real(case, ids):
         "album": ids["album_id"],
         "folder": ids["folder"],
         "against": ids["version_id"],
+        "group": ids["number"],
+        "into": ids["number"],
+        "date": "1974",
+        "shift": "+1 hour",
+        "zone": "Z",
     }
+    if "/faces/" in case.path:
+        real |= {"ids": [ids["face_id"]], "box": "0.1,0.1,0.5,0.5"}
     if case.media_type == "multipart/form-data":
         real["file"] = picture("forest", 77)
     for part in (case.body, case.query):
         if isinstance(part, dict):
+            if (
+                "/faces/" in case.path
+                and ("ids" in part) == ("group" in part)
+                and case.method == "POST"
+            ):
+                part.pop("group", None)
+                part |= {"ids": None} if "photos" not in case.path else {}
             part.update({name: real[name] for name in real.keys() & part.keys()})
 
 

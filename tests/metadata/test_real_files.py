@@ -8,6 +8,7 @@ import pytest
 from annotator.imaging.renditions import open_thumbnail
 from annotator.metadata.inspection import inspect
 from annotator.metadata.merging import merge
+from annotator.metadata.moments import DatedBy
 from annotator.metadata.sidecars import is_sidecar, match_sidecars
 from tests.datasets import dataset
 
@@ -24,6 +25,9 @@ NOT_KEYWORDS = {
     "pigallery2/Chars.jpg": "æÆøØåÅéÉüÜäÄöÖïÏñÑ,abcdefghijklmnopqrstuvwxyz",
 }
 MISSED = {
+    # A typed day, and a day in the name, come before the time of digitising.
+    "exif-samples/jpg/long_description.jpg": {"taken": None, "offset": None},
+    "photoprism/misc/2015-02-04.jpg": {"taken": None, "offset": None},
     # Written "GMT+02:00".
     "pillow_heif/heif_other/spatial_photo.heic": {"offset": 120},
     # A misspelt wrapper namespace makes ExifTool file these under other names.
@@ -65,12 +69,19 @@ def test_every_picture_reads_as_expected(expected):
     assert len(pictures) > 150
     for name, record in pictures.items():
         found = inspect(dataset("formats") / name, name=name.rpartition("/")[2])
-        fields = vars(merge(found.layers)) | {
+        metadata = merge(found.layers)
+        # The table has only the times that a picture holds.
+        is_listed = metadata.dated_by == DatedBy.METADATA and metadata.moment.has_time
+        fields = vars(metadata) | {
+            "taken": metadata.taken if is_listed else None,
+            "offset": metadata.offset if is_listed else None,
             "size": [found.width, found.height],
-            "position": [merge(found.layers).latitude, merge(found.layers).longitude],
-            "keywords": set(merge(found.layers).keywords),
+            "position": [metadata.latitude, metadata.longitude],
+            "keywords": set(metadata.keywords) - {(one.name,) for one in metadata.people},
         }
         for field, value in wanted(name, record).items():
+            if field == "keywords":
+                value -= {(one.name,) for one in metadata.people}
             assert fields[field] == value, (name, field)
         assert (found.sha256, found.damaged) == (record["sha256"], False), name
         shape = open_thumbnail(found.thumbnail).size

@@ -38,6 +38,8 @@ EXPORTED = Exported(
 OWNED = {
     "Subject",
     "PersonInImage",
+    "RegionInfo",
+    "RegionInfoMP",
     "HierarchicalSubject",
     "TagsList",
     "LastKeywordXMP",

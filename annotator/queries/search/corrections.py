@@ -38,15 +38,15 @@ def _is_suspect(word: str, found_nothing: bool) -> bool:
 
 
 def _nearest(catalogue: Catalogue, word: str) -> str | None:
-    # Each with the filter that shows whether any photo in sight has such a name.
-    fields, sources = zip(
-        ("", catalogue.keyword_names),
-        ("place", catalogue.categories["place"]),
-        ("", known.albums(catalogue)[0]),
-        ("folder", catalogue.folder_names.names),
-        ("camera", catalogue.categories["camera"]),
-        strict=True,
+    sources = (
+        catalogue.keyword_names,
+        catalogue.categories["place"],
+        known.albums(catalogue)[0],
+        catalogue.folder_names.names,
+        catalogue.categories["camera"],
     )
+    # The filters that show whether any photo in sight has such a name.
+    fields = ("", "place", "", "folder", "camera")
     slips = 2 if len(word) >= LONG else 1
     near = [
         (distance, order, candidate)

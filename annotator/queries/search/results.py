@@ -112,7 +112,7 @@ class Results:
     def _keys(self) -> NDArray[np.int64]:
         """Unique and ascending in the order of the list, so one of them is a stable cursor."""
         if self.ranks is not None:
-            return self.ranks << SLOT_BITS | self.slots
+            return np.asarray(self.ranks << SLOT_BITS | self.slots)
         if self.order == Order.RELEVANCE and self.scores is not None:
             # Positive floats sort as their bits do. Certain matches tie, and go newest first.
             rank = self.scores.view(np.int32).astype(np.int64)

@@ -29,7 +29,7 @@ def zipped(link: ShareLink) -> Iterator[bytes]:
 
 
 def _members(link: ShareLink, photo_ids: Iterable[int]) -> Iterator[MemberFile]:
-    names, missing = {fold(downloads.MISSING_LIST)}, []
+    names, missing = {fold(downloads.MISSING_LIST)}, list[str]()
     for pk in photo_ids:
         # A download can take hours, in which the link may be revoked and photos taken out.
         if not sharing.working_links().filter(pk=link.pk).exists():

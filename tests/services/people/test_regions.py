@@ -154,3 +154,12 @@ def test_what_is_written_is_read(across, down, orientation, name):
     write_regions(packet, [Region(f"<{name}>", as_stored(box, orientation))], (30, 20), [])
     [(read, found)] = displayed_faces(read_regions(packet), (30, 20), orientation)
     assert found == pytest.approx(box, abs=1e-4) and read.startswith("<")
+
+
+def test_a_region_that_is_right_keeps_another_programs_fields(library, tmp_path):
+    put(tmp_path / "a.jpg", picture())
+    sidecar = tmp_path / "a.jpg.xmp"
+    exiftool(WAYS["mwg"][0].replace("Type=Face", "Type=Face,Description=Left"), sidecar)
+    before = regions_in(sidecar)
+    Family(library, tmp_path)
+    assert exporting.write_xmp(library).written == 1 and regions_in(sidecar) == before
