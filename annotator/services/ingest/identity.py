@@ -81,7 +81,7 @@ class Matcher:
             return None
         vanished.mark_gone(self.edit, photo.pk)
         # Uploading a photo again, or adding one whose upload was deleted, asks to have it back.
-        if photo.state != Photo.State.LIVE and not (file.folder_id and photo.files.exists()):
+        if photo.state != Photo.State.LIVE and not (_came_unasked(file) and photo.files.exists()):
             self.edit.touch([photo.pk], state=Photo.State.LIVE)
         return photo
 
@@ -129,6 +129,14 @@ class Matcher:
         return file.fingerprint != photo.fingerprint and any(
             other.fingerprint == photo.fingerprint and not other.missing for other in others
         )
+
+
+def _came_unasked(file: File) -> bool:
+    """By a scan, or by a phone's sync."""
+    if file.folder_id:
+        return True
+    folders = file.upload_names.values_list("folder", flat=True)
+    return bool(folders) and all(folder.startswith("/") for folder in folders)
 
 
 def _renamed(photo: Photo, file: File) -> File | None:

@@ -2,24 +2,23 @@
 
 import re
 import time
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from django.core.files import File as Upload
 from django.db import transaction
-from django.db.models import Model, QuerySet, TextField, Value
+from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Concat, Left, Substr
+from django.db.models.lookups import Exact
 
 from annotator.errors import Refused
 from annotator.metadata.sidecars import is_sidecar
-from annotator.models import File, Photo, SentFile, Sidecar, UploadName
+from annotator.models import EmptiedPicture, File, Photo, SentFile, Sidecar, UploadName
 from annotator.queries.sent_files import SentTree, split
 from annotator.services import stored_files
 from annotator.services.editing import editing
 from annotator.services.ingest import uploaded_sidecars, uploads
 from annotator.services.ingest.sidecar_files import SET_ASIDE
 from annotator.services.ingest.walking import is_ignored
-
-Row = TypeVar("Row", bound=Model)
 
 # What clients call a file until all of it has arrived.
 TEMPORARY = re.compile(r"(\.(tmp|temp|part|partial|filepart|tacitpart|upload|uploading)|~)$", re.I)
@@ -61,10 +60,15 @@ def put(tree: SentTree, path: str, content: IO[bytes], sha256: str, modified: fl
 
 def _was_emptied(tree: SentTree, sha256: str) -> bool:
     """Sending a picture by hand asks to have it back, but a sync is nobody's request."""
-    states = set(tree.uploads.filter(sha256=sha256).values_list("photo__state", flat=True))
+    same = {"library": tree.library, "sha256": sha256}
+    files = File.objects.filter(**same).exclude(photo=None, folder__isnull=False)
+    states = set(files.values_list("photo__state", flat=True))
     if states:
         return states == {Photo.State.REMOVED}
-    return SentFile.objects.filter(library=tree.library, sha256=sha256, emptied=True).exists()
+    return (
+        SentFile.objects.filter(**same, emptied=True).exists()
+        or EmptiedPicture.objects.filter(**same).exists()
+    )
 
 
 def _cause_in_name(path: str) -> str:
@@ -160,6 +164,6 @@ def _move_folder(tree: SentTree, sent: SentFile, path: str) -> None:
             copy(tree, inner, inner.path)
 
 
-def _below(rows: QuerySet[Row], path: str) -> QuerySet[Row]:
+def _below(rows: QuerySet[Any], path: str) -> QuerySet[Any]:
     """Not `startswith`, which ignores case on SQLite."""
-    return rows.alias(start=Left("folder", len(path) + 1)).filter(start=f"{path}/")
+    return rows.filter(Exact(Left("folder", len(path) + 1), f"{path}/"))

@@ -80,7 +80,7 @@ def _claim(picture: UploadName, versions: QuerySet[Sidecar]) -> list[int]:
     """Take or share the latest version, if it may be this picture's. Returns the files affected."""
     latest = versions.latest("arrived", "id")
     if latest.picture_id is None:
-        versions.filter(pk=latest.pk).update(picture=picture)
+        versions.filter(picture=None).update(picture=picture)
         return [picture.file_id]
     same = versions.filter(sha256=latest.sha256)
     if picture.arrived - latest.arrived > TOGETHER_SECONDS or same.filter(picture=picture).exists():

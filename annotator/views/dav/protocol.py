@@ -175,7 +175,9 @@ def _by_wsgidav(request: HttpRequest, tree: SentTree, root: str, path: str) -> H
         except DAVError as error:
             if isinstance(error.src_exception, OSError):
                 raise error.src_exception from None
-            return failure(request, error.value, get_http_status_string(error))
+            return failure(
+                request, error.value, error.context_info or get_http_status_string(error)
+            )
     if is_put and "X-OC-Mtime" in request.headers:
         response["X-OC-Mtime"] = "accepted"
     return response

@@ -74,6 +74,18 @@ def test_a_name_that_is_used_again(send, library, pause, step):
     assert keywords(library) == [["old"], ["new"], []]
 
 
+def test_a_sidecar_that_moves_on_leaves_nothing_on_the_earlier_photo(send, library):
+    send("a.jpg", picture("sea"))
+    a_day_passes()
+    send("a.jpg.json", TAKEOUT.encode())
+    send("a.xmp", xmp(["new"], xmp_Rating=4))
+    send("a.jpg", picture("forest"))
+    old, new = library.photos.order_by("id")
+    assert (new.caption, new.rating, new.taken_is_guess) == ("Regatta", 4, False)
+    assert not old.caption and not old.rating and old.taken_seconds != new.taken_seconds
+    assert keywords(library) == [[], ["new"]]
+
+
 def test_folders_keep_namesakes_apart(send, library):
     send("a.jpg", picture("sea"), "2019")
     send("a.jpg", picture("forest"), "2020")

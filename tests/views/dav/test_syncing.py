@@ -10,8 +10,8 @@ from annotator.services.backup.restoring import restore
 from annotator.services.ingest import uploads
 from annotator.services.photos import failed_uploads, trash
 from tests.clips import write_video
-from tests.pictures import picture, xmp
-from tests.working import drain
+from tests.pictures import picture, put, xmp
+from tests.working import drain, import_folder
 
 SEA, FOREST = picture("sea"), picture("forest")
 
@@ -76,6 +76,16 @@ def test_a_sync_brings_back_nothing_that_was_trashed_or_emptied(phone, library, 
     assert names(library) == [] and not [*stored_files.names_under("uploads")]
     uploads.receive(library, owner, SimpleUploadedFile("by hand.jpg", SEA))
     assert names(library) == ["by hand.jpg"]
+
+
+@pytest.mark.parametrize("is_emptied", [False, True])
+def test_a_first_sync_leaves_a_folders_photo_deleted(phone, library, owner, tmp_path, is_emptied):
+    put(tmp_path / "photos" / "a.jpg", SEA)
+    trash.discard(library, owner, [import_folder(library, tmp_path / "photos")["a.jpg"].pk])
+    if is_emptied:
+        trash.empty(library)
+    phone.put("/a.jpg", SEA)
+    assert names(library) == [] and list(phone.listing()) == ["/a.jpg"]
 
 
 @pytest.mark.parametrize("draft", ["{}.tacitpart", ".{}.x7Gq", "{}.5f3a.partial", "{}-0815"])
