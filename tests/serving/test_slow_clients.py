@@ -80,7 +80,8 @@ def test_a_refusal_does_not_wait_for_the_body(site, path, length, headers, statu
 
 
 def test_an_upload_that_pauses_arrives_whole(site):
-    content = picture(seed=7) + os.urandom(3 << 20)
+    # Without dashes, or the form's boundary would be among the random bytes one time in six.
+    content = picture(seed=7) + os.urandom(3 << 20).replace(b"-", b"")
     body = FILE_PART + content + b"\r\n--x--\r\n"
     client = site.request(
         "POST", "photos/", body[:100_000], Content_Type=FORM, Content_Length=len(body)
