@@ -25,6 +25,8 @@ NOT_KEYWORDS = {
     "pigallery2/Chars.jpg": "æÆøØåÅéÉüÜäÄöÖïÏñÑ,abcdefghijklmnopqrstuvwxyz",
 }
 MISSED = {
+    # Turned only in EXIF.
+    "photoprism/examples/iphone_7.heic": {"size": [3024, 4032]},
     # A typed day, and a day in the name, come before the time of digitising.
     "exif-samples/jpg/long_description.jpg": {"taken": None, "offset": None},
     "photoprism/misc/2015-02-04.jpg": {"taken": None, "offset": None},

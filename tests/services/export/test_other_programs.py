@@ -82,7 +82,7 @@ def test_a_new_sidecar_starts_from_the_picture_and_follows_it(box):
     box.export()
     found = tags(sidecar)
     assert (found["Creator"], found["City"], found["Credit"]) == (["Kim"], "Ghent", "Own")
-    assert not found["RegionInfo"]["RegionList"]
+    assert "RegionInfo" not in found
 
 
 def test_a_sidecar_of_the_first_release_is_completed(box):
