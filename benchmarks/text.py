@@ -149,4 +149,5 @@ def without_text(tagkin: Installation, paths: list[Path]) -> Iterator[Figure]:
         Image.open(path).convert("RGB").resize((2048, 1536)).save(folder / f"{number}.jpg")
     texts, taken = read(tagkin, "plain", folder)
     yield Figure("a photo without text", taken, "ms", None, "25 ms")
-    yield Figure(f"of {len(texts)} such photos, given some", sum(map(bool, texts.values())), "")
+    found = [text for text in texts.values() if text]
+    yield Figure(f"of {len(texts)} such photos, given some: {found}", len(found), "")

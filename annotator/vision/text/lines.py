@@ -9,9 +9,10 @@ import numpy as np
 from annotator.arrays import Floats
 from annotator.wording import UNSPACED, tidy
 
-# The recogniser's mean confidence in a line's characters: the least for a line to be kept, and
-# that from which it is seldom wrong.
-LEGIBLE, CONFIDENT = 0.75, 0.9
+# The recogniser's mean confidence in a line's characters: the least for a line to be kept, that
+# which no misread texture of several characters reached on Corel5k, and that from which a line is
+# seldom wrong.
+LEGIBLE, PLAUSIBLE, CONFIDENT = 0.75, 0.8, 0.9
 # Windows, fences and foliage are read as a character or two, or as one repeated.
 FEWEST_CHARACTERS = 3
 
@@ -28,7 +29,7 @@ class Line:
         different = set(filter(str.isalnum, self.text.casefold()))
         # A Chinese or Japanese character says about as much as two letters.
         count = len(different) + len(re.findall(f"[{UNSPACED}]", "".join(different)))
-        return count >= FEWEST_CHARACTERS + 2 * (self.confidence < CONFIDENT)
+        return count >= FEWEST_CHARACTERS + 2 * (self.confidence < PLAUSIBLE)
 
 
 def text_of(lines: Sequence[Line]) -> str:

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
 from annotator.models import PendingWork, PhotoText, Worker
@@ -84,12 +85,14 @@ def test_members_see_it_and_shared_links_do_not(library, owner, viewer, folder, 
     assert record["text"] == "Zanzibar Bakery\nDog biscuits"
 
 
-def test_photos_wait_while_it_is_switched_off(library, folder, settings):
+def test_photos_wait_while_it_is_switched_off(library, owner, folder, settings, client):
     settings.TAGKIN_TEXT = "off"
     import_folder(library, folder)
     assert (found(library, "is:text"), backlog_of(library).busy) == ([], False)
     settings.TAGKIN_TEXT = "on"
     assert backlog_of(library).texts_to_read == 2
+    client.force_login(owner)
+    assert "Read text in photos" in client.get(reverse("jobs", args=[library.pk])).text
     drain(library)
     assert found(library, "zanzibar") == ["shop.png"]
 

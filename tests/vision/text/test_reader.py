@@ -50,7 +50,7 @@ def test_nothing_is_downloaded(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "stray", [line("A"), line("11"), line("IIIIII"), line("山"), line("- -"), line("Zyoz", 0.8)]
+    "stray", [line("A"), line("11"), line("IIIIII"), line("山"), line("- -"), line("Zyoz", 0.76)]
 )
 def test_what_textures_are_read_as_is_no_text(stray):
     assert text_of([stray, line("Burtvelarar", 0.5, top=50)]) == ""
@@ -59,6 +59,7 @@ def test_what_textures_are_read_as_is_no_text(stray):
 def test_short_lines_count_beside_real_writing():
     lines = [line("7", left=200, top=3), line("Platform"), line("o", 0.4, top=40)]
     assert text_of(lines) == "Platform 7"
+    assert text_of([line("ASDA", 0.85)]) == "ASDA"
     assert text_of([line("出口")]) == "出口"
 
 
