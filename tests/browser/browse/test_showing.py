@@ -104,6 +104,7 @@ def test_an_album_is_arranged_by_dragging_and_from_the_menu(page, trip):
     is_ordered(d, a, b, c)
 
     page.set_viewport_size({"width": 320, "height": 400})
+    assert page.get_by_label("Album options").bounding_box()["x"] > 240
     page.get_by_role("button", name="Select", exact=True).click()
     tile(c).click()
     words, icons = (page.locator(one).bounding_box() for one in (".selected", "#selection-actions"))
