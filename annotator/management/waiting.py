@@ -103,7 +103,7 @@ def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], 
                 supervisor.add_workers(_worker_count())
             show(describe(backlog))
             # Counting a long queue is itself work.
-            time.sleep(0.1 if backlog.photos_left < 100 else 1)
+            time.sleep(0.1 if backlog.photos_left + backlog.follow_ups < 30 else 1)
 
 
 def wait_until_searchable(library: Library, supervisor: Supervisor, quick: bool = True) -> None:
