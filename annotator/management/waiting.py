@@ -84,6 +84,7 @@ def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], 
         raise Refused("The library is paused. The work is queued; resume it on the Jobs page.")
     with status_line() as show:
         while True:
+            started = time.thread_time()
             supervisor.tick()
             if dying := supervisor.dying_worker:
                 raise Refused(
@@ -102,8 +103,9 @@ def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], 
             if not backlog.workers and not supervisor.workers:
                 supervisor.add_workers(_worker_count())
             show(describe(backlog))
-            # Counting a long queue is itself work.
-            time.sleep(0.1 if backlog.photos_left + backlog.follow_ups < 30 else 1)
+            # Looking is itself work, the more so at a long queue.
+            pause = max(10 * (time.thread_time() - started), 0.1)
+            time.sleep(pause if backlog.photos_left < 100 else 1)
 
 
 def wait_until_searchable(library: Library, supervisor: Supervisor, quick: bool = True) -> None:
