@@ -4,7 +4,8 @@ The mean cosine between two groups' faces is the inner product of their mean vec
 needs no more than its sum and its size.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ LINKAGE, UNCLEAR_LINKAGE = 0.39, 0.43
 # Among more faces, strangers resemble each other by chance more often. A merger is judged on as
 # many faces as its smaller side has, so that of a single face needs this much more.
 CHANCE_MARGIN = 0.05
+# A larger group is looked at again only each time that it doubles.
+ALWAYS_REVIEWED = 32
 NEW_AT_ONCE, GROUPS_AT_ONCE = 4096, 16_384
 Numbers = NDArray[np.int64]
 
@@ -40,6 +43,43 @@ def extend_groups(
     faces: Faces, new: Rows, first_free: int, progress: Progress = no_progress
 ) -> Numbers:
     """Every face's group, once the `new` ones are in. New groups count from `first_free`."""
+    groups = _extended(faces, new, first_free, progress)
+    parting = [_minority(faces, rows) for rows in _outgrown(faces, groups, new)]
+    if not any(map(len, parting)):
+        return groups
+    first_free, again = max(first_free, int(groups.max()) + 1), np.concatenate(parting)
+    groups[again] = NO_GROUP
+    return _extended(replace(faces, groups=groups), again, first_free, no_progress)
+
+
+def _outgrown(faces: Faces, groups: Numbers, new: Rows) -> Iterator[Rows]:
+    """The faces of each group that is worth another look, now that it has more of them.
+
+    Two people who look alike are easily joined while there is only a face or two of each.
+    """
+    numbers, added = np.unique(groups[new], return_counts=True)
+    rows = np.flatnonzero(np.isin(groups, numbers))
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    parts = np.split(rows, groups[rows].searchsorted(numbers[1:]))
+    for number, count, part in zip(numbers.tolist(), added.tolist(), parts, strict=False):
+        size, before = len(part), len(part) - count
+        has_doubled = size.bit_length() > before.bit_length()
+        is_due = size <= ALWAYS_REVIEWED or (has_doubled and size <= NEW_AT_ONCE)
+        if number != NO_GROUP and before and size > 2 and is_due and not faces.placed[part].any():
+            yield part
+
+
+def _minority(faces: Faces, rows: Rows) -> Rows:
+    """Those that would not be in the largest group, if all of these had come at once."""
+    nowhere = np.full(len(rows), NO_GROUP)
+    some = Faces(
+        faces.vectors[rows], faces.pictures[rows], faces.clear[rows], nowhere, faces.placed[rows]
+    )
+    groups = _extended(some, np.arange(len(rows)), 0, no_progress)
+    return np.asarray(rows[groups != np.bincount(groups[groups != NO_GROUP], minlength=1).argmax()])
+
+
+def _extended(faces: Faces, new: Rows, first_free: int, progress: Progress) -> Numbers:
     table = _Table(faces, first_free)
     clear = new[faces.clear[new]]
     for start in range(0, len(clear), NEW_AT_ONCE):

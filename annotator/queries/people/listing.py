@@ -14,8 +14,8 @@ from annotator.queries.people.face_table import NONE
 from annotator.queries.people.roster import Roster, rows_by
 from annotator.wording import fold
 
-# Faces that are all this alike are one picture: a poster, a statue or a burst.
-ONE_PICTURE = 0.86
+# Faces that are mostly this alike are one picture: a poster, a statue or a burst.
+ONE_PICTURE = 0.85
 SAMPLED_FOR_VARIETY, SAMPLED_FOR_LIKENESS = 8, 200
 # The least cosine between two groups' mean faces at which they are offered for merging.
 RESEMBLING = 0.3
@@ -103,7 +103,8 @@ def _varies(roster: Roster, rows: Rows) -> bool:
     clear = rows[roster.faces["clear"][rows]]
     sample = clear[:: -(-len(clear) // SAMPLED_FOR_VARIETY) or 1]
     vectors = roster.faces["vectors"][sample].astype(np.float32)
-    return bool((vectors @ vectors.T).min(initial=1) < ONE_PICTURE)
+    cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
+    return bool(len(cosines) and np.median(cosines) < ONE_PICTURE)
 
 
 def like_faces(roster: Roster, rows: Rows) -> Floats:

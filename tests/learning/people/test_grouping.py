@@ -99,3 +99,21 @@ def test_a_couple_is_told_apart_and_a_place_is_nobody():
     tags = [(photo, ada if group == 10 else ben) for photo, group in faces]
     tags += [(photo, garden) for photo in (0, 1, 2, 4, 6, 7, 8)]
     assert set(offers(np.array(tags), np.array(faces), 9)) == {Offer(ada, 10, 4), Offer(ben, 20, 4)}
+
+
+def test_two_who_look_alike_part_once_there_are_more_of_their_faces():
+    own = np.eye(16, dtype=np.float32)
+    # Each has three ordinary faces, and a first one that leans towards the other.
+    vectors = np.array(
+        [own[0] + 0.5 * own[1], own[1] + 0.5 * own[0]]
+        + [own[person] + 0.5 * own[2 + 3 * person + n] for n in range(3) for person in (0, 1)]
+    )
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    groups, history = np.empty(0, np.int64), []
+    for count in range(1, len(vectors) + 1):
+        flags = np.ones(count, bool)
+        faces = Faces(vectors[:count], np.arange(count), flags, np.append(groups, -1), ~flags)
+        groups = extend_groups(faces, np.array([count - 1]), 10 * count)
+        history.append(len(set(groups)))
+    assert history[1] == 1 and history[-1] == 2
+    assert len(set(groups[2::2])) == len(set(groups[3::2])) == 1
