@@ -46,7 +46,7 @@ def test_upload_tag_retrain_search_and_find_similar(site, page, open_page, check
     page.locator("#retrain").get_by_role("button", name="Retrain").click()
     eventually_suggested(page, f"{library}search/?q=water")
     expect(page.get_by_role("heading", name="Tagged 6")).to_be_visible()
-    suggested = page.get_by_role("link", name="sea9.jpg suggested")
+    suggested = page.get_by_role("link", name=re.compile("sea9.jpg .*suggested"))
     suggested.click()
 
     page.get_by_role("link", name="Why water?").click()

@@ -91,7 +91,7 @@ def test_the_panel_filters_without_typing_a_filter(page, travels, check_accessib
     finds(page, "place:France", 2)
 
     page.get_by_role("button", name="Filters").click()
-    expect(page.get_by_label("Place", exact=True)).to_have_value("France")
+    expect(page.get_by_role("combobox", name="Place")).to_have_value("France")
     check_accessibility(page)
     page.get_by_label("Taken from").fill("2020-01-01")
     page.get_by_label("Rating", exact=True).select_option("4+")
@@ -101,4 +101,4 @@ def test_the_panel_filters_without_typing_a_filter(page, travels, check_accessib
 
     page.get_by_role("button", name="Filters").click()
     page.get_by_role("link", name="Clear filters").click()
-    expect(page.get_by_label("Place", exact=True)).to_have_value("")
+    expect(page.get_by_role("combobox", name="Place")).to_have_value("")
