@@ -43,3 +43,5 @@ def test_answers_turn_a_meaningless_name_into_right_suggestions(
         names = [picture.get_attribute("alt") for picture in page.locator(".questions img").all()]
         assert all(name.startswith("yes") for name in names[: (16 - right) // 2 + 1])
         expect(page.locator("#tally")).not_to_contain_text("· 0 suggested")
+        # Before its server stops, or the pictures that are still loading would fail.
+        page.close()

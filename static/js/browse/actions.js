@@ -31,6 +31,8 @@ export function connectActions(url, photos, afterwards) {
         if (form && dialog) refuseIn(dialog, error);
         else showError(error);
       });
+      // A form has been emptied, so what comes from it again was typed again.
+      if (form && underWay === mine) underWay = null;
       if (!outcome) return;
       toast(outcome);
       await afterwards(action, ids);

@@ -141,11 +141,15 @@ function show() {
   byId("batch").hidden = !tally.files;
 }
 
-byId("uploader").addEventListener("change", ({ target }) => {
+function takeChosen(input) {
   // The chosen folder's own name does not count as hidden.
-  take([...target.files].filter((file) => !isHidden(file.webkitRelativePath.replace(/^[^/]*/, ""))));
-  target.value = "";
-});
+  take([...input.files].filter((file) => !isHidden(file.webkitRelativePath.replace(/^[^/]*/, ""))));
+  input.value = "";
+}
+
+byId("uploader").addEventListener("change", ({ target }) => takeChosen(target));
+// On a slow link, files may be chosen before this script arrives.
+for (const input of byId("uploader").querySelectorAll("input[type=file]")) if (input.files.length) takeChosen(input);
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-dismiss]");
   if (!button) return;

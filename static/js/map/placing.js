@@ -34,7 +34,7 @@ async function start() {
 }
 
 async function showPin(point) {
-  const { map, nearest } = await opening;
+  const { map, nearest } = await (opening ??= start());
   pin.setLatLng(point).addTo(map);
   map.setView(point, Math.max(nearest, map.getZoom()), { animate: false });
 }
@@ -89,3 +89,5 @@ addEventListener("click", async ({ target }) => {
     showError(error);
   }
 });
+// On a slow link, the dialog may be opened before this script arrives.
+if (dialog.open) opening = start();

@@ -21,6 +21,7 @@ def test_upload_tag_retrain_search_and_find_similar(site, page, open_page, check
     expect(page.get_by_role("heading", name="No photos yet")).to_be_visible()
     check_accessibility(page)
     page.get_by_role("link", name="Upload photos").click()
+    page.wait_for_url("**/upload/")
     for keywords, batch in [
         ("sunset", files("sunset", range(6))),
         ("forest", files("forest", range(6))),
