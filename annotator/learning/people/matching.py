@@ -18,9 +18,9 @@ NOBODY = -1
 MOST_EXAMPLES = 64
 # The cosine to the closest example that suggests a person. It rises with the logarithm of the
 # number of examples, as each is one more chance of a stranger's likeness.
-MATCH, PER_DOUBLING = 0.44, 0.005
+MATCH, PER_DOUBLING = 0.48, 0.005
 # Less is needed in the group of an example, and on a photo that has the person's keyword.
-IN_GROUP, ON_TAGGED = 0.16, 0.1
+IN_GROUP, ON_TAGGED = 0.2, 0.14
 UNCLEAR = 0.03
 LOWEST = MATCH - IN_GROUP
 # A face this much closer to one that is known not to be the person is not suggested.
