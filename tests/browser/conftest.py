@@ -18,6 +18,13 @@ LATENCY_MS = int(os.environ.get("BROWSER_LATENCY_MS") or 0)
 SLOW_LINK_MS = 250
 expect.set_options(timeout=PATIENCE_MS)
 
+# A click waits for what can take it, so this holds clicks back until a page's modules have run.
+NO_EARLY_CLICKS = """
+const sheet = new CSSStyleSheet();
+sheet.replaceSync("* { pointer-events: none !important }");
+document.adoptedStyleSheets = [sheet];
+addEventListener("DOMContentLoaded", () => (document.adoptedStyleSheets = []));
+"""
 SIGN_IN = """
 from django.contrib.auth.models import User
 from django.test import Client
@@ -113,6 +120,7 @@ def open_page(chromium):
         context = chromium.new_context(base_url=url, **options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(NO_EARLY_CLICKS)
         context.add_cookies([cookie] if cookie else [])
         page = context.new_page()
         if LATENCY_MS:
