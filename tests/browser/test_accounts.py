@@ -34,6 +34,8 @@ def test_setup_invitation_and_shared_album(installation, open_page, check_access
     check_accessibility(owner)
     register(friend, owner.get_by_label("Invitation link").input_value(), "ben")
     expect(friend.get_by_role("link", name="Members")).to_have_count(0)
+    # The page may ask for its status just after the session has ended.
+    friend.expected_statuses.add(401)
     friend.get_by_label("Account of ben").click()
     friend.get_by_role("button", name="Sign out").click()
     expect(friend.get_by_role("heading", name="Sign in")).to_be_visible()
