@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from annotator.arrays import Floats, Mask
-from annotator.learning.zero_shot.descriptions import MATCH, SAMPLE, Description
+from annotator.learning.zero_shot.descriptions import MATCH, SAMPLE, Compared, Description
 from annotator.learning.zero_shot.starter import Starter, starter_words
 from annotator.tables import read_table
 from benchmarks.described_words import ABSENT, TRANSLATIONS, WORDS
@@ -30,7 +30,7 @@ def embedded(text: str) -> Floats:
 
 def relevance(text: str, photos: Floats) -> Floats:
     sample = photos[:: -(-len(photos) // SAMPLE)]
-    description = Description(embedded(text), sample)
+    description = Description(embedded(text), Compared(sample))
     whole = len(sample) == len(photos)
     return description.sample_relevance if whole else description.relevance(photos)
 

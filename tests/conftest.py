@@ -117,6 +117,7 @@ def with_faces(prepared_faces, settings):
 
 @pytest.fixture
 def people(with_faces, library, tmp_path):
-    from tests.portraits import Family, family
+    from tests.family import Family
+    from tests.portraits import family
 
     return Family(library, family(tmp_path / "photos"))

@@ -7,11 +7,8 @@ from functools import cache
 
 from PIL import Image
 
-from annotator.queries.photos import details_of
-from annotator.queries.search.search import search
 from tests.datasets import dataset
 from tests.pictures import put
-from tests.working import drain, import_folder
 
 # The part of a portrait that holds its central face, and little else.
 HEAD = (55, 45, 195, 205)
@@ -44,32 +41,3 @@ def family(folder, people=3, each=4):
             put(folder / f"{'abcdef'[person]}{photo}.jpg", scene((person, photo)))
     put(folder / "ab.jpg", scene((0, each), (1, each)))
     return folder
-
-
-class Family:
-    def __init__(self, library, folder):
-        self.library, self.folder = library, folder
-        self.photos = import_folder(library, folder)
-
-    def rescan(self):
-        self.photos = import_folder(self.library, self.folder)
-
-    def settle(self):
-        drain(self.library)
-
-    def faces(self, name):
-        self.library.refresh_from_db()
-        return details_of(self.library, [self.photos[f"{name}.jpg"]])[0].record()["faces"]
-
-    def ids(self, *names):
-        return [self.faces(name)[0]["id"] for name in names]
-
-    def who(self, name):
-        return [(face["person"], face["given"]) for face in self.faces(name)]
-
-    def found(self, query):
-        self.library.refresh_from_db()
-        return {hit.photo.name[:-4] for hit in search(self.library, query).page().hits}
-
-    def keyword(self, name):
-        return self.library.keywords.get(name=name).pk

@@ -22,10 +22,19 @@ SAMPLE = 2048
 LOOK_ALIKE, SAME_THING, USUAL_LIKENESS = 4.0, 0.8, 0.05
 
 
+class Compared:
+    """Photos beside the everyday concepts. That is most of the work, and serves any text."""
+
+    def __init__(self, embeddings: NDArray[Any]) -> None:
+        self.embeddings = np.asarray(embeddings, np.float32)
+        self.fits = concepts(damped=False).fits(self.embeddings)
+        self.rivalry = concepts(damped=False).rivalry(self.fits)
+
+
 class Description:
     """An embedded text, as it applies to the library that `sample` is drawn from."""
 
-    def __init__(self, text: Floats, sample: NDArray[Any]) -> None:
+    def __init__(self, text: Floats, sample: Compared) -> None:
         self.concepts = known = concepts(damped=False)
         word = known_names().word_for(text)
         # A word such as "crane" has a narrower prompt, which must not replace what was typed.
@@ -45,15 +54,13 @@ class Description:
         self.cut_off = cut_off(logits)
         self.sample_relevance = self._relevance(logits)
 
-    def logits(self, embeddings: NDArray[Any]) -> Floats:
+    def logits(self, photos: Compared) -> Floats:
         """(photos,). They do not depend on the library."""
-        known, embeddings = self.concepts, np.asarray(embeddings, np.float32)
-        fits = known.fits(embeddings)
-        rivalry = known.rivalry(fits)
+        known, fits, rivalry = self.concepts, photos.fits, photos.rivalry
         if self.word and self.word in broad_words():
             logits = known.collected(self.word, fits) + INTERCEPT - rivalry
         else:
-            logits = known.text_fits(self.text[None], embeddings, fits)[:, 0] - rivalry
+            logits = known.text_fits(self.text[None], photos.embeddings, fits)[:, 0] - rivalry
         if self.look_alikes is not None:
             shares = np.exp((fits - rivalry[:, None]) / SLOPE)
             logits -= LOOK_ALIKE * (shares @ self.look_alikes - USUAL_LIKENESS)
@@ -61,7 +68,7 @@ class Description:
 
     def relevance(self, embeddings: NDArray[Any]) -> Floats:
         """(photos,) in 0..1, and MATCH at the cut-off."""
-        return self._relevance(self.logits(embeddings))
+        return self._relevance(self.logits(Compared(embeddings)))
 
     def _relevance(self, logits: Floats) -> Floats:
         above = logits - self.cut_off

@@ -15,12 +15,15 @@ from annotator.wording import unaccented
 # A shorter word is one slip away from too many others. From LONG letters, two slips are allowed.
 WORD = re.compile(r"\b[^\W\d_]{4,}\b(?!:)")
 LONG = 8
-MOST_WORDS = 8
+MOST_WORDS, SENTENCE = 8, 4
 
 
 def corrected(catalogue: Catalogue, query: str, found_nothing: bool) -> str | None:
     """The query with its misspelt words put right, if it has any."""
-    suspects = [word for word in WORD.findall(query) if _is_suspect(word, found_nothing)]
+    words = WORD.findall(query)
+    # A sentence that finds nothing is no sign that its real words are slips.
+    doubts_all = found_nothing and len(words) < SENTENCE
+    suspects = [word for word in words if _is_suspect(word, doubts_all)]
     better = {
         word: nearest
         for word in suspects[:MOST_WORDS]
@@ -31,10 +34,10 @@ def corrected(catalogue: Catalogue, query: str, found_nothing: bool) -> str | No
     return WORD.sub(lambda word: better.get(word[0], word[0]), query) if better else None
 
 
-def _is_suspect(word: str, found_nothing: bool) -> bool:
+def _is_suspect(word: str, doubts_all: bool) -> bool:
     if word.lower() in (*FIELDS, *ALIASES, *filters.STATES, *filters.STATE_ALIASES):
         return False
-    return not period_of([word]) and (found_nothing or not known.is_listed(word))
+    return not period_of([word]) and (doubts_all or not known.is_listed(word))
 
 
 def _nearest(catalogue: Catalogue, word: str) -> str | None:

@@ -25,8 +25,11 @@ def described(
         return None
     index = index_of(catalogue.library, MEANING)
     # From the whole library, so that a filter only ever narrows the results.
-    sample = _sample(catalogue, index)
-    description = descriptions.Description(encoder.text_vector(text), index.vectors(sample))
+    if "sample" not in catalogue.memo:
+        sample = _sample(catalogue, index)
+        catalogue.memo["sample"] = sample, descriptions.Compared(index.vectors(sample))
+    sample, compared = catalogue.memo["sample"]
+    description = descriptions.Description(encoder.text_vector(text), compared)
     least = descriptions.WEAK if weaker else descriptions.MATCH
     expected = sample[(description.sample_relevance >= least) & allowed[sample]]
     depth = CANDIDATES

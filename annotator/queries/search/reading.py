@@ -5,6 +5,9 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import cast
+
+from django.utils import timezone
 
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.search import known, languages
@@ -18,6 +21,7 @@ from annotator.queries.search.units import (
     is_connecting,
     units_of,
 )
+from annotator.queries.tagger import encoder
 from annotator.wording import fold
 
 SETTLED = (Kind.DATE, Kind.EITHER, Kind.WITHOUT)
@@ -53,6 +57,16 @@ class Phrase:
 
 
 def read(catalogue: Catalogue, words: Words) -> Phrase:
+    """One page asks several times: for the results, the chips and any advice."""
+    key = (words, timezone.now().date(), encoder.is_ready())
+    last, phrase = catalogue.memo.get("last phrase", (None, None))
+    if last != key:
+        phrase = _read(catalogue, words)
+        catalogue.memo["last phrase"] = key, phrase
+    return cast(Phrase, phrase)
+
+
+def _read(catalogue: Catalogue, words: Words) -> Phrase:
     if words.quoted:
         named = known.keywords_named(catalogue, words.text)
         description = "" if named and not named[0].is_starter else words.text

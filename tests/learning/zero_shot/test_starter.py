@@ -5,7 +5,7 @@ import pytest
 
 from annotator.imaging.renditions import open_thumbnail, thumbnail_of
 from annotator.learning.zero_shot.concepts import VECTORS, concepts, unit
-from annotator.learning.zero_shot.descriptions import MATCH, WEAK, Description
+from annotator.learning.zero_shot.descriptions import MATCH, WEAK, Compared, Description
 from annotator.learning.zero_shot.names import NAME_VECTORS, known_names
 from annotator.learning.zero_shot.starter import Starter, starter_words
 from annotator.learning.zero_shot.starter_entries import broad_words, entries, names, prompts
@@ -85,7 +85,7 @@ def test_a_person_is_never_an_animal(cc0, encoder):
         # Real apes beside them lower the cut-off as far as it goes.
         apes = np.tile(unit(concepts().direction(query)), (len(people), 1))
         for library in (apelike, np.vstack([apelike, unit(0.2 * apes + cc0["grass"])])):
-            assert Description(query, library).relevance(apelike).max() < WEAK
+            assert Description(query, Compared(library)).relevance(apelike).max() < WEAK
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_a_person_is_never_an_animal(cc0, encoder):
 )
 def test_descriptions(cc0, encoder, query, best):
     text, photos = encoder.embed_texts([query])[0], np.array(list(cc0.values()))
-    description = Description(text, photos)
+    description = Description(text, Compared(photos))
     scores = description.sample_relevance
     found = [name for name, score in zip(cc0, scores, strict=True) if score >= MATCH]
     assert found == ([best] if best else [])
@@ -117,7 +117,7 @@ def test_descriptions(cc0, encoder, query, best):
 @pytest.mark.parametrize("query", ["people", "person", "Menschen"])
 def test_people_are_not_sunsets_or_guitars(cc0, encoder, query):
     scores = Description(
-        encoder.embed_texts([query])[0], np.array([*cc0.values()])
+        encoder.embed_texts([query])[0], Compared(np.array([*cc0.values()]))
     ).sample_relevance
     found = {name for name, score in zip(cc0, scores, strict=True) if score >= MATCH}
     # Someone walks past the building in "mies".

@@ -18,9 +18,10 @@ from annotator.services.accounts import libraries
 from annotator.services.export import exporting
 from annotator.services.keywords import tagging
 from annotator.services.people import naming
+from tests.family import Family
 from tests.imaging.pictures import exiftool
 from tests.pictures import picture, put
-from tests.portraits import Family, scene
+from tests.portraits import scene
 
 ORIENTATION = 0x0112
 BOX = (0.1, 0.2, 0.3, 0.6)
