@@ -14,8 +14,9 @@ DATE = re.compile(
     r"(?:[T ]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?|[ :]+)? ?(?:GMT|UTC)?(Z|[-+]\d\d?:?\d*)?"
 )
 OFFSET = re.compile(r"([-+])(\d\d?):?([0-5]\d)?")
+EPOCH = datetime(1970, 1, 1)
 # A date of zero, as Unix, QuickTime and Windows count.
-UNSET_CLOCKS = (datetime(1970, 1, 1), datetime(1904, 1, 1), datetime(1601, 1, 1))
+UNSET_CLOCKS = (EPOCH, datetime(1904, 1, 1), datetime(1601, 1, 1))
 YEARS = range(1000, 2201)
 
 

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from annotator.metadata.moments import Moment, Precision, moment
+from annotator.metadata.moments import EPOCH, Moment, Precision, moment
 from annotator.metadata.zones import local_moment
 
 YEAR, MONTH, DAY = r"(?P<year>(?:18|19|20)\d\d)", r"(?P<month>[01]\d)", r"(?P<day>[0-3]\d)"
@@ -26,9 +26,7 @@ def date_in_name(name: str, position: tuple[float, float] | None = None) -> Mome
     if HASH.search(name):
         return None
     if found := UNIX.match(name):
-        read: Moment | None = local_moment(
-            datetime(1970, 1, 1) + timedelta(seconds=int(found[1])), position
-        )
+        read: Moment | None = local_moment(EPOCH + timedelta(seconds=int(found[1])), position)
     else:
         matches = (*YEAR_FIRST.finditer(name), *filter(_is_day_first, YEAR_LAST.finditer(name)))
         read = next(filter(None, map(_moment, matches)), None)

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from annotator.imaging.errors import Unreadable
 from annotator.metadata import moments, values
 from annotator.metadata.fields import first
-from annotator.metadata.moments import Moment
+from annotator.metadata.moments import EPOCH, Moment
 from annotator.metadata.record import Fields, Region
 from annotator.metadata.sidecars import EDITED, NUMBERED, is_clipped, plain, stem
 from annotator.metadata.zones import local_moment
@@ -17,7 +17,6 @@ from annotator.wording import tidy
 
 Record = dict[str, Any]
 
-EPOCH = datetime(1970, 1, 1)
 ZONE_STEP, WIDEST_ZONE, SLACK = 15 * 60, 14 * 3600, 2  # seconds
 
 

@@ -5,11 +5,9 @@ from typing import Any
 from django.db import models
 
 from annotator.imaging import versions
-from annotator.metadata.moments import DatedBy, Moment, Precision, zone_text
+from annotator.metadata.moments import EPOCH, DatedBy, Moment, Precision, zone_text
 from annotator.models.photo_fields import FREE_TEXT
 from annotator.wording import tokens
-
-EPOCH = datetime(1970, 1, 1)
 
 # The columns that the address of a thumbnail or preview is made from.
 PICTURE_COLUMNS = ("library", "fingerprint", "turn")

@@ -23,7 +23,7 @@ from annotator.models.photo_fields import CATEGORIES
 from annotator.models.predictions import ENTRY, SLOTS_PER_BLOCK
 from annotator.queries.bulk import batches, integers
 from annotator.queries.catalogue.chronology import CHRONOLOGY
-from annotator.queries.catalogue.context import Overlay
+from annotator.queries.catalogue.context import NOTHING, Overlay
 from annotator.queries.catalogue.folder_names import FolderNames
 from annotator.queries.catalogue.names import Names
 from annotator.queries.catalogue.photo_texts import PhotoTexts
@@ -126,7 +126,7 @@ class Catalogue:
 
     def suggested(self, keyword_id: int) -> Entries:
         """The keyword's shown predictions, less the photos on which a person has spoken."""
-        return self.unanswered(keyword_id, self.predicted.get(keyword_id, np.empty(0, ENTRY)))
+        return self.unanswered(keyword_id, self.predicted.get(keyword_id, NOTHING))
 
     def unanswered(self, keyword_id: int, entries: Entries) -> Entries:
         answered = self.said.slots_of(keyword_id)
@@ -142,7 +142,7 @@ def _changed_predictions(old: Catalogue) -> dict[int, Entries]:
         fresh[keyword_id][block] = shown
     predicted = {}
     for keyword_id, blocks in fresh.items():
-        before = old.overlay.seen.get(keyword_id, np.empty(0, ENTRY))
+        before = old.overlay.seen.get(keyword_id, NOTHING)
         order = sorted(blocks)
         edges = before["slot"].searchsorted(
             (np.add.outer(order, [0, 1]) * SLOTS_PER_BLOCK).astype(np.int32)

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from annotator.arrays import Slots
 from annotator.learning.context.scopes import Clue, Span
+from annotator.metadata.moments import EPOCH
 from annotator.models import Library
 from annotator.models.context import KeywordContext
-from annotator.models.photos import EPOCH
 from annotator.models.predictions import ENTRY
 
 

@@ -21,6 +21,7 @@ from annotator.learning.zero_shot.starter import starter_words
 from annotator.models import Lesson, Library, Prediction
 from annotator.models.predictions import ENTRY, LEAST_STORED, SLOTS_PER_BLOCK
 from annotator.queries.catalogue.catalogue import Entries
+from annotator.queries.catalogue.context import NOTHING
 from annotator.queries.catalogue.vocabulary import Vocabulary
 from annotator.queries.tagger import encoder
 from annotator.queries.tagger.scenes import Scenes, scenes_of
@@ -33,7 +34,6 @@ from annotator.services.upserts import upsert
 
 # A keyword's shown entries, and its weaker ones.
 Sides = tuple[Entries, Entries]
-NOTHING = np.empty(0, ENTRY)
 # A suggestion stays shown while a lesson leaves it this share of the model's confidence.
 KEPT_SHARE = 0.8
 
