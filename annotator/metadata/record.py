@@ -67,6 +67,10 @@ class Fields:
     label: str | None = None
     rating: int | None = None
     favourite: bool | None = None
+    picked: bool | None = None
+    creator: str | None = None
+    copyright: str | None = None
+    identifier: str | None = None
     keywords: list[KeywordPath] | None = None
     predicted: list[KeywordPath] | None = None
     people: tuple[Region, ...] | None = None
@@ -138,6 +142,10 @@ class Metadata:
     label: str = ""
     rating: int | None = None  # -1 is rejected, 0 is no stars
     favourite: bool = False
+    picked: bool = False
+    creator: str = ""
+    copyright: str = ""
+    identifier: str = ""
     # These include the people's names.
     keywords: tuple[KeywordPath, ...] = ()
     people: tuple[Region, ...] = ()

@@ -16,6 +16,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+# The rating of a reject, as in XMP.
+REJECTED = -1
+
 
 class From(Enum):
     # The file that is shown: its name and its pixels.
@@ -87,6 +90,10 @@ FIELDS = {
         PhotoField("shutter", exported_as="shutter", inherited=True),
         PhotoField("iso", exported_as="iso", inherited=True),
         PhotoField("focal_length", exported_as="focal_length", inherited=True),
+        _editable("picked", in_xmp=False, search=Search.FILTER),
+        _editable("creator", in_xmp=False, max_length=500, search=Search.CATEGORY),
+        _editable("copyright", in_xmp=False, max_length=1000, search=Search.CATEGORY),
+        _editable("identifier", in_xmp=False, max_length=200, search=Search.FILTER),
         PhotoField("damaged", From.PICTURE, search=Search.FILTER),
         PhotoField("perceptual_hash", From.PICTURE),
         PhotoField("colour", From.PICTURE),

@@ -6,7 +6,7 @@ from django.db import models
 
 from annotator.imaging import versions
 from annotator.metadata.moments import EPOCH, DatedBy, Moment, Precision, zone_text
-from annotator.models.photo_fields import FREE_TEXT
+from annotator.models.photo_fields import FREE_TEXT, REJECTED
 from annotator.wording import tokens
 
 # The columns that the address of a thumbnail or preview is made from.
@@ -105,6 +105,12 @@ class Photo(models.Model):
     label = models.TextField(blank=True)
     rating = models.SmallIntegerField(null=True, blank=True)
     favourite = models.BooleanField(default=False)
+    # Chosen in culling. A reject is the rating -1, and no photo is both.
+    picked = models.BooleanField(default=False, db_default=False)
+    creator = models.TextField(blank=True, default="", db_default="")
+    copyright = models.TextField(blank=True, default="", db_default="")
+    # The owner's own reference, such as a shelf mark.
+    identifier = models.TextField(blank=True, default="", db_default="")
     # The fields that a person set here, or that were taken over from a duplicate.
     edited = models.JSONField(default=list, blank=True)
     searchable = models.TextField(blank=True)
@@ -154,6 +160,14 @@ class Photo(models.Model):
     @property
     def is_placed_by_person(self) -> bool:
         return "latitude" in self.edited and "longitude" not in self.edited
+
+    def with_pick_settled(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """New values, and what else must change so that it is not both picked and rejected."""
+        if values.get("rating") == REJECTED and values.get("picked", self.picked):
+            return {**values, "picked": False}
+        if values.get("picked") and values.get("rating", self.rating) == REJECTED:
+            return {**values, "rating": 0}
+        return dict(values)
 
     def searchable_text(self) -> str:
         return "|".join(tokens(text) for name in FREE_TEXT if (text := getattr(self, name)))

@@ -45,6 +45,7 @@ NUMBERS = {
     "latitude": np.float32,
     "longitude": np.float32,
     "favourite": np.bool_,
+    "picked": np.bool_,
     "offline": np.bool_,
     "damaged": np.bool_,
     "is_video": np.bool_,

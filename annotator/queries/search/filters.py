@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.arrays import Mask
 from annotator.models import Photo
-from annotator.models.photo_fields import CATEGORIES
+from annotator.models.photo_fields import CATEGORIES, REJECTED
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.map import positions
 from annotator.queries.search import known, vague_dates
@@ -47,6 +47,8 @@ def _suggested(catalogue: Catalogue) -> Mask:
 # What `is:` takes, with the filter panel's label for those that it offers as kinds.
 STATES: dict[str, tuple[str, Callable[[Catalogue], Mask]]] = {
     "favourite": ("Favourites", _flagged("favourite")),
+    "picked": ("Picks", _flagged("picked")),
+    "rejected": ("", lambda catalogue: catalogue.columns["stars"] == REJECTED),
     "video": ("Videos", _flagged("is_video")),
     "live": ("Live Photos", _flagged("has_motion")),
     "photo": ("", lambda catalogue: ~catalogue.columns["is_video"]),
@@ -67,7 +69,13 @@ STATES: dict[str, tuple[str, Callable[[Catalogue], Mask]]] = {
     "damaged": ("", _flagged("damaged")),
     "trashed": ("", lambda catalogue: catalogue.in_state(Photo.State.TRASHED)),
 }
-STATE_ALIASES = {"motion": "live", "favorite": "favourite", "predicted": "suggested"}
+STATE_ALIASES = {
+    "motion": "live",
+    "favorite": "favourite",
+    "predicted": "suggested",
+    **dict.fromkeys(("pick", "flagged"), "picked"),
+    "reject": "rejected",
+}
 
 
 def matching(catalogue: Catalogue, name: str, value: str) -> Mask:

@@ -82,6 +82,8 @@ def _summary(values: dict[str, Any], photos: str) -> str:
             return f"Added {photos} to the favourites"
         case [("favourite", False)]:
             return f"Removed {photos} from the favourites"
+        case [("picked", picked)]:
+            return f"Picked {photos}" if picked else f"Removed the pick from {photos}"
         case [("hidden", hidden)]:
             return f"Hid {photos}" if hidden else f"Stopped hiding {photos}"
         case [("rating", int(stars))] if stars > 0:
@@ -97,7 +99,7 @@ def _checked(field: PhotoField, value: Any) -> Any:
     if field.max_length:
         value = storable(value).replace("\r\n", "\n").strip()
         if len(value) > field.max_length:
-            raise Refused(f"A {field.name} can have at most {field.max_length:,} characters.")
+            raise Refused(f"The {field.name} can have at most {field.max_length:,} characters.")
     return value
 
 
@@ -109,10 +111,10 @@ def assign(edit: Edit, values: dict[int, dict[str, Any]], by_person: bool = Fals
     for chunk in chunks(values):
         names = {name for pk in chunk for name in values[pk]}
         rows = Photo.objects.filter(pk__in=chunk).only(
-            *names, "edited", *FREE_TEXT, "width", "height"
+            *names, "edited", *FREE_TEXT, "width", "height", "picked", "rating"
         )
         for photo in rows:
-            wanted = dict(values[photo.pk])
+            wanted = photo.with_pick_settled(values[photo.pk])
             if by_person:
                 leaders = {group_of(name)[0] for name in wanted}
                 others = (name for name in photo.edited if group_of(name)[0] not in leaders)
