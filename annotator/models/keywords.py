@@ -12,7 +12,8 @@ class Keyword(models.Model):
         FORMER = 3
         # Kept so that files and models do not bring it back.
         DELETED = 4
-        # A name that was taken off its keyword, and is free again. Kept for undo.
+        # A name that was taken off its keyword, and is free again. Kept for undo. A removed
+        # synonym is kept under its keyword, so that a list does not bring it back.
         UNUSED = 5
 
     class Staleness(models.IntegerChoices):
@@ -32,12 +33,19 @@ class Keyword(models.Model):
     embedding = models.BinaryField(null=True)
     # The starter word that the name means, which gives way to it. Null until it is compared.
     starter_word = models.TextField(null=True, editable=False)  # noqa: DJ001
+    # Whether copies name it among their flat keywords, and whether a person chose that.
+    exported = models.BooleanField(default=True)
+    exported_edited = models.BooleanField(default=False, editable=False)
+    # On the library's keyword list, to which the library can be held.
+    listed = models.BooleanField(default=False)
+    # Came with a list or a catalogue, and no photo has had it. Its name is not embedded.
+    dormant = models.BooleanField(default=False, editable=False)
 
     class Meta:
         indexes = [
             models.Index(
                 fields=["library", "state"],
-                condition=models.Q(starter_word__isnull=True),
+                condition=models.Q(starter_word__isnull=True, dormant=False),
                 name="uncompared_keywords",
             )
         ]

@@ -23,6 +23,8 @@ class Library(models.Model):
     keywords_revision = models.BigIntegerField(default=0)
     slots_used = models.IntegerField(default=0)
 
+    # Only keywords on its list can be typed.
+    held_to_list = models.BooleanField(default=False)
     use_starter_words = models.BooleanField(default=True)
     # How the starter words were scored and assigned when it was last tagged; empty before that.
     starter_signature = models.CharField(max_length=20, default="", editable=False)

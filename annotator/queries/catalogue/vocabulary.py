@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from annotator.models import Keyword, Library
@@ -10,6 +10,9 @@ from annotator.wording import fold
 
 State = Keyword.State
 LEVEL_SEPARATOR = "|"
+# Of the rows with one name in one place, that with the highest rank holds the place.
+RANKS: dict[int, int] = {State.UNUSED: 0, State.STARTER: 1, State.SYNONYM: 2}
+TOP_RANK = 3
 
 
 @dataclass(slots=True)
@@ -20,6 +23,9 @@ class Word:
     state: int
     target_id: int | None
     starter_word: str | None = None
+    exported: bool = True
+    exported_edited: bool = False
+    listed: bool = False
     key: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -39,10 +45,18 @@ class Vocabulary:
     def __init__(self, library: Library) -> None:
         self.revision = library.keywords_revision
         rows = library.keywords.order_by("id").values_list(
-            "id", "name", "parent", "state", "target", "starter_word"
+            *(column.name for column in fields(Word) if column.init)
         )
         self.words = {row[0]: Word(*row) for row in rows}
-        self.placed = {(word.parent_id, word.key): word for word in self.words.values()}
+        self.placed: dict[tuple[int | None, str], Word] = {}
+        meanings = defaultdict(set)
+        for word in self.words.values():
+            if word.state == State.SYNONYM:
+                meanings[word.key].add(self.final(word).id)
+        for word in self.words.values():
+            # A synonym that several keywords share stands for none of them in a path.
+            if word.state != State.SYNONYM or len(meanings[word.key]) == 1:
+                self.place(word)
 
         # For what is worked out from these keywords and asked for again.
         self.memo: dict[str, Any] = {}
@@ -64,20 +78,29 @@ class Vocabulary:
         self.children: dict[int | None, list[Word]] = defaultdict(list)
         self.synonyms: dict[int, list[Word]] = defaultdict(list)
         self.former_names: dict[int, list[Word]] = defaultdict(list)
-        self._named: dict[str, list[Word]] = defaultdict(list)
+        self._named: dict[str, dict[int, Word]] = defaultdict(dict)
         for word in self.words.values():
             if word.id in self.live:
                 self.children[word.parent_id].append(word)
-                self._named[word.key].append(word)
+                self._name(word.key, word)
             elif word.state == State.SYNONYM and (meant := self.current(word.id)):
                 self.synonyms[meant.id].append(word)
-                self._named[word.key].append(meant)
+                self._name(word.key, meant)
         present = set(self._named)
         for word in self.words.values():
             if word.state == State.FORMER and (meant := self.current(word.id)):
                 self.former_names[meant.id].append(word)
-                if word.key not in present and meant not in self._named[word.key]:
-                    self._named[word.key].append(meant)
+                if word.key not in present:
+                    self._name(word.key, meant)
+
+    def _name(self, key: str, word: Word) -> None:
+        self._named[key].setdefault(word.id, word)
+
+    def place(self, word: Word) -> None:
+        """Enter a row in `placed`, unless a weightier one has its name there."""
+        holder = self.placed.setdefault((word.parent_id, word.key), word)
+        if RANKS.get(word.state, TOP_RANK) >= RANKS.get(holder.state, TOP_RANK):
+            self.placed[word.parent_id, word.key] = word
 
     def final(self, word: Word) -> Word:
         """The keyword that a synonym or former name stands for."""
@@ -117,6 +140,11 @@ class Vocabulary:
         below = self.children.get(keyword_id, ())
         return [keyword_id, *(member for child in below for member in self.family(child.id))]
 
+    def listed_as(self, name: str) -> Word | None:
+        """The one keyword on the list that has this name or synonym, at whatever level."""
+        listed = [word for word in self.named(name) if word.listed]
+        return listed[0] if len(listed) == 1 else None
+
     def at(self, levels: Iterable[str]) -> Word | None:
         """The keyword at a path from the root, under its present or former names."""
         word = None
@@ -130,7 +158,7 @@ class Vocabulary:
     def named(self, text: str) -> list[Word]:
         """The live keywords that a name, synonym or path means, or else once meant."""
         if LEVEL_SEPARATOR not in text:
-            return self._named.get(fold(text), [])
+            return list(self._named.get(fold(text), {}).values())
         word = self.at(text.split(LEVEL_SEPARATOR))
         return [word] if word and word.id in self.live else []
 

@@ -15,11 +15,17 @@ def targets(vocabulary: Vocabulary) -> dict[str, int]:
     That keyword may be out of use. Its predictions are kept all the same, so that it can return.
     """
     if "starter targets" not in vocabulary.memo:
-        placed = ((name, vocabulary.placed.get((None, name))) for name in starter_words())
+        placed = ((name, _heir(vocabulary, name)) for name in starter_words())
         found = {name: vocabulary.final(word).id for name, word in placed if word}
         vocabulary.memo["starter targets"] = found
     known: dict[str, int] = vocabulary.memo["starter targets"]
     return known
+
+
+def _heir(vocabulary: Vocabulary, name: str) -> Word | None:
+    """A long list has most starter words somewhere, and would otherwise silence them all."""
+    word = vocabulary.placed.get((None, name))
+    return word if word and not word.is_starter else vocabulary.listed_as(name) or word
 
 
 def speaks_for(library: Library, vocabulary: Vocabulary, word: Word) -> bool:
@@ -35,4 +41,5 @@ def signature(vocabulary: Vocabulary) -> str:
 def uncompared(library: Library) -> QuerySet[Keyword]:
     """The owner's names that have not been compared with the starter words yet."""
     owned = library.keywords.filter(state__in=(Keyword.State.OWN, Keyword.State.SYNONYM))
-    return owned.filter(starter_word=None) if library.use_starter_words else owned.none()
+    waiting = owned.filter(starter_word=None, dormant=False)
+    return waiting if library.use_starter_words else owned.none()

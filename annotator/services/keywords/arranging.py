@@ -96,8 +96,22 @@ def remove_synonym(library: Library, user: User, synonym_id: int) -> Change:
             raise Refused("There is no such synonym.")
         kind = "synonym" if synonym.state == State.SYNONYM else "former name"
         with _rearranging(edit):
+            if synonym.state == State.SYNONYM:
+                keyword = edit.vocabulary.final(synonym)
+                keyword_paths.create(edit, synonym.name, keyword.id, State.UNUSED)
             _free(edit, synonym)
         return edit.record(f"Removed the {kind} {synonym.name}")
+
+
+def set_exported(library: Library, user: User, keyword_id: int, exported: bool) -> Change:
+    """Whether copies name the keyword. Those under it have marks of their own."""
+    with editing(library, user) as edit:
+        word = keyword_paths.live_word(edit, keyword_id)
+        if word.exported != exported:
+            keyword_paths.adopt(edit, word.id, word.name)
+            keyword_paths.update(edit, word.id, exported=exported, exported_edited=True)
+        summary = f"{word.name} is {'exported' if exported else 'not exported'}"
+        return edit.record(summary, summary)
 
 
 def delete(library: Library, user: User, keyword_id: int) -> Change:

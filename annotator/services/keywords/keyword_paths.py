@@ -76,7 +76,8 @@ def create(
     edit.remember("keywords", [row.pk, None])
     # Enough to resolve paths. Reading the whole tree again for each new name would be quadratic.
     word = Word(row.pk, name, parent_id, state, target_id)
-    vocabulary.words[word.id] = vocabulary.placed[parent_id, word.key] = word
+    vocabulary.words[word.id] = word
+    vocabulary.place(word)
     vocabulary.memo.clear()
     return word
 
@@ -99,7 +100,7 @@ def update(edit: Edit, keyword_id: int, **values: Any) -> None:
     for name, value in values.items():
         setattr(word, name, value)
     word.key = fold(word.name)
-    vocabulary.placed[word.parent_id, word.key] = word
+    vocabulary.place(word)
 
 
 def live_word(edit: Edit, keyword_id: int) -> Word:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.utils import timezone
 
 from annotator.models import Keyword, Statement
@@ -80,3 +81,5 @@ def _note_change(edit: Edit, pairs: list[Pair]) -> None:
         edit.library.last_tagged = timezone.now()
     for chunk in chunks(keywords):
         Keyword.objects.filter(pk__in=chunk, staleness__lt=staleness).update(staleness=staleness)
+        names = Keyword.objects.filter(Q(pk__in=chunk) | Q(target__in=chunk), dormant=True)
+        names.update(dormant=False)

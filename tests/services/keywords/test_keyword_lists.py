@@ -1,0 +1,72 @@
+from annotator.metadata.vocabulary_text import ListEntry
+from annotator.queries.catalogue.vocabulary import vocabulary_of
+from annotator.queries.keywords.starter import targets, uncompared
+from annotator.services.editing import editing
+from annotator.services.keywords import arranging, keyword_lists, tagging
+
+BIRDS = [
+    ListEntry(("WHAT",), exported=False),
+    ListEntry(("WHAT", "birds"), ("Aves",)),
+    ListEntry(("WHAT", "birds", "grey heron"), ("Ardea cinerea", "wader")),
+    ListEntry(("WHAT", "birds", "avocet"), ("wader",)),
+    ListEntry(("WHAT", "dog")),
+]
+
+
+def add(library, entries=BIRDS):
+    with editing(library) as edit:
+        return keyword_lists.add(edit, entries, listed=True)
+
+
+def paths(library, name):
+    vocabulary = vocabulary_of(library)
+    return sorted(vocabulary.path(word.id) for word in vocabulary.named(name))
+
+
+def word(library, name):
+    (found,) = vocabulary_of(library).named(name)
+    return found
+
+
+def test_a_list_brings_levels_synonyms_and_marks(library):
+    plan = add(library)
+    assert (plan.new, plan.known, len(plan.synonyms), plan.marks) == (5, 0, 4, 1)
+    assert plan.ids["WHAT", "birds"] == word(library, "aves").id
+    assert paths(library, "wader") == ["WHAT|birds|avocet", "WHAT|birds|grey heron"]
+    assert [word(library, name).exported for name in ("WHAT", "birds")] == [False, True]
+
+
+def test_a_second_time_changes_nothing(library):
+    add(library)
+    revision = library.keywords_revision
+    plan = add(library)
+    assert (plan.new, plan.known, plan.synonyms, plan.updates) == (0, 5, [], {})
+    assert library.keywords_revision == revision
+
+
+def test_what_a_person_arranged_stays(library, owner):
+    add(library)
+    arranging.rename(library, owner, word(library, "birds").id, "Vögel")
+    arranging.merge(library, owner, word(library, "avocet").id, word(library, "grey heron").id)
+    arranging.delete(library, owner, word(library, "dog").id)
+    arranging.set_exported(library, owner, word(library, "WHAT").id, True)
+    arranging.remove_synonym(library, owner, library.keywords.get(name="Aves").pk)
+    before = list(library.keywords.order_by("id").values())
+    plan = add(library)
+    assert list(library.keywords.order_by("id").values()) == before
+    assert plan.ids["WHAT", "dog"] is None
+    assert plan.ids["WHAT", "birds", "avocet"] == word(library, "grey heron").id
+    assert sorted(one.name for one in plan.left_out) == ["Aves", "WHAT", "WHAT|dog"]
+
+
+def test_names_are_embedded_only_once_a_photo_has_them(library, owner, photos):
+    library.keywords.update(starter_word="")
+    add(library)
+    assert not uncompared(library).exists()
+    tagging.tag(library, owner, [photos["su0.jpg"].pk], ["birds"])
+    assert sorted(uncompared(library).values_list("name", flat=True)) == ["Aves", "birds"]
+
+
+def test_a_listed_keyword_gets_the_suggestions_of_its_starter_word(library):
+    add(library)
+    assert targets(vocabulary_of(library))["dog"] == word(library, "dog").id
