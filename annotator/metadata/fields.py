@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TypeVar
 
-from annotator.metadata import addresses, dating, exposure, keywords, stamps, values
+from annotator.metadata import addresses, credits, dating, exposure, keywords, stamps, values
 from annotator.metadata.embedded import Embedded
 from annotator.metadata.record import Fields, KeywordPath
 from annotator.metadata.regions import read_regions
@@ -18,6 +18,12 @@ DIGIKAM_LABELS = dict(
     enumerate(["Red", "Orange", "Yellow", "Green", "Blue", "Purple", "Gray", "Black", "White"], 1)
 )
 DARKTABLE_LABELS = dict(enumerate(["Red", "Yellow", "Green", "Blue", "Purple"]))
+# Each program's flag, with 1 for a pick and -1 for a reject. digiKam's 2 is "pending".
+FLAGS = {
+    "xmpDM:pick": {"1": 1, "0": 0, "-1": -1},
+    "xmpDM:good": {"true": 1, "false": -1},
+    "digiKam:PickLabel": {"3": 1, "2": 0, "0": 0, "1": -1},
+}
 
 
 def first(candidates: Iterable[T | None]) -> T | None:
@@ -28,7 +34,7 @@ def read_fields(source: Embedded) -> Fields:
     xmp, exif, iptc = source.xmp, source.exif, source.first_iptc
     make = exif("Image.Make") or xmp.text("tiff:Make")
     model = exif("Image.Model") or xmp.text("tiff:Model")
-    ours, position = xmp.has(VERSION), _position(source)
+    ours, position, flag = xmp.has(VERSION), _position(source), _flag(xmp)
 
     def described(name: str, *older: str) -> str | None:
         # Writing a field erases its older twins, so one that has a twin is not our own text.
@@ -60,8 +66,13 @@ def read_fields(source: Embedded) -> Fields:
             exif("Image.XPComment"),
         ),
         label=_exported_label(xmp) if ours and xmp.has("xmp:Label") else _label(xmp),
+        picked=None if flag is None else flag > 0,
+        creator=credits.creator(source, (make, model)),
+        copyright=credits.copyright_notice(source, (make, model)),
+        identifier=credits.identifier(source),
         rating=first(
             [
+                flag if flag == -1 else None,
                 values.rating(xmp.text("xmp:Rating")),
                 values.rating(exif("Image.Rating")),
                 values.rating_from_percent(xmp.text("MicrosoftPhoto:Rating")),
@@ -106,6 +117,10 @@ def _lens(source: Embedded) -> str | None:
     # With a manual lens, cameras write dashes or zeros.
     named = first(tidy(name) for name in names if name.strip("-0.mf/ "))
     return named or tidy(source.maker_lens()) or None
+
+
+def _flag(xmp: Packet) -> int | None:
+    return first(codes.get(xmp.text(name).lower()) for name, codes in FLAGS.items())
 
 
 def _label(xmp: Packet) -> str | None:

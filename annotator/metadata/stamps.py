@@ -44,6 +44,10 @@ def single_values(fields: Fields) -> dict[str, Any]:
         "caption",
         "label",
         "rating",
+        "picked",
+        "creator",
+        "copyright",
+        "identifier",
         "orientation",
         "people",
     )

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from annotator.imaging.video.reading import DEMUXERS, Video
-from annotator.metadata import keywords, moments, values, video_boxes
+from annotator.metadata import credits, keywords, moments, values, video_boxes
 from annotator.metadata.embedded import Embedded, open_embedded, packet_in
 from annotator.metadata.fields import first, read_fields
 from annotator.metadata.moments import Moment, moment
@@ -103,6 +103,8 @@ def _own_fields(tags: dict[str, str], notes: dict[int, bytes], tagged: list[str]
         camera=values.camera(make, model) or None,
         title=values.description(tag("title", "displayname"), make, model) or None,
         caption=values.description(tag("description"), make, model) or None,
+        creator=credits.unless_unfilled([tag("author"), tag("artist")], (make, model)),
+        copyright=credits.unless_unfilled([tag("copyright")], (make, model)),
         keywords=keywords.distinct(filter(None, map(keywords.split, words))) or None,
     )
 

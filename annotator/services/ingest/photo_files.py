@@ -9,7 +9,14 @@ from django.db import transaction
 from annotator.imaging.geometry import turned
 from annotator.metadata.moments import DatedBy
 from annotator.models import Features, File, PendingWork, Photo, PhotoText
-from annotator.models.photo_fields import EDITABLE, FROM_FILES, FROM_PICTURE, GROUPS, group_of
+from annotator.models.photo_fields import (
+    EDITABLE,
+    FROM_FILES,
+    FROM_PICTURE,
+    GROUPS,
+    REJECTED,
+    group_of,
+)
 from annotator.models.photos import moment_of
 from annotator.queries.bulk import chunks
 from annotator.queries.work.pending import FOLLOW_UPS
@@ -100,6 +107,9 @@ def _from_files(photo: Photo, files: list[File]) -> dict[str, Any]:
         source = next((metadata for metadata in said if _has(metadata[group[0]])), None)
         if group[0] not in photo.edited or (source and group[0] not in EDITABLE):
             values |= {name: (source or said[0])[name] for name in group}
+    if values.get("picked", photo.picked) and values.get("rating", photo.rating) == REJECTED:
+        # A person's pick stands against a file's reject. Otherwise the reject does.
+        values |= {"picked": False} if "picked" in values else {"rating": 0}
     return values
 
 

@@ -31,7 +31,8 @@ def reconcile(edit: Edit, file: File, before: dict[str, Any], export_is_gone: bo
     now = file.metadata
     if before.get("exports") and before["exports"] == now["exports"]:
         _release(edit, file, before)
-    changed = [name for name in IN_XMP if now[name] != before[name]]
+    # What an earlier release did not read was there all along.
+    changed = [name for name in IN_XMP if name in before and now[name] != before[name]]
     if not changed:
         return
     photo = Photo.objects.get(pk=file.photo_id or 0)
