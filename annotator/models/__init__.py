@@ -12,6 +12,7 @@ from annotator.models.photo_text import PhotoText
 from annotator.models.photos import Photo
 from annotator.models.predictions import Lesson, Prediction, StaleBlock
 from annotator.models.scenes import Scene
+from annotator.models.takeout import TakeoutAlbum, TakeoutMark
 from annotator.models.uploads import SentFile, Sidecar, UploadName
 from annotator.models.versions import Cluster, ClusterCodes, ModelVersion
 from annotator.models.work import Job, PendingWork, Worker
@@ -56,6 +57,8 @@ __all__ = [
     "Source",
     "StaleBlock",
     "Statement",
+    "TakeoutAlbum",
+    "TakeoutMark",
     "UploadName",
     "Worker",
 ]

@@ -33,6 +33,11 @@ class Folder(models.Model):
     path = PathField()
     # A hash of its files' names, sizes and times. While it holds, a rescan skips the folder.
     signature = models.CharField(max_length=32, blank=True)
+    # In a Google Takeout, what it has in common with its other parts; see takeout_folders.key_of.
+    takeout = models.TextField(blank=True, default="", db_default="")
+
+    class Meta:
+        indexes = [models.Index(fields=["library", "takeout"], name="takeout_parts")]
 
     def __str__(self) -> str:
         return printable(self.path)
@@ -51,10 +56,15 @@ class File(Claimable):
     photo = models.ForeignKey("Photo", models.CASCADE, null=True, related_name="files")
     folder = models.ForeignKey(Folder, models.CASCADE, null=True, related_name="files")
     name = PathField()
+    # What it was called before a program such as Apple Photos stored it under another name.
+    original_name = models.TextField(blank=True, default="", db_default="")
     # An upload's name in storage.
     stored_as = models.TextField(blank=True)
     # The names of its sidecars, weakest first, joined by "/".
     sidecars = PathField(default="", blank=True)
+    # Its JSON in other parts of a Takeout: a hash of their sizes and times, and then their paths
+    # from its folder, joined by NUL.
+    distant_sidecars = PathField(null=True, blank=True)
     # A hash of the size and time of the file and its sidecars.
     signature = models.CharField(max_length=32, blank=True)
     # This and `size` are as it was last read.
@@ -95,6 +105,10 @@ class File(Claimable):
 
     def __str__(self) -> str:
         return printable(self.path if self.folder else self.name)
+
+    @property
+    def shown_name(self) -> str:
+        return self.original_name or printable(self.name)
 
     @property
     def path(self) -> str:

@@ -35,6 +35,8 @@ ENTERED = {
     "Statement": "keyword__library",
     "Album": "library",
     "AlbumEntry": "album__library",
+    "TakeoutAlbum": "library",
+    "TakeoutMark": "photo__library",
     "SavedSearch": "library",
     "ShareLink": "album__library",
     "Face": "library",

@@ -202,7 +202,7 @@ def _field_values(found: Inspection, metadata: Metadata, file: File) -> dict[str
     known = {
         **vars(found),
         **vars(metadata),
-        "name": printable(file.name),
+        "name": file.shown_name,
         **date_values(
             metadata.moment or Moment(_local_time(file.modified), None), metadata.dated_by
         ),

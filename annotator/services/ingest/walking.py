@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from django.conf import settings
 from django.core.files.storage import FileSystemStorage, default_storage
 
+from annotator import bundles
 from annotator.models.paths import printable
 from annotator.wording import fold
 
@@ -20,8 +21,8 @@ SYSTEM_NAMES = frozenset(
         *("lost+found", "system volume information", "thumbs.db", "ehthumbs.db", "desktop.ini"),
     }
 )
-# Lightroom's previews, and copies that Tagkin exported.
-CACHE_SUFFIX, EXPORT_MARKER = ".lrdata", ".tagkin-export"
+# In a folder of copies that Tagkin exported.
+EXPORT_MARKER = ".tagkin-export"
 # Size in bytes and time of last change in nanoseconds, by file name.
 Stats = dict[str, tuple[int, int]]
 
@@ -108,23 +109,26 @@ def walk(root: str, excludes: Sequence[str] = ()) -> Iterator[Listing]:
     for own in own_folders():
         with suppress(OSError):
             seen.add(_identity(own))
-    waiting = deque([root])
+    # Each with its real path, since a link may lead into a bundle.
+    waiting = deque([(root, root)])
     while waiting:
-        path = waiting.popleft()
+        path, real = waiting.popleft()
         with suppress(OSError):
             if (identity := _identity(path)) in seen:
                 continue
             seen.add(identity)
         listing, folders = list_folder(path)
-        yield listing
+        yield listing if bundles.holds_photos(real) else Listing(path, {}, listing.problem)
         for entry in reversed(folders):
             relative = entry.path[len(root) :].lstrip("/")
-            if entry.name.endswith(CACHE_SUFFIX) or (excludes and is_excluded(relative, excludes)):
+            is_link = entry.is_symlink()
+            target = os.path.realpath(entry.path) if is_link else f"{real}/{entry.name}"
+            if not bundles.is_entered(target) or (excludes and is_excluded(relative, excludes)):
                 continue
-            if not entry.is_symlink():
-                waiting.appendleft(entry.path)
-            elif not _leads_astray(os.path.realpath(entry.path), root, excludes):
-                waiting.append(entry.path)
+            if not is_link:
+                waiting.appendleft((entry.path, target))
+            elif not _leads_astray(target, root, excludes):
+                waiting.append((entry.path, target))
 
 
 def _leads_astray(target: str, root: str, excludes: Sequence[str]) -> bool:
@@ -140,9 +144,9 @@ def why_passed_over(path: str, root: str, excludes: Sequence[str]) -> str:
     for pattern in excludes:
         if is_excluded(relative, [pattern]):
             return f'leaves out "{pattern}"'
-    if any(is_ignored(name) or name.endswith(CACHE_SUFFIX) for name in relative.split("/") if name):
+    if any(is_ignored(name) for name in relative.split("/") if name):
         return "leaves out hidden and system folders"
-    return ""
+    return "" if bundles.is_entered(path) else "leaves out other programs' previews"
 
 
 def own_folders() -> list[str]:
