@@ -93,7 +93,7 @@ FIELDS = {
         _editable("picked", in_xmp=False, search=Search.FILTER),
         _editable("creator", in_xmp=False, max_length=500, search=Search.CATEGORY),
         _editable("copyright", in_xmp=False, max_length=1000, search=Search.CATEGORY),
-        _editable("identifier", in_xmp=False, max_length=200, search=Search.FILTER),
+        _editable("identifier", in_xmp=False, max_length=200, search=Search.TEXT),
         PhotoField("damaged", From.PICTURE, search=Search.FILTER),
         PhotoField("perceptual_hash", From.PICTURE),
         PhotoField("colour", From.PICTURE),

@@ -170,4 +170,7 @@ class Photo(models.Model):
         return dict(values)
 
     def searchable_text(self) -> str:
-        return "|".join(tokens(text) for name in FREE_TEXT if (text := getattr(self, name)))
+        """The words of the file's name, each text's after "|", and the identifier's after "#"."""
+        texts = (getattr(self, name) for name in FREE_TEXT if name != "identifier")
+        words = "|".join(tokens(text) for text in texts if text)
+        return f"{words}#{tokens(self.identifier)}" if self.identifier else words

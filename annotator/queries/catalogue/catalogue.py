@@ -79,6 +79,7 @@ class Catalogue:
     file_names: FreeText = field(default_factory=FreeText)
     # With the titles.
     captions: FreeText = field(default_factory=FreeText)
+    identifiers: FreeText = field(default_factory=FreeText)
     photo_texts: PhotoTexts = field(default_factory=PhotoTexts)
     # Every name that a keyword has or had; the vocabulary says what each means now.
     keyword_names: Names = field(default_factory=Names)
@@ -160,10 +161,12 @@ def _changed_predictions(old: Catalogue) -> dict[int, Entries]:
 def _with_photos(old: Catalogue) -> Catalogue:
     photos = Photo.objects.filter(library=old.library, revision__gt=old.revision)
     photos = photos.annotate(**COMPUTED)
-    file_names, captions, read = old.file_names, old.captions, []
+    file_names, captions, identifiers, read = old.file_names, old.captions, old.identifiers, []
     for batch in batches(photos.values_list("slot", "searchable", *COLUMNS)):
         slots, searchable, *values = zip(*batch, strict=True)
-        names, _, others = zip(*(text.partition("|") for text in searchable), strict=True)
+        texts, _, marks = zip(*(text.partition("#") for text in searchable), strict=True)
+        names, _, others = zip(*(text.partition("|") for text in texts), strict=True)
+        identifiers = identifiers.replacing(slots, marks)
         file_names, captions = file_names.replacing(slots, names), captions.replacing(slots, others)
         arrays = {
             name: np.array(
@@ -198,6 +201,7 @@ def _with_photos(old: Catalogue) -> Catalogue:
         columns=columns,
         file_names=file_names,
         captions=captions,
+        identifiers=identifiers,
         photo_texts=old.photo_texts.updated(old.library, old.revision, changed),
         folder_names=old.folder_names.reading(folders.keys[changed[folders.slots]]),
         said=updated(old.said, Statement.objects.all(), "keyword", "verdict"),

@@ -1,6 +1,6 @@
 """Photos' text in a form that a million of them can be searched in milliseconds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse
 from typing import Self
@@ -40,6 +40,10 @@ class Lines:
         hashes, starts = np.unique(every[places], return_index=True)
         arrays = (np.append(starts, len(places)), places, np.flatnonzero(is_break))
         return cls(text.encode(), hashes, *(array.astype(np.int32) for array in arrays))
+
+    def lengths(self) -> NDArray[np.int64]:
+        """Of each line, in words."""
+        return np.diff(self.ends, prepend=-1, append=len(self.places) + len(self.ends)) - 1
 
     def having(self, phrase: Sequence[Sequence[int]]) -> NDArray[np.intp] | None:
         """The lines with these words in a row. Each word is the hashes of its spellings."""
@@ -104,3 +108,20 @@ class FreeText:
             if (having := lines.having(wanted)) is not None:
                 found[block * SLOTS_PER_BLOCK :][having] = True
         return found
+
+    def being(self, phrase: str, size: int) -> Mask:
+        """The photos whose text is these words and no others."""
+        found, length = self.containing(phrase, size), len(tokens(phrase).split())
+        for block in np.unique(np.flatnonzero(found) // SLOTS_PER_BLOCK).tolist():
+            some = found[block * SLOTS_PER_BLOCK :][:SLOTS_PER_BLOCK]
+            some &= self.blocks[block].lengths()[: len(some)] == length
+        return found
+
+    def starting(self, typed: str) -> Iterator[int]:
+        """The slots whose text starts with these words, of which the last may be unfinished."""
+        start = tokens(typed).rstrip()
+        for block, lines in sorted(self.blocks.items()):
+            if lines.text.startswith(start.encode()) or f"{BREAK}{start}".encode() in lines.text:
+                for line, text in enumerate(lines.text.decode().split(BREAK)):
+                    if text and text.startswith(start):
+                        yield block * SLOTS_PER_BLOCK + line

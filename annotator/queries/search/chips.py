@@ -105,6 +105,8 @@ def _meanings(catalogue: Catalogue, part: Part) -> Iterator[tuple[str, Filter]]:
         yield "Only as an album", Filter("album", text)
     if known.folders_having(catalogue, text):
         yield "Only as a folder", Filter("folder", text)
+    if catalogue.categories["creator"].having(text):
+        yield "Only as the creator", Filter("creator", text)
     if part.period and (part.kind != Kind.DATE or part.description):
         yield "Only as a date", Filter("date", text)
     if filters.in_any_text(catalogue, text).any():

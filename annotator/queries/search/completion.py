@@ -112,6 +112,8 @@ def _values(library: Library, field: str, typed: str, limit: int) -> list[Option
         return [_option(one, f"keyword:{one.term}") for one in complete(library, typed, limit)]
     if field in CATEGORIES:
         found = offers.of_category(catalogue, field, typed, limit)
+    elif field == "identifier":
+        found = offers.identifiers(catalogue, typed, limit)
     elif field == "album":
         found = offers.albums(catalogue, typed, limit)
     elif field == "folder":

@@ -89,6 +89,8 @@ def matching(catalogue: Catalogue, name: str, value: str) -> Mask:
         return in_any_text(catalogue, value)
     if name in ("caption", "name"):
         return in_texts(catalogue, value)
+    if name == "identifier":
+        return catalogue.identifiers.containing(value, catalogue.size)
     if name == "area":
         return positions.in_area(catalogue, value)
     if name == "folder":
@@ -122,7 +124,13 @@ def bounds(name: str, value: str) -> tuple[int, int]:
 
 def in_texts(catalogue: Catalogue, phrase: str, exactly: bool = False) -> Mask:
     found = catalogue.file_names.containing(phrase, catalogue.size, exactly)
+    found |= catalogue.identifiers.containing(phrase, catalogue.size, exactly)
     return found | catalogue.captions.containing(phrase, catalogue.size, exactly)
+
+
+def identified(catalogue: Catalogue, phrase: str) -> Mask:
+    """The photos whose whole identifier this is, whatever stands between its parts."""
+    return catalogue.identifiers.being(phrase, catalogue.size)
 
 
 def in_any_text(catalogue: Catalogue, phrase: str) -> Mask:

@@ -58,7 +58,7 @@ class Matcher:
             return any(map(self.ranks, term.terms))
         if isinstance(term, Words):
             return not all(map(_only_filters, self.reading(term).parts))
-        return isinstance(term, Filter) and term.field in ("keyword", "shows")
+        return isinstance(term, Filter) and term.field in ("keyword", "shows", "identifier")
 
     def score(self, term: Term, allowed: Mask) -> Scores:
         match term:
@@ -68,6 +68,10 @@ class Matcher:
                 return _best(self.score(one, allowed) for one in terms)
             case Filter("keyword", name):
                 return self.keywords(self._named(name), score=tiers.EXACT_NAME) * allowed
+            case Filter("identifier", mark):
+                scores = _flat(filters.matching(self.catalogue, "identifier", mark), TEXT_SCORE)
+                scores[filters.identified(self.catalogue, mark)] = tiers.EXACT_NAME
+                return scores * allowed
             case Filter("shows", description):
                 return self.described(description, allowed, [description])
             case Words():
@@ -183,6 +187,7 @@ class Matcher:
         if part.period.recurs:
             return found
         found |= catalogue.captions.containing(text, catalogue.size)
+        found |= filters.identified(catalogue, text)
         # On a photo that has a date, the 2019 of IMG_2019 is a counter.
         named = catalogue.file_names.containing(text, catalogue.size)
         if (undated := catalogue.columns["taken_is_guess"]).any():
@@ -262,6 +267,7 @@ class Matcher:
         if found.any():
             scores = _flat(exact, tiers.EXACT_TEXT)
             scores[np.flatnonzero(found & ~exact)] = TEXT_SCORE
+            scores[filters.identified(catalogue, phrase)] = tiers.EXACT_NAME
         else:
             scores = np.zeros(catalogue.size, np.float32)
         raise_written(catalogue, phrase, scores, self.only_sure)

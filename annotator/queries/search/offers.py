@@ -58,6 +58,13 @@ def of_category(catalogue: Catalogue, category: str, typed: str, limit: int) -> 
     return list(islice((one for one in tally.most_common() if _starts(one[0], typed)), limit))
 
 
+def identifiers(catalogue: Catalogue, typed: str, limit: int) -> Offers:
+    shown = (slot for slot in catalogue.identifiers.starting(typed) if catalogue.live[slot])
+    photos = catalogue.library.photos.filter(slot__in=list(islice(shown, limit)))
+    marks = sorted(set(photos.values_list("identifier", flat=True)))
+    return [(mark, _live(catalogue, filters.identified(catalogue, mark))) for mark in marks]
+
+
 def albums(catalogue: Catalogue, typed: str, limit: int) -> Offers:
     names, ids = known.albums(catalogue)
     numbers = names.starting(typed) if typed.strip() else list(ids)

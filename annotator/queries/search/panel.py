@@ -18,7 +18,8 @@ RATINGS = {
 }
 KINDS = {state: label for state, (label, _) in filters.STATES.items() if label}
 # The panel's fields, but for the dates, and the filter that each stands for.
-FILTERS = {"place": "place", "camera": "camera", "rating": "rating", "kind": "is"}
+NAMED = ("place", "camera", "creator", "identifier")
+FILTERS = {**{name: name for name in NAMED}, "rating": "rating", "kind": "is"}
 FIELDS = ("from", "to", *FILTERS)
 MOST_CHOICES = 200
 
@@ -30,6 +31,8 @@ class Panel:
     values: dict[str, str]
     places: list[str]
     cameras: list[str]
+    creators: list[str]
+    has_identifiers: bool
     ratings: dict[str, str] = field(default_factory=lambda: RATINGS)
     kinds: dict[str, str] = field(default_factory=lambda: KINDS)
 
@@ -43,22 +46,26 @@ def panel_of(catalogue: Catalogue, query: str) -> Panel:
             values |= shown
         else:
             rest.append(term)
-    places, cameras = (
+    places, cameras, creators = (
         [name for name, _ in offers.commonest(catalogue, category)[:MOST_CHOICES]]
-        for category in ("place", "camera")
+        for category in ("place", "camera", "creator")
     )
     if "camera" in values and values["camera"] not in cameras:
         cameras.append(values["camera"])
-    return Panel(joined(rest), values, places, sorted(cameras))
+    return Panel(
+        joined(rest), values, places, sorted(cameras), creators, bool(catalogue.identifiers.blocks)
+    )
 
 
 def _shown(term: Term) -> dict[str, str]:
     """The fields that can hold the term."""
     match term:
-        case Filter("place" | "camera" as name, value):
+        case Filter(name, value) if name in NAMED:
             return {name: value}
         case Filter("rating", value) if value in RATINGS:
             return {"rating": value}
+        case Filter("is", "rejected"):
+            return {"rating": "-1"}
         case Filter("is", value) if value in KINDS:
             return {"kind": value}
         case Filter("date" | "before" | "after" as name, value):

@@ -19,6 +19,7 @@ from annotator.queries.search.units import (
     Kind,
     Unit,
     is_connecting,
+    is_identifier,
     units_of,
 )
 from annotator.queries.tagger import encoder
@@ -67,6 +68,9 @@ def read(catalogue: Catalogue, words: Words) -> Phrase:
 
 
 def _read(catalogue: Catalogue, words: Words) -> Phrase:
+    if is_identifier(catalogue, words.text):
+        places = tuple(range(len(words.text.split())))
+        return Phrase(words, (Part(Kind.IDENTIFIER, words.text, places),))
     if words.quoted:
         named = known.keywords_named(catalogue, words.text)
         description = "" if named and not named[0].is_starter else words.text

@@ -14,6 +14,7 @@ from annotator.queries.search.results import Counting, Order, Results
 from annotator.queries.search.syntax import (
     ALIASES,
     FIELDS,
+    MAX_LENGTH,
     And,
     BadQuery,
     Filter,
@@ -25,7 +26,7 @@ from annotator.queries.search.syntax import (
     parse,
     quote,
 )
-from annotator.queries.search.units import is_one_name
+from annotator.queries.search.units import is_identifier, is_one_name
 from annotator.wording import tidy
 
 LIKE_A_FILTER = re.compile(r"(?<!\S)([a-zA-Z]{2,}):[^\s/]\S*")
@@ -97,14 +98,19 @@ def search(
 
 def terms_of(catalogue: Catalogue, query: str) -> list[Term]:
     """The terms that must all hold."""
-    # A keyword is found as it is written, even if it looks like syntax.
-    if catalogue.vocabulary.named(query):
+    # A keyword or identifier is found as it is written, even if it looks like syntax.
+    is_short = len(query) <= MAX_LENGTH
+    if catalogue.vocabulary.named(query) or (is_short and _is_whole_identifier(catalogue, query)):
         is_plain = all(quote(word) == word for word in query.split())
         return [Words(tidy(query), quoted=not is_plain)]
     terms = conjuncts(parse(query, partial(is_one_name, catalogue)))
     for term in terms:
         _check_filters(catalogue, term)
     return terms
+
+
+def _is_whole_identifier(catalogue: Catalogue, query: str) -> bool:
+    return bool(filters.identified(catalogue, query).any()) and is_identifier(catalogue, query)
 
 
 def _check_filters(catalogue: Catalogue, term: Term) -> None:

@@ -14,7 +14,7 @@ MAX_TERMS = 32
 LONGEST_NAME = 6
 FIELDS = (
     *("keyword", "text", "caption", "name", "folder", "album", "is", "rating"),
-    *("date", "before", "after", "shows", "area", *CATEGORIES),
+    *("date", "before", "after", "shows", "area", "identifier", *CATEGORIES),
 )
 # What other programs call them.
 ALIASES = {
@@ -22,6 +22,8 @@ ALIASES = {
     **dict.fromkeys(("location", "city", "town", "country"), "place"),
     **dict.fromkeys(("tag", "tags", "keywords", "person"), "keyword"),
     **dict.fromkeys(("file", "filename"), "name"),
+    **dict.fromkeys(("author", "artist", "photographer"), "creator"),
+    "shelfmark": "identifier",
     "title": "caption",
     "stars": "rating",
     "kind": "is",

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from annotator.queries.catalogue.catalogue import Catalogue
-from annotator.queries.search import known, languages
+from annotator.queries.search import known, languages, mentions
 from annotator.queries.search.dates import LONGEST_DATE, Period, period_of
 from annotator.queries.search.syntax import LONGEST_NAME
-from annotator.wording import fold
+from annotator.wording import fold, tokens
 
 PUNCTUATION = ",;.!?:，、。"
 # "Anna's", "l'église".
@@ -23,6 +23,8 @@ class Kind(StrEnum):
     ALBUM = "album"
     FOLDER = "folder"
     CAMERA = "camera"
+    CREATOR = "creator"
+    IDENTIFIER = "identifier"
     DATE = "date"
     DESCRIPTION = "description"
     EITHER = "either"
@@ -60,6 +62,19 @@ def units_of(catalogue: Catalogue, typed: list[str]) -> list[Unit]:
 def is_one_name(catalogue: Catalogue, text: str) -> bool:
     """Whether these words together are a keyword, a place, an album or a date."""
     return _unit(catalogue, text.split(), []).kind is not None
+
+
+def is_identifier(catalogue: Catalogue, text: str) -> bool:
+    """Whether it is a shelf mark of the library or part of one, and could mean nothing else."""
+    parts = tokens(text).split()
+    return (
+        len(parts) > 1
+        and any(map(str.isdigit, parts))
+        and bool(catalogue.identifiers.containing(text, catalogue.size).any())
+        and not is_one_name(catalogue, text)
+        # "Berlin 1945" is a place and a year, even if Berlin-1945-003 exists.
+        and not all(is_one_name(catalogue, word) for word in text.split())
+    )
 
 
 def is_connecting(word: str) -> bool:
@@ -111,6 +126,8 @@ def _kind_of(catalogue: Catalogue, text: str) -> Kind | None:
     if words and not is_connecting(words[0]) and not is_connecting(words[-1]):
         if catalogue.categories["place"].having(known.in_english(catalogue, text)):
             return Kind.PLACE
+        if len(words) > 1 and mentions.is_creator(catalogue, text):
+            return Kind.CREATOR
         if len(words) > 1 and _holds_another(catalogue, words):
             return None
         if known.keywords_having(catalogue, text):
