@@ -7,6 +7,13 @@ from annotator.models.paths import PathField, printable
 from annotator.models.work import Claimable, Priority
 from annotator.storage import address
 
+# A whole path can be too long for PostgreSQL's indexes. The numbers are written out, as SQLite
+# uses an index on an expression only for a query without parameters in it.
+INDEXED_PATH_BYTES = 1000
+PATH_START = models.Func(
+    "path", template=f"SUBSTR(%(expressions)s, 1, {INDEXED_PATH_BYTES})", output_field=PathField()
+)
+
 
 class Source(models.Model):
     """A folder on the server that is kept in sync, with all below it."""
@@ -37,7 +44,10 @@ class Folder(models.Model):
     takeout = models.TextField(blank=True, default="", db_default="")
 
     class Meta:
-        indexes = [models.Index(fields=["library", "takeout"], name="takeout_parts")]
+        indexes = [
+            models.Index(fields=["library", "takeout"], name="takeout_parts"),
+            models.Index(PATH_START, "library", name="folder_paths"),
+        ]
 
     def __str__(self) -> str:
         return printable(self.path)

@@ -6,6 +6,7 @@ from django.db import models
 
 from annotator.imaging import versions
 from annotator.metadata.moments import EPOCH, DatedBy, Moment, Precision, zone_text
+from annotator.models.hash_parts import PARTS, hash_part
 from annotator.models.photo_fields import FREE_TEXT, REJECTED
 from annotator.wording import tokens
 
@@ -77,7 +78,8 @@ class Photo(models.Model):
     has_motion = models.BooleanField(default=False, db_default=False)
     damaged = models.BooleanField(default=False)
     offline = models.BooleanField(default=False)
-    # Near-copies share the slot of the first of them.
+    # Near-copies share the slot of the first of them. Negative from when the picture changes
+    # until it has been compared again.
     copy_group = models.IntegerField(null=True, blank=True)
     kept_apart = models.BooleanField(default=False)
 
@@ -131,6 +133,7 @@ class Photo(models.Model):
                 name="photo_copies",
                 condition=models.Q(copy_group__isnull=False),
             ),
+            *(models.Index(hash_part(part), name=f"hash_part_{part}") for part in range(PARTS)),
         ]
 
     def __str__(self) -> str:

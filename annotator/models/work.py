@@ -77,6 +77,7 @@ class Job(Claimable):
         DUPLICATES = "duplicates", "Look for duplicates"
         BACKUP = "backup", "Daily backup"
         PURGE = "purge", "Clear away what was deleted"
+        TRIM = "trim", "Make room among the previews"
         FACES = "faces", "Prepare the face models"
         ENCODER = "encoder", "Prepare the image-text model"
 

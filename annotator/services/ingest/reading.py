@@ -148,6 +148,6 @@ def _record_failure(file: File, failure: Failure) -> None:
         # The next scan then takes it for changed.
         row.update(signature="")
         if not os.path.lexists(file.path):
-            rescan_soon(file.library)
+            rescan_soon(file)
     if failure.state == File.State.FAILED:
         log.info("%s: %s", file, failure.problem)

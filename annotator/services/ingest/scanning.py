@@ -3,25 +3,28 @@
 import hashlib
 import os
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.errors import Refused
 from annotator.imaging import versions
 from annotator.metadata.sidecars import is_sidecar, match_sidecars
 from annotator.models import File, Folder, Job, Library, Source
+from annotator.models.files import INDEXED_PATH_BYTES, PATH_START
 from annotator.models.paths import printable
 from annotator.models.work import Priority
 from annotator.progress import Progress, no_progress
 from annotator.queries.bulk import chunks
 from annotator.queries.work.backlog import problem_files
 from annotator.services.editing import Edit, editing
-from annotator.services.ingest import photo_files
+from annotator.services.ingest import photo_files, scan_requests
 from annotator.services.ingest.sidecar_files import SET_ASIDE
-from annotator.services.ingest.walking import Listing, Stats, is_excluded, is_inside, walk
+from annotator.services.ingest.walking import Listing, Stats, is_excluded, is_inside, walk, walk_to
 
 ORPHAN = "This sidecar or data file belongs to no picture in its folder."
 RETRY_AFTER = timedelta(minutes=1)
@@ -38,28 +41,35 @@ def run_job(job: Job, progress: Progress) -> str:
     source = Source.objects.filter(pk=job.arguments["source"], library=job.library).first()
     if source is None:
         raise Refused("The folder is no longer in the library.")
-    found = scan(source, progress)
+    found = scan(source, progress, scan_requests.folders_of(job) if source.online else None)
     job.result = {"changed": found.changed, "problems": found.problems[:100]}
     counts = f"{source}: {found.files:,} files, {found.changed:,} new, changed or gone."
     return " ".join([counts, *found.problems[:3]])
 
 
-def scan(source: Source, progress: Progress = no_progress) -> Scan:
+def scan(
+    source: Source, progress: Progress = no_progress, only: Collection[str] | None = None
+) -> Scan:
+    """`only` limits it to these folders, without their subfolders."""
     library, found = source.library, Scan()
     this = Source.objects.filter(pk=source.pk)
-    # First, so that a change seen while this scan runs can ask for another.
-    this.update(next_scan=next_scan_time())
+    if only is None:
+        # First, so that a file which fails while this scan runs can ask for another.
+        this.update(next_scan=next_scan_time())
+        known, listings = library.folders.all(), walk(source.path, source.excludes)
+    else:
+        known, listings = folders_at(library, only), walk_to(only, source.path, source.excludes)
     # This folder may be one of those under a new name.
     for other in library.sources.filter(online=True).exclude(pk=source.pk):
         if not os.path.lexists(other.path):
             _mark_source_gone(other)
-    rows = library.folders.values_list("path", "signature")
+    rows = known.values_list("path", "signature")
     unseen = {path: signature for path, signature in rows if is_inside(path, source.path)}
     expected = len(unseen)
-    unopened = problem_files(library).filter(signature="").exclude(folder=None)
+    unopened = problem_files(library).filter(signature="", folder__in=known)
     retried = set(unopened.values_list("folder__path", flat=True))
     postponed = []
-    for done, listing in enumerate(walk(source.path, source.excludes)):
+    for done, listing in enumerate(listings):
         if listing.problem:
             found.problems.append(f"{printable(listing.path)}: {listing.problem}.")
         found.files += len(listing.files)
@@ -75,10 +85,15 @@ def scan(source: Source, progress: Progress = no_progress) -> Scan:
     for listing in postponed:
         progress(0.99, f"{found.files:,} files found")
         found.changed += sync_folder(library, listing)
-    this.update(
-        last_scan=timezone.now(), online=bool(found.files) or not (expected or found.problems)
-    )
+    if only is None:
+        online = bool(found.files) or not (expected or found.problems)
+        this.update(last_scan=timezone.now(), online=online)
     return found
+
+
+def folders_at(library: Library, paths: Collection[str]) -> QuerySet[Folder]:
+    starts = [os.fsencode(path)[:INDEXED_PATH_BYTES] for path in paths]
+    return library.folders.alias(start=PATH_START).filter(start__in=starts, path__in=paths)
 
 
 def _mark_source_gone(source: Source) -> None:
@@ -88,10 +103,22 @@ def _mark_source_gone(source: Source) -> None:
     Source.objects.filter(pk=source.pk).update(online=False)
 
 
-def rescan_soon(library: Library) -> None:
-    """After a file could not be opened: its disk may be back in a moment."""
-    soon = timezone.now() + RETRY_AFTER
-    library.sources.exclude(next_scan__lte=soon).update(next_scan=soon)
+def rescan_soon(file: File) -> None:
+    """After it had gone when it was to be read. If its disk went too, that may be back soon."""
+    folder, soon = os.path.dirname(file.path), timezone.now() + RETRY_AFTER  # noqa: PTH120
+    for source in file.library.sources.exclude(next_scan__lte=soon):
+        if not is_inside(folder, source.path):
+            continue
+        if _has_entries(folder):
+            scan_requests.request(source, [folder])
+        else:
+            Source.objects.filter(pk=source.pk).update(next_scan=soon)
+
+
+def _has_entries(folder: str) -> bool:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return any(entries)
+    return False
 
 
 def queue_unread(library: Library) -> None:
@@ -138,10 +165,7 @@ def sync_folder(
         for name in stats
         if name not in attached and (only is None or name in only)
     }
-    with editing(library, wake=False):
-        folder = library.folders.filter(path=listing.path).first() or library.folders.create(
-            path=listing.path
-        )
+    folder = _folder_at(library, listing.path)
     rows = folder.files.values_list("name", "signature", "missing")
     known = {
         name: None if missing else signature
@@ -156,6 +180,13 @@ def sync_folder(
     signature = _folder_signature(listing) if only is None and with_new else Folder.UNSETTLED
     Folder.objects.filter(pk=folder.pk).update(signature=signature)
     return len(differing)
+
+
+def _folder_at(library: Library, path: str) -> Folder:
+    for folder in folders_at(library, [path]):
+        return folder
+    with editing(library, wake=False):
+        return next(iter(folders_at(library, [path])), None) or library.folders.create(path=path)
 
 
 def _sync_files(

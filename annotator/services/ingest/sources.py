@@ -14,10 +14,9 @@ from annotator.models import Job, Library, Source
 from annotator.models.paths import printable
 from annotator.queries.work.backlog import backlog_of, live_workers
 from annotator.services.editing import editing, photos_phrase
-from annotator.services.ingest import exclusions
+from annotator.services.ingest import exclusions, scan_requests
 from annotator.services.ingest.excluded_photos import left_out
 from annotator.services.ingest.walking import is_inside, own_folders, walk, why_passed_over
-from annotator.services.work import jobs
 
 # For a camera JPEG on one core, and for its thumbnail, features and index entries.
 SECONDS_PER_PHOTO, BYTES_PER_PHOTO = 0.13, 55_000
@@ -112,7 +111,7 @@ def catch_up(library: Library) -> None:
 
 
 def request_scan(source: Source) -> Job:
-    return jobs.request(source.library, Job.Kind.SCAN, source=source.pk)
+    return scan_requests.request(source)
 
 
 def remove(source: Source) -> None:

@@ -2,10 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from pathlib import PurePath
 
 from django.conf import settings
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -77,7 +78,7 @@ def _starts_with(parts: list[str], wanted: list[str]) -> bool:
     return bool(depths)
 
 
-def list_folder(path: str) -> tuple[Listing, list[os.DirEntry[str]]]:
+def list_folder(path: str, with_files: bool = True) -> tuple[Listing, list[os.DirEntry[str]]]:
     """Its files, and its subfolders."""
     files: Stats = {}
     folders = []
@@ -92,7 +93,7 @@ def list_folder(path: str) -> tuple[Listing, list[os.DirEntry[str]]]:
                 try:
                     if entry.is_dir():
                         folders.append(entry)
-                    else:
+                    elif with_files:
                         status = entry.stat()
                         files[name] = (status.st_size, status.st_mtime_ns)
                 except OSError:
@@ -103,7 +104,11 @@ def list_folder(path: str) -> tuple[Listing, list[os.DirEntry[str]]]:
     return Listing(path, files), sorted(folders, key=lambda entry: entry.name)
 
 
-def walk(root: str, excludes: Sequence[str] = ()) -> Iterator[Listing]:
+def walk(
+    root: str,
+    excludes: Sequence[str] = (),
+    lister: Callable[[str], tuple[Listing, list[os.DirEntry[str]]]] = list_folder,
+) -> Iterator[Listing]:
     """Each folder once. Links are followed last, so that a folder goes by its real name."""
     seen = set()
     for own in own_folders():
@@ -117,7 +122,7 @@ def walk(root: str, excludes: Sequence[str] = ()) -> Iterator[Listing]:
             if (identity := _identity(path)) in seen:
                 continue
             seen.add(identity)
-        listing, folders = list_folder(path)
+        listing, folders = lister(path)
         yield listing if bundles.holds_photos(real) else Listing(path, {}, listing.problem)
         for entry in reversed(folders):
             relative = entry.path[len(root) :].lstrip("/")
@@ -129,6 +134,21 @@ def walk(root: str, excludes: Sequence[str] = ()) -> Iterator[Listing]:
                 waiting.appendleft((entry.path, target))
             elif not _leads_astray(target, root, excludes):
                 waiting.append((entry.path, target))
+
+
+def walk_to(folders: Collection[str], root: str, excludes: Sequence[str]) -> Iterator[Listing]:
+    """Those of the folders that `walk` comes to. No other file is looked at."""
+    on_the_way = folders_above(folders) | set(folders)
+
+    def lister(path: str) -> tuple[Listing, list[os.DirEntry[str]]]:
+        listing, inner = list_folder(path, with_files=path in folders)
+        return listing, [entry for entry in inner if entry.path in on_the_way]
+
+    return (listing for listing in walk(root, excludes, lister) if listing.path in folders)
+
+
+def folders_above(paths: Iterable[str]) -> set[str]:
+    return {str(above) for path in paths for above in PurePath(path).parents}
 
 
 def _leads_astray(target: str, root: str, excludes: Sequence[str]) -> bool:
