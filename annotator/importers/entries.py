@@ -17,6 +17,7 @@ from annotator.errors import Refused
 from annotator.imaging.rectangles import Box
 from annotator.metadata.moments import Moment
 from annotator.metadata.record import KeywordPath, Placement
+from annotator.metadata.vocabulary_text import ListEntry
 
 
 class Unreadable(Refused):
@@ -33,8 +34,6 @@ class Root:
     relative: str | None = None
     # Further absolute paths to try, such as where its volume is mounted now.
     elsewhere: tuple[str, ...] = ()
-    # Whether a library may keep the whole folder in sync. If not, only entries' files are added.
-    is_photo_folder: bool = True
 
 
 class Frame(Enum):
@@ -60,7 +59,7 @@ class NamedFace:
 
 @dataclass(slots=True)
 class Entry:
-    """One photo. Of several entries for one photo the first counts, but lists are joined."""
+    """One photo. Of several entries for one photo, the first value counts and lists are joined."""
 
     # Below the root, with "/" between its parts. Without a root: absolute, or the end of a path.
     path: str
@@ -74,14 +73,22 @@ class Entry:
     # By their names in `models/photo_fields.py`: any that is editable, `hidden` included.
     values: dict[str, Any] = field(default_factory=dict)
     moment: Moment | None = None
+    # The program had only the file's time to go by, so any date that the photo has is better.
+    is_date_guessed: bool = False
+    # Minutes east of UTC, for the photo's own time. It counts only without a `moment`.
+    offset: int | None = None
     # A position without a name is named after its town. With neither, the place is empty.
     placement: Placement | None = None
     # EXIF orientations. The first takes the place of the file's own; the second comes on top of it.
     orientation: int | None = None
     turn: int | None = None
+    # Of the pixels that `orientation` is for. If the file's lie the other way, it was turned since.
+    stored_size: tuple[int, int] | None = None
     # The file of a trashed entry is not added. If the library has it, it goes to the trash.
     trashed: bool | None = None
     keywords: tuple[KeywordPath, ...] | None = None
+    # Keywords that a person said it does not show.
+    rejected: tuple[KeywordPath, ...] | None = None
     faces: tuple[NamedFace, ...] | None = None
     # The `Album.key` of each album that it is in, with a number that sorts it there.
     albums: Mapping[str, float] | None = None
@@ -95,13 +102,6 @@ class Album:
     levels: tuple[str, ...]
     # Whether its photos were put in order by hand.
     is_arranged: bool = False
-
-
-@dataclass(frozen=True)
-class ListedKeyword:
-    path: KeywordPath
-    synonyms: tuple[str, ...] = ()
-    exported: bool = True
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class Contents:
     # The same each time this catalogue is read, also after it was moved or renamed.
     identity: str
     entries: list[Entry] = field(default_factory=list)
-    keywords: list[ListedKeyword] = field(default_factory=list)
+    keywords: list[ListEntry] = field(default_factory=list)
     albums: list[Album] = field(default_factory=list)
     omissions: list[Omission] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
