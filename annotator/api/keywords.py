@@ -32,6 +32,8 @@ class Keyword(Shape):
     name = s.CharField(source="word.name")
     parent_id = s.IntegerField(source="word.parent_id", allow_null=True)
     starter = s.BooleanField(source="word.is_starter", help_text="From the built-in vocabulary.")
+    listed = s.BooleanField(source="word.listed", help_text="On the library's keyword list.")
+    exported = s.BooleanField(source="word.exported", help_text="Named in copies for an agency.")
     path = s.CharField()
     term = s.CharField(help_text="What to search for it with.")
     given = s.IntegerField()
@@ -65,6 +67,10 @@ class Nesting(Shape):
     under = keyword_field(allow_blank=True)
 
 
+class ExportMark(Shape):
+    exported = s.BooleanField()
+
+
 class Merging(Shape):
     into_id = id_field()
 
@@ -72,7 +78,9 @@ class Merging(Shape):
 @operation(Role.VIEWER, Paging, page_of(Keyword))
 def list_keywords(call: Call) -> Any:
     """List the keywords, with their counts."""
-    return paged(call, reading.all_keywords(call.library), key=lambda one: one.word.id)
+    catalogue = catalogue_of(call.library)
+    page = paged(call, reading.shown_words(catalogue), key=lambda word: word.id)
+    return page | {"results": [reading.counted(catalogue, word) for word in page["results"]]}
 
 
 @operation(Role.VIEWER, Typed, list_of(Keyword))
@@ -149,3 +157,10 @@ def remove_synonym(call: Call, keyword_id: int, synonym_id: int) -> Any:
     if synonym_id not in [synonym.id for synonym in synonyms]:
         raise Http404("There is no such synonym.")
     return arranging.remove_synonym(call.library, call.user, synonym_id)
+
+
+@operation(Role.EDITOR, ExportMark, Change)
+def mark_keyword(call: Call, keyword_id: int) -> Any:
+    """Say whether copies name a keyword among their flat keywords."""
+    word = word_to_arrange(call.library, keyword_id)
+    return arranging.set_exported(call.library, call.user, word.id, call.given["exported"])

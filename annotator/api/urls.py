@@ -19,6 +19,7 @@ from annotator.api import (
     sources,
     teaching,
     versions,
+    vocabulary,
 )
 from annotator.api.operations import route
 
@@ -93,6 +94,13 @@ urlpatterns = [
         patch=keywords.rename_keyword,
         delete=keywords.delete_keyword,
     ),
+    route(
+        f"{LIBRARY}vocabulary/", get=vocabulary.export_vocabulary, post=vocabulary.import_vocabulary
+    ),
+    route(f"{LIBRARY}vocabulary/held/", get=vocabulary.get_holding, put=vocabulary.set_holding),
+    route(f"{LIBRARY}vocabulary/add/", post=vocabulary.add_to_vocabulary),
+    route(f"{LIBRARY}vocabulary/unlisted/", get=vocabulary.list_unlisted),
+    route(f"{KEYWORD}exported/", put=keywords.mark_keyword),
     route(f"{KEYWORD}nest/", post=keywords.nest_keyword),
     route(f"{KEYWORD}merge/", post=keywords.merge_keyword),
     route(f"{KEYWORD}synonyms/", post=keywords.add_synonym),

@@ -1,11 +1,11 @@
 """Puts back what a change recorded, except where someone has set it again since."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Q
 
 from annotator.errors import Refused
 from annotator.models import Album, Change, File, Keyword, Library, Photo, Statement
@@ -91,22 +91,50 @@ def _restore_statements(edit: Edit, values: Values, now: dict[Key, Any]) -> None
 
 def _restore_keywords(edit: Edit, rows: list[Any]) -> bool:
     """Returns whether any was restored."""
-    restored = 0
+    if not rows:
+        return False
+    links = {word.id: (word.parent_id, word.target_id) for word in edit.vocabulary.words.values()}
+    referred = Counter(chain.from_iterable(links.values()))
+    spoken_of, given = _keywords_said({keyword_id for keyword_id, _ in rows})
+    unmade: list[int] = []
+    values: dict[int, dict[str, Any]] = defaultdict(dict)
     for keyword_id, old in reversed(rows):
-        row = Keyword.objects.filter(pk=keyword_id)
-        said = Statement.objects.filter(keyword=keyword_id)
+        if keyword_id not in links:
+            continue
         # A keyword that this change made or adopted stays if it has been put to use since.
-        in_use = (
-            said.filter(verdict__in=Statement.POSITIVE).exists()
-            or Keyword.objects.filter(Q(parent=keyword_id) | Q(target=keyword_id)).exists()
-        )
-        if old is None:
-            if not (in_use or said.exists()):
-                restored += row.delete()[0]
-        elif not (in_use and old.keys() == {"state", "name"}):
-            restored += row.update(**old, embedding=None)
-        edit.keywords_changed()
-    return restored > 0
+        in_use = keyword_id in given or referred[keyword_id] > 0
+        if old is None and not (in_use or keyword_id in spoken_of):
+            unmade.append(keyword_id)
+            referred.subtract(links.pop(keyword_id))
+        elif old is not None and not (in_use and old.keys() == {"state", "name"}):
+            values[keyword_id] |= old
+            parent_id, target_id = links[keyword_id]
+            referred.subtract(links[keyword_id])
+            links[keyword_id] = old.get("parent_id", parent_id), old.get("target_id", target_id)
+            referred.update(links[keyword_id])
+    # The import of a list may have changed tens of thousands alike.
+    alike = defaultdict(list)
+    for keyword_id, old in values.items():
+        alike[tuple(old.items())].append(keyword_id)
+    for items, keyword_ids in alike.items():
+        for chunk in chunks(keyword_ids):
+            Keyword.objects.filter(pk__in=chunk).update(**dict(items), embedding=None)
+    for chunk in chunks(unmade):
+        Keyword.objects.filter(pk__in=chunk).delete()
+    edit.keywords_changed()
+    return bool(unmade or values)
+
+
+def _keywords_said(keyword_ids: set[int]) -> tuple[set[int], set[int]]:
+    """Those that any statement is about, and those that some photo has."""
+    said = {
+        row
+        for chunk in chunks(keyword_ids)
+        for row in Statement.objects.filter(keyword__in=chunk)
+        .values_list("keyword", "verdict")
+        .distinct()
+    }
+    return {pk for pk, _ in said}, {pk for pk, verdict in said if verdict in Statement.POSITIVE}
 
 
 def _restore_albums(edit: Edit, values: Values, before: Before) -> None:

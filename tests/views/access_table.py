@@ -32,6 +32,8 @@ TABLE = {
             api_get_keyword api_get_standing api_list_albums api_get_album api_list_searches
             video_segment api_get_video
             api_export_json api_export_csv
+            keyword_list download_keyword_list api_export_vocabulary api_get_holding
+            api_list_unlisted
             map map_markers map_labels towns api_map_photos
             people person face_group portrait similar_faces api_list_people api_list_person_faces
             api_get_face_state api_list_face_groups api_list_group_faces api_get_portrait
@@ -56,13 +58,14 @@ TABLE = {
             teach review arrange_keyword api_place_photos
             api_list_photos api_tag_photos api_untag_photos api_answer_photos api_edit_photos
             api_turn_photos api_date_photos
+            upload_keyword_list change_keyword_list api_export_vocabulary api_add_to_vocabulary
             api_trash_photos api_restore_photos api_list_keywords api_teach_keyword
             api_nest_keyword api_merge_keyword api_add_synonym api_get_review api_list_albums
             api_add_to_album api_remove_from_album api_list_links api_list_searches
             api_settle_copies change_faces api_list_name_offers api_name_faces api_deny_faces
             api_split_faces api_merge_faces api_ignore_faces api_draw_face
         """,
-        "PUT": "api_set_album_cover api_sort_album",
+        "PUT": "api_mark_keyword api_set_album_cover api_sort_album",
         "PATCH": "api_get_photo api_get_keyword api_get_album api_edit_search",
         "DELETE": """
             api_get_keyword api_remove_synonym api_get_album api_revoke_link api_edit_search
@@ -80,9 +83,9 @@ TABLE = {
             members change_member withdraw library_settings steer_queue steer_job models
             activate_version empty_trash delete_library
             api_list_invitations api_list_versions api_activate_version api_cancel_job
-            api_retry_job api_retry_failures
+            api_retry_job api_retry_failures hold_to_keyword_list
         """,
-        "PUT": "api_set_role api_get_face_state",
+        "PUT": "api_get_holding api_set_role api_get_face_state",
         "PATCH": "api_get_library",
         "DELETE": "api_set_role api_withdraw_invitation api_empty_trash api_get_library",
     },

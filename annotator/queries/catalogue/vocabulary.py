@@ -26,6 +26,7 @@ class Word:
     exported: bool = True
     exported_edited: bool = False
     listed: bool = False
+    dormant: bool = False
     key: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -68,12 +69,13 @@ class Vocabulary:
                 taken.add(word.key)
             if word.state in (State.OWN, State.SYNONYM) and self.final(word).state == State.OWN:
                 taken.add(word.starter_word)
-        # The keywords in use.
+        # The keywords in use. In a held library, only a listed one can stand for a starter word.
+        has_starters = library.use_starter_words and not library.held_to_list
         self.live = {
             word.id: word
             for word in self.words.values()
             if word.state == State.OWN
-            or (word.is_starter and library.use_starter_words and word.key not in taken)
+            or (word.is_starter and has_starters and word.key not in taken)
         }
         self.children: dict[int | None, list[Word]] = defaultdict(list)
         self.synonyms: dict[int, list[Word]] = defaultdict(list)
@@ -143,13 +145,20 @@ class Vocabulary:
     def listed_as(self, name: str) -> Word | None:
         """The one keyword on the list that has this name or synonym, at whatever level."""
         listed = [word for word in self.named(name) if word.listed]
+        listed = [word for word in listed if word.key == fold(name)] or listed
         return listed[0] if len(listed) == 1 else None
+
+    def child(self, parent_id: int | None, name: str) -> Word | None:
+        """The row of that name there. Files often lack a listed keyword's upper levels."""
+        found = self.placed.get((parent_id, fold(name)))
+        is_free = found is None or found.state in (State.STARTER, State.UNUSED)
+        return (parent_id is None and is_free and self.listed_as(name)) or found
 
     def at(self, levels: Iterable[str]) -> Word | None:
         """The keyword at a path from the root, under its present or former names."""
         word = None
         for name in levels:
-            found = self.placed.get((word.id if word else None, fold(name)))
+            found = self.child(word.id if word else None, name)
             if found is None:
                 return None
             word = self.final(found)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from annotator.models import Photo, Statement
 from annotator.models.photos import PICTURE_COLUMNS
 from annotator.queries.catalogue.catalogue import Catalogue
+from annotator.queries.catalogue.idle import family_in_use
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.keyword_counts import Counted
 from annotator.queries.keywords.predictions import Suggestion, suggestions_for
@@ -37,7 +38,7 @@ def _candidates(catalogue: Catalogue, keyword: Counted, count: int) -> Iterator[
     """Best first: photos of the keyword itself, and then of each that is below it."""
     own = keyword.word.id
     rejected = catalogue.with_verdict(own, Statement.Verdict.REJECTED)
-    for member in sorted(catalogue.vocabulary.family(own), key=lambda pk: pk != own):
+    for member in sorted(family_in_use(catalogue, own), key=lambda pk: pk != own):
         given = catalogue.given(member)[-RECENT:]
         # A suggestion stands for a keyword only if nothing has been tagged with it.
         if len(given) or not keyword.given:
@@ -68,7 +69,7 @@ def samples_of(
         return [hit.photo for hit in page.hits]
 
     suggested = first(np.flatnonzero((scores > 0) & (scores < GIVEN_SCORE)))
-    family, found = catalogue.vocabulary.family(word.id), suggestions_for(catalogue, suggested)
+    family, found = family_in_use(catalogue, word.id), suggestions_for(catalogue, suggested)
     return first(np.flatnonzero(scores == GIVEN_SCORE)), [
         (photo, next((one for one in found[photo.pk] if one.word.id in family), None))
         for photo in suggested

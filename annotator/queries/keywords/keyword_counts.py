@@ -1,6 +1,8 @@
 """Keywords with their counts: for completion, narrowing and the list of all."""
 
+import heapq
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +10,10 @@ import numpy as np
 from annotator.arrays import Mask
 from annotator.models import Library, Statement
 from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
-from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Word
+from annotator.queries.catalogue.idle import family_in_use, is_idle
+from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Vocabulary, Word
 from annotator.queries.keywords.predictions import weaker_entries
-from annotator.queries.search.known import keywords_named
+from annotator.queries.search.known import all_named, in_use
 from annotator.queries.search.results import Counting, Results
 from annotator.queries.search.syntax import quote
 from annotator.wording import fold, unaccented
@@ -34,6 +37,10 @@ class Counted:
 
 
 def counted(catalogue: Catalogue, word: Word) -> Counted:
+    if is_idle(catalogue, word):
+        vocabulary = catalogue.vocabulary
+        term = quote(vocabulary.shortest_name(word))
+        return Counted(word, vocabulary.path(word.id), term, 0, 0, None)
     key = ("counted", word.id)
     if key not in catalogue.memo:
         catalogue.memo[key] = _count(catalogue, word, catalogue.live, [word], Counting())
@@ -46,7 +53,7 @@ def _count(
 ) -> Counted:
     """Counts the photos of all the `meant` keywords, as a search for them would."""
     vocabulary = catalogue.vocabulary
-    family = [member for one in meant for member in vocabulary.family(one.id)]
+    family = [member for one in meant for member in family_in_use(catalogue, one.id)]
     given = np.concatenate([catalogue.given(member) for member in family])
     found = [catalogue.suggested(member) for member in family]
     if counting.weaker:
@@ -68,17 +75,42 @@ def _count(
     return Counted(word, vocabulary.path(word.id), term, len(given), len(suggested), cover)
 
 
-def all_keywords(library: Library) -> list[Counted]:
+def by_path(vocabulary: Vocabulary) -> list[Word]:
+    """The live keywords, each followed by those below it."""
+
+    def below(parent_id: int | None) -> Iterator[Word]:
+        for word in sorted(vocabulary.children.get(parent_id, ()), key=_alphabetical):
+            yield word
+            yield from below(word.id)
+
+    if "by path" not in vocabulary.memo:
+        vocabulary.memo["by path"] = list(below(None))
+    found: list[Word] = vocabulary.memo["by path"]
+    return found
+
+
+def _alphabetical(word: Word) -> str:
+    return word.key if word.key.isascii() else unaccented(word.key)
+
+
+def shown_words(catalogue: Catalogue) -> list[Word]:
     """By path: the owner's keywords, and the starter words that some photo has."""
+    words = by_path(catalogue.vocabulary)
+    return [word for word in words if not word.is_starter or counted(catalogue, word).total]
+
+
+def all_keywords(library: Library) -> list[Counted]:
+    """The shown keywords, less those of a list that no photo has."""
     catalogue = catalogue_of(library)
-    found = [counted(catalogue, word) for word in catalogue.vocabulary.live.values()]
-    used = [one for one in found if one.total or not one.word.is_starter]
-    return sorted(used, key=lambda one: unaccented(one.path).split("|"))
+    return [counted(catalogue, word) for word in in_use(catalogue, shown_words(catalogue))]
 
 
-def complete(library: Library, typed: str, limit: int = 8) -> list[Counted]:
+def complete(
+    library: Library, typed: str, limit: int = 8, searching: bool = False
+) -> list[Counted]:
     """Keywords with a name or synonym in which a word starts as typed, the owner's first.
 
+    For `searching`, those that can find photos; otherwise those that can be given to one.
     After a path such as "Places|", only those directly below it.
     """
     catalogue = catalogue_of(library)
@@ -94,15 +126,20 @@ def complete(library: Library, typed: str, limit: int = 8) -> list[Counted]:
         }
     )
     if above:
-        parents = {word.id for word in keywords_named(catalogue, above)}
+        parents = {word.id for word in all_named(catalogue, above)}
         fitting = {pk: word for pk, word in fitting.items() if word.parent_id in parents}
     key = fold(start)
 
-    def rank(word: Word) -> tuple[bool, bool, int]:
-        return (word.key != key, word.is_starter, -rough[word.id])
+    def rank(word: Word) -> tuple[bool, bool, int, bool, int]:
+        order = (word.key != key, word.is_starter, -rough[word.id])
+        return (*order, not word.key.startswith(key), len(word.key))
 
-    rough = _rough_counts(catalogue)
-    best = sorted(fitting.values(), key=rank)[:limit]
+    rough, words = _rough_counts(catalogue), list(fitting.values())
+    if searching:
+        words = in_use(catalogue, words)
+    elif library.held_to_list:
+        words = [word for word in words if word.listed]
+    best = heapq.nsmallest(limit, words, key=rank)
     found = [counted(catalogue, word) for word in best]
     return [one for one in found if one.total or not one.word.is_starter]
 

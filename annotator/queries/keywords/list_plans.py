@@ -46,6 +46,20 @@ class Plan:
         return sum("state" not in self.updates.get(pk, ()) for pk in self.found)
 
     @property
+    def new_synonyms(self) -> int:
+        return len(self.synonyms)
+
+    @property
+    def changes_anything(self) -> bool:
+        return bool(self.keywords or self.synonyms or self.updates)
+
+    def __str__(self) -> str:
+        return (
+            f"Keywords: {self.new:,} new, {self.known:,} known already. "
+            f"New synonyms: {self.new_synonyms:,}. Export marks set or taken off: {self.marks:,}"
+        )
+
+    @property
     def marks(self) -> int:
         """How many keywords get or lose the mark "do not export"."""
         return self.changing("exported") + sum(not word.exported for word in self.keywords)
@@ -79,7 +93,7 @@ class _Planner:
             for name in filter(None, map(_name, entry.synonyms)):
                 self._add_synonym(word, name)
             # The mark of a keyword that was merged away says nothing about the one that stayed.
-            if word.key == fold(path[-1]):
+            if word.key == fold(path[-1]) and (listed or not word.listed):
                 marks[word.id] = word, entry.exported and marks.get(word.id, (word, True))[1]
         for word, exported in marks.values():
             self._mark(word, exported)
@@ -96,6 +110,8 @@ class _Planner:
     def _keyword(self, path: Levels, parent_id: int | None) -> Word | None:
         name, place = path[-1], (parent_id, fold(path[-1]))
         found = self.made.get(place) or self.vocabulary.placed.get(place)
+        if not self.listed and place not in self.made:
+            found = self.vocabulary.child(parent_id, name)
         if found is None or (found.state == State.SYNONYM and found.key in self.distinct):
             if self.depths[parent_id] >= MAX_LEVELS:
                 self._leave_out(path, f"It would be more than {MAX_LEVELS} levels deep")

@@ -12,20 +12,15 @@ from annotator.queries.catalogue.vocabulary import Vocabulary, Word
 def targets(vocabulary: Vocabulary) -> dict[str, int]:
     """By starter word, the keyword that gets its predictions: it follows renames and merges.
 
+    A listed keyword of its name gets them at any level, or a long list would silence them all.
     That keyword may be out of use. Its predictions are kept all the same, so that it can return.
     """
     if "starter targets" not in vocabulary.memo:
-        placed = ((name, _heir(vocabulary, name)) for name in starter_words())
+        placed = ((name, vocabulary.child(None, name)) for name in starter_words())
         found = {name: vocabulary.final(word).id for name, word in placed if word}
         vocabulary.memo["starter targets"] = found
     known: dict[str, int] = vocabulary.memo["starter targets"]
     return known
-
-
-def _heir(vocabulary: Vocabulary, name: str) -> Word | None:
-    """A long list has most starter words somewhere, and would otherwise silence them all."""
-    word = vocabulary.placed.get((None, name))
-    return word if word and not word.is_starter else vocabulary.listed_as(name) or word
 
 
 def speaks_for(library: Library, vocabulary: Vocabulary, word: Word) -> bool:

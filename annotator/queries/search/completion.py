@@ -100,7 +100,7 @@ def _names(library: Library, typed: str) -> list[Option]:
     others = [
         one for field in ("place", "album", "folder") for one in _values(library, field, typed, FEW)
     ]
-    keywords = [_option(one, one.term) for one in _starting(library, typed)]
+    keywords = [_option(one, one.term) for one in complete(library, typed, searching=True)]
     return (keywords[: max(MOST_OPTIONS - len(others), MOST_OPTIONS // 2)] + others)[:MOST_OPTIONS]
 
 
@@ -109,7 +109,8 @@ def _values(library: Library, field: str, typed: str, limit: int) -> list[Option
     catalogue = catalogue_of(library)
     found: Sequence[tuple[str, int | None]] = []
     if field == "keyword":
-        return [_option(one, f"keyword:{one.term}") for one in complete(library, typed, limit)]
+        fitting = complete(library, typed, limit, searching=True)
+        return [_option(one, f"keyword:{one.term}") for one in fitting]
     if field in CATEGORIES:
         found = offers.of_category(catalogue, field, typed, limit)
     elif field == "identifier":

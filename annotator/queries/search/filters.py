@@ -39,7 +39,7 @@ def _flagged(column: str) -> Callable[[Catalogue], Mask]:
 
 def _suggested(catalogue: Catalogue) -> Mask:
     found = np.zeros(catalogue.size, bool)
-    for keyword_id in catalogue.vocabulary.live:
+    for keyword_id in catalogue.predicted.keys() & catalogue.vocabulary.live.keys():
         found[catalogue.suggested(keyword_id)["slot"]] = True
     return found
 

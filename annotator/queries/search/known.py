@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.catalogue.folder_names import Levels, levels_of
+from annotator.queries.catalogue.idle import is_idle
 from annotator.queries.catalogue.names import Names
 from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Word
 from annotator.queries.search import languages
@@ -52,7 +53,16 @@ def _keywords(catalogue: Catalogue, names: Iterable[str]) -> list[Word]:
     )
 
 
+def in_use(catalogue: Catalogue, words: list[Word]) -> list[Word]:
+    """A list's keywords that no photo has must not change what plain words find."""
+    return [word for word in words if not is_idle(catalogue, word)]
+
+
 def keywords_named(catalogue: Catalogue, text: str) -> list[Word]:
+    return in_use(catalogue, all_named(catalogue, text))
+
+
+def all_named(catalogue: Catalogue, text: str) -> list[Word]:
     """Those with this name, synonym or path, and after them those that differ only in accents."""
     names = catalogue.keyword_names
     *above, leaf = text.split(LEVEL_SEPARATOR)
@@ -84,7 +94,7 @@ def keywords_having(catalogue: Catalogue, text: str) -> list[tuple[str, list[Wor
     elif text.isalpha() and is_everyday(text):
         number = [f"{text}s", f"{text}es", text.removesuffix("s"), text.removesuffix("es")]
         names += [name for name in number if len(name) > 2 and is_everyday(name)]
-    found = [(name, catalogue.vocabulary.named(name)) for name in names]
+    found = [(name, in_use(catalogue, catalogue.vocabulary.named(name))) for name in names]
     return [(name, words) for name, words in found if words and not words[0].is_starter]
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from annotator.arrays import Mask
 from annotator.models import Statement
 from annotator.queries.catalogue.catalogue import Catalogue
+from annotator.queries.catalogue.idle import family_in_use
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.predictions import weaker_entries
 from annotator.queries.search import filters, known, meaning
@@ -81,7 +82,7 @@ class Matcher:
 
     def _named(self, name: str) -> list[Word]:
         catalogue = self.catalogue
-        if words := catalogue.vocabulary.named(name) or known.keywords_named(catalogue, name):
+        if words := catalogue.vocabulary.named(name) or known.all_named(catalogue, name):
             return words
         longer = sorted(longer for longer, _ in known.keywords_having(catalogue, name))[:3]
         hint = " Did you mean " + " or ".join(f'"{one}"' for one in longer) + "?" if longer else ""
@@ -232,7 +233,7 @@ class Matcher:
         catalogue = self.catalogue
         scores = np.zeros(catalogue.size, np.float32) if scores is None else scores
         self.sought.keyword_ids.update(word.id for word in words)
-        family = [member for word in words for member in catalogue.vocabulary.family(word.id)]
+        family = [member for word in words for member in family_in_use(catalogue, word.id)]
         for keyword_id in family if self.predicted else ():
             found = [catalogue.suggested(keyword_id)]
             if self.weaker:
@@ -247,7 +248,7 @@ class Matcher:
             rejected = catalogue.with_verdict(word.id, Statement.Verdict.REJECTED)
             # Rejecting "Mira Holloway" does not undo a given "Tomas Holloway".
             before = scores[rejected]
-            for keyword_id in catalogue.vocabulary.family(word.id):
+            for keyword_id in family_in_use(catalogue, word.id):
                 scores[catalogue.given(keyword_id)] = score if self.given else 0
             scores[rejected] = before
         return scores

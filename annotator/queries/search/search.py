@@ -9,6 +9,7 @@ import numpy as np
 from annotator.models import Library, Photo
 from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
 from annotator.queries.search import filters, known
+from annotator.queries.search.known import in_use
 from annotator.queries.search.matching import Matcher
 from annotator.queries.search.results import Counting, Order, Results
 from annotator.queries.search.syntax import (
@@ -99,8 +100,8 @@ def search(
 def terms_of(catalogue: Catalogue, query: str) -> list[Term]:
     """The terms that must all hold."""
     # A keyword or identifier is found as it is written, even if it looks like syntax.
-    is_short = len(query) <= MAX_LENGTH
-    if catalogue.vocabulary.named(query) or (is_short and _is_whole_identifier(catalogue, query)):
+    is_keyword = in_use(catalogue, catalogue.vocabulary.named(query))
+    if is_keyword or (len(query) <= MAX_LENGTH and _is_whole_identifier(catalogue, query)):
         is_plain = all(quote(word) == word for word in query.split())
         return [Words(tidy(query), quoted=not is_plain)]
     terms = conjuncts(parse(query, partial(is_one_name, catalogue)))

@@ -84,7 +84,7 @@ def is_connecting(word: str) -> bool:
 
 def _longest_names(catalogue: Catalogue, typed: list[str]) -> list[Unit]:
     """The longest names first, from the left."""
-    if catalogue.vocabulary.named(" ".join(typed)):
+    if known.in_use(catalogue, catalogue.vocabulary.named(" ".join(typed))):
         return [_unit(catalogue, typed, list(range(len(typed))))]
     units: list[Unit] = []
     start = done = 0

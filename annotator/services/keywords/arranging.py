@@ -51,6 +51,7 @@ def nest(library: Library, user: User, keyword_id: int, parent: str) -> Change:
                 raise Refused("A keyword cannot go under itself.")
             merging.place(edit, word, parent_id, word.name)
             _check_depths(edit, family)
+            keyword_paths.enlist(edit, [word.id] if word.listed else [])
         return edit.record(f"Moved {word.name} to {above[-1].name if above else 'the top'}")
 
 
@@ -65,6 +66,9 @@ def merge(library: Library, user: User, keyword_id: int, into_id: int) -> Change
             keyword_paths.adopt(edit, into.id, into.name)
             merging.merge(edit, word, into)
             _check_depths(edit, family)
+            words = edit.vocabulary.words
+            stayed = (edit.vocabulary.final(words[pk]).id for pk in family if words[pk].listed)
+            keyword_paths.enlist(edit, stayed)
         return edit.record(f"Merged {word.name} into {into.name}")
 
 

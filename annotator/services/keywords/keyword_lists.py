@@ -2,13 +2,47 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
-from annotator.metadata.vocabulary_text import ListEntry
-from annotator.models import Keyword
-from annotator.queries.catalogue.vocabulary import Word
+from django.contrib.auth.models import User
+from django.core.files import File as Upload
+
+from annotator import storage, tables
+from annotator.errors import Refused
+from annotator.learning.zero_shot.starter import starter_words
+from annotator.metadata import vocabulary_text
+from annotator.metadata.vocabulary_text import MAX_BYTES, ListEntry
+from annotator.models import Change, Keyword, Library
+from annotator.models.paths import printable
+from annotator.queries.catalogue.vocabulary import Word, vocabulary_of
 from annotator.queries.keywords.list_plans import Plan, plan_for
-from annotator.services.editing import Edit
+from annotator.services.editing import Edit, editing
 from annotator.services.keywords import keyword_paths
+
+
+def read(path: Path, name: str, encoding: str | None = None) -> list[ListEntry]:
+    try:
+        if path.is_file() and path.stat().st_size > MAX_BYTES:
+            raise Refused(f"A keyword list can have at most {MAX_BYTES >> 20} MB.")
+        return vocabulary_text.parse(tables.text_of(path, encoding))
+    except (Refused, tables.TableError) as error:
+        raise Refused(f"{printable(name)}: {error}") from None
+
+
+def read_upload(upload: "Upload[Any]", encoding: str | None) -> list[ListEntry]:
+    with storage.spooled(upload) as path:
+        return read(path, upload.name or "The file", encoding)
+
+
+def preview(library: Library, entries: list[ListEntry]) -> Plan:
+    return plan_for(vocabulary_of(library), entries, listed=True)
+
+
+def apply(library: Library, user: User | None, entries: list[ListEntry]) -> tuple[Plan, Change]:
+    with editing(library, user) as edit:
+        plan = add(edit, entries, listed=True)
+        return plan, edit.record(f"Imported a list of {len(entries):,} keywords")
 
 
 def add(edit: Edit, entries: Iterable[ListEntry], listed: bool = False) -> Plan:
@@ -17,8 +51,14 @@ def add(edit: Edit, entries: Iterable[ListEntry], listed: bool = False) -> Plan:
     `listed` puts the keywords on the library's list. The result's `ids` are those of the rows.
     """
     plan = plan_for(edit.vocabulary, entries, listed)
+    flagged = defaultdict(list)
     for keyword_id, values in plan.updates.items():
-        keyword_paths.update(edit, keyword_id, **values)
+        if "state" in values:
+            keyword_paths.adopt(edit, keyword_id, values["name"])
+        for flag in values.keys() - {"state", "name"}:
+            flagged[flag, values[flag]].append(keyword_id)
+    for (flag, value), keyword_ids in flagged.items():
+        keyword_paths.set_flag(edit, keyword_ids, flag, value)
     made: dict[int | None, int] = {}
     depths: dict[int | None, int] = {}
     levels = defaultdict(list)
@@ -34,6 +74,7 @@ def add(edit: Edit, entries: Iterable[ListEntry], listed: bool = False) -> Plan:
 
 
 def _create(edit: Edit, words: list[Word], made: dict[int | None, int]) -> list[int]:
+    starters = set(starter_words())
     rows = [
         Keyword(
             library_id=edit.library.pk,
@@ -44,6 +85,7 @@ def _create(edit: Edit, words: list[Word], made: dict[int | None, int]) -> list[
             exported=word.exported,
             listed=word.listed,
             dormant=True,
+            starter_word=word.key if word.key in starters else None,
         )
         for word in words
     ]

@@ -1,16 +1,20 @@
 """From a keyword's name to its row, which is made if it is new."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from annotator.errors import Refused
 from annotator.keyword_limits import MAX_LEVELS, MAX_NAME
 from annotator.models import Keyword
+from annotator.queries.bulk import chunks
 from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Vocabulary, Word
+from annotator.queries.keywords import listed
 from annotator.services.editing import Edit
 from annotator.wording import fold, tidy
 
 State = Keyword.State
+# Typed before a name, it adds that to the list of a library that is held to one.
+ADDING = "+"
 
 
 def levels_of(path: str) -> list[str]:
@@ -23,13 +27,55 @@ def levels_of(path: str) -> list[str]:
 
 
 def typed_keyword(edit: Edit, text: str) -> int:
-    """What a person means by a name: the one keyword that has it, else that at the path."""
+    """What a person means by a name. A library that is held to its list makes no new one."""
+    if not edit.library.held_to_list:
+        return _named_or_made(edit, text)
+    path = LEVEL_SEPARATOR.join(levels_of(text))
+    try:
+        return listed.meant(edit.vocabulary, path).id
+    except listed.NotListed as error:
+        if path.startswith(ADDING):
+            return listed_keyword(edit, path.removeprefix(ADDING))
+        raise listed.NotListed(f'{error} To add it to the list, type "{ADDING}{path}".') from None
+
+
+def listed_keyword(edit: Edit, text: str) -> int:
+    """Put a name on the list on purpose."""
+    keyword_id = _named_or_made(edit, text)
+    enlist(edit, [keyword_id])
+    return keyword_id
+
+
+def enlist(edit: Edit, keyword_ids: Iterable[int]) -> None:
+    """The levels above a listed keyword are on the list too."""
+    vocabulary = edit.vocabulary
+    levels = {word.id for pk in keyword_ids for word in vocabulary.lineage(pk)}
+    set_flag(edit, sorted(levels), "listed", True)
+
+
+def set_flag(edit: Edit, keyword_ids: list[int], flag: str, value: bool) -> None:
+    changing = [pk for pk in keyword_ids if getattr(edit.vocabulary.words[pk], flag) != value]
+    if not changing:
+        return
+    edit.keywords_changed(reload=False)
+    words = edit.vocabulary.words
+    edit.remember("keywords", *([pk, {flag: not value}] for pk in changing))
+    for chunk in chunks(changing):
+        Keyword.objects.filter(pk__in=chunk).update(**{flag: value})
+    for keyword_id in changing:
+        setattr(words[keyword_id], flag, value)
+    edit.vocabulary.memo.clear()
+
+
+def _named_or_made(edit: Edit, text: str) -> int:
+    """The one keyword that has the name, else that at the path."""
     levels = levels_of(text)
     named = edit.vocabulary.named(levels[0]) if len(levels) == 1 else []
+    # A keyword's own name goes before another's synonym.
+    named = [word for word in named if word.key == fold(levels[0])] or named
     owned = {word.id for word in named if not word.is_starter}
-    if len(owned) > 1 and all(word.parent_id for word in named):
-        paths = " and ".join(sorted(map(edit.vocabulary.path, owned)))
-        raise Refused(f'"{levels[0]}" could mean {paths}. Type the whole path.')
+    if len(owned) > 1 and all(word.parent_id or word.key != fold(levels[0]) for word in named):
+        raise listed.ambiguous(edit.vocabulary, levels[0], named)
     keyword_id = owned.pop() if len(owned) == 1 else keyword_at(edit, levels, revive=True)
     assert keyword_id is not None
     # A synonym in the path may stand for many levels.
@@ -46,7 +92,7 @@ def keyword_at(edit: Edit, levels: Sequence[str], revive: bool) -> int | None:
     """The keyword at a path. A deleted one is brought back only with `revive`, or as a parent."""
     parent_id = None
     for depth, name in enumerate(levels, 1):
-        found = edit.vocabulary.placed.get((parent_id, fold(name)))
+        found = edit.vocabulary.child(parent_id, name)
         word = edit.vocabulary.final(found) if found else create(edit, name, parent_id, State.OWN)
         if word.state == State.DELETED and not revive and depth == len(levels):
             return None

@@ -1,6 +1,7 @@
 """All keywords, and the page of each."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -9,16 +10,20 @@ from django.urls import reverse
 from annotator.errors import Refused
 from annotator.models import Library, Photo, Role
 from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
+from annotator.queries.catalogue.idle import is_idle
+from annotator.queries.catalogue.vocabulary import Vocabulary, Word
 from annotator.queries.keywords.covers import covers_of, samples_of
-from annotator.queries.keywords.keyword_counts import Counted, all_keywords, counted
+from annotator.queries.keywords.keyword_counts import Counted, by_path, counted, shown_words
+from annotator.queries.keywords.listed import unlisted
 from annotator.queries.keywords.quality import quality_of
+from annotator.queries.search.known import in_use
 from annotator.queries.work.backlog import encoder_notice
 from annotator.services.keywords import arranging
 from annotator.views.guards import LibraryRequest, done, library_view
 from annotator.views.params import ids, page_of, word_at, word_named, word_to_arrange
 from annotator.wording import fold
 
-PAGE, SAMPLE = 120, 12
+PAGE, SAMPLE, CHILDREN = 120, 12, 200
 
 
 @dataclass(frozen=True)
@@ -43,32 +48,55 @@ def _cards(catalogue: Catalogue, keywords: list[Counted]) -> list[Card]:
     ]
 
 
+def _all_names(vocabulary: Vocabulary) -> dict[int, str]:
+    """By keyword: its folded path, synonyms and former names, a line each."""
+    if "all names" not in vocabulary.memo:
+        paths: dict[int | None, str] = {}
+        names = {}
+        for word in by_path(vocabulary):
+            paths[word.id] = f"{paths[word.parent_id]}|{word.key}" if word.parent_id else word.key
+            others = (other.key for other in vocabulary.other_names(word.id))
+            names[word.id] = "\n".join([paths[word.id], *others])
+        vocabulary.memo["all names"] = names
+    found: dict[int, str] = vocabulary.memo["all names"]
+    return found
+
+
+def _with_parents(words: list[Word], vocabulary: Vocabulary) -> set[int]:
+    ids = {word.id for word in words}
+    parents = {word.parent_id for word in words if word.parent_id} - ids
+    return ids | {word.id for parent in parents for word in vocabulary.lineage(parent)}
+
+
 @library_view(Role.VIEWER)
 def keywords(request: LibraryRequest, library: Library) -> HttpResponse:
-    found, catalogue = all_keywords(library), catalogue_of(library)
+    catalogue = catalogue_of(library)
     vocabulary, typed = catalogue.vocabulary, fold(request.GET.get("filter", ""))
     is_tree, whose = request.GET.get("view") == "tree", request.GET.get("whose", "")
-    starter = sum(one.word.is_starter for one in found)
-    counts = {"own": len(found) - starter, "starter": starter}
-
-    def fits(one: Counted) -> bool:
-        names = (fold(one.path), *(word.key for word in vocabulary.other_names(one.word.id)))
-        return any(typed in name for name in names)
-
-    if whose in counts:
-        found = [one for one in found if one.word.is_starter == (whose == "starter")]
-    matching = list(filter(fits, found)) if typed else found
+    found = shown_words(catalogue)
+    used = in_use(catalogue, found)
+    kinds = {
+        "own": [word for word in used if not word.is_starter],
+        "starter": [word for word in used if word.is_starter],
+        "unused": [word for word in found if word.dormant and is_idle(catalogue, word)],
+    }
+    counts = {kind: len(words) for kind, words in kinds.items()}
+    # Thousands of blank covers would bury the keywords in use.
+    matching = kinds.get(whose, found if typed or is_tree or not used else used)
+    if typed:
+        names = _all_names(vocabulary)
+        matching = [word for word in matching if typed in names[word.id]]
     if is_tree:
-        needed = {word.id for one in matching for word in vocabulary.lineage(one.word.id)}
-        shown = sorted(
-            (one for one in found if one.word.id in needed), key=lambda one: one.word.is_starter
-        )
+        needed = _with_parents(matching, vocabulary)
+        shown = sorted((word for word in found if word.id in needed), key=attrgetter("is_starter"))
     else:
-        shown = sorted(matching, key=lambda one: (one.word.is_starter, -one.total))
+        totals = {word.id: counted(catalogue, word).total for word in used}
+        shown = sorted(matching, key=lambda word: (word.is_starter, -totals.get(word.id, -1)))
     page = page_of(request, shown, PAGE)
     context = {
         "page": page,
-        "cards": _cards(catalogue, list(page)),
+        "cards": _cards(catalogue, [counted(catalogue, word) for word in page]),
+        "unlisted": len(unlisted(vocabulary)) if library.held_to_list else 0,
         "counts": counts,
         "is_tree": is_tree,
         "whose": whose if whose in counts else "",
@@ -81,14 +109,17 @@ def keywords(request: LibraryRequest, library: Library) -> HttpResponse:
 def keyword(request: LibraryRequest, library: Library, keyword_id: int) -> HttpResponse:
     word, catalogue = word_at(library, keyword_id), catalogue_of(library)
     vocabulary, keyword = catalogue.vocabulary, counted(catalogue, word)
-    children = sorted(vocabulary.children.get(word.id, ()), key=lambda child: child.key)
+    children = sorted(
+        vocabulary.children.get(word.id, ()), key=lambda one: (is_idle(catalogue, one), one.key)
+    )
     given, suggested = samples_of(catalogue, word, SAMPLE)
     context = {
         "word": word,
         "keyword": keyword,
         "above": vocabulary.lineage(word.id)[:-1],
         "parent": vocabulary.path(word.parent_id) if word.parent_id else "",
-        "children": [counted(catalogue, child) for child in children],
+        "children": [counted(catalogue, child) for child in children[:CHILDREN]],
+        "more_children": len(children[CHILDREN:]),
         "synonyms": vocabulary.synonyms.get(word.id, []),
         "former_names": vocabulary.former_paths(word.id),
         "quality": quality_of(library, word),
@@ -118,6 +149,8 @@ def arrange(request: LibraryRequest, library: Library, keyword_id: int) -> HttpR
         case "remove synonym":
             synonym_id = next(iter(ids(request.POST, "synonym")), 0)
             change = arranging.remove_synonym(library, user, synonym_id)
+        case "export" | "do not export" as mark:
+            change = arranging.set_exported(library, user, keyword_id, mark == "export")
         case "delete":
             change = arranging.delete(library, user, keyword_id)
             to = reverse("keywords", args=[library.pk])

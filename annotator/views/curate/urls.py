@@ -5,6 +5,7 @@ from annotator.views.curate import (
     explanations,
     export,
     jobs,
+    keyword_list,
     keywords,
     models,
     review,
@@ -14,6 +15,11 @@ from annotator.views.curate import (
 
 in_library = [
     path("keywords/", keywords.keywords, name="keywords"),
+    path("keywords/list/", keyword_list.keyword_list, name="keyword_list"),
+    path("keywords/list/download/", keyword_list.download, name="download_keyword_list"),
+    path("keywords/list/upload/", keyword_list.upload, name="upload_keyword_list"),
+    path("keywords/list/change/", keyword_list.change, name="change_keyword_list"),
+    path("keywords/list/hold/", keyword_list.hold, name="hold_to_keyword_list"),
     path("keywords/teach/", review.teach, name="teach"),
     path("keywords/<int:keyword_id>/", keywords.keyword, name="keyword"),
     path("keywords/<int:keyword_id>/arrange/", keywords.arrange, name="arrange_keyword"),

@@ -1,8 +1,17 @@
-from annotator.metadata.vocabulary_text import ListEntry
+import pytest
+
+from annotator.errors import Refused
+from annotator.metadata.vocabulary_text import ListEntry, parse
 from annotator.queries.catalogue.vocabulary import vocabulary_of
+from annotator.queries.keywords import listed
+from annotator.queries.keywords.keyword_counts import all_keywords
 from annotator.queries.keywords.starter import targets, uncompared
+from annotator.queries.search import completion
+from annotator.queries.search.search import search
+from annotator.services import undo
 from annotator.services.editing import editing
 from annotator.services.keywords import arranging, keyword_lists, tagging
+from annotator.services.photos import photo_edits
 
 BIRDS = [
     ListEntry(("WHAT",), exported=False),
@@ -70,3 +79,38 @@ def test_names_are_embedded_only_once_a_photo_has_them(library, owner, photos):
 def test_a_listed_keyword_gets_the_suggestions_of_its_starter_word(library):
     add(library)
     assert targets(vocabulary_of(library))["dog"] == word(library, "dog").id
+
+
+def test_an_import_is_undone_except_for_what_is_in_use(library, owner, photos):
+    _, change = keyword_lists.apply(library, owner, [*BIRDS, ListEntry(("sea",), exported=False)])
+    tagging.tag(library, owner, [photos["su0.jpg"].pk], ["avocet"])
+    undo.undo(library, owner, change.pk)
+    assert listed.as_text(library) == "forest\nsea\nsunset\n[WHAT]\n\tbirds\n\t\tavocet\n"
+
+
+def test_a_list_goes_out_as_it_came_in(library):
+    text = (
+        "wader\n[WHAT]\n\tbirds\n\t\t{Aves}\n\t\tavocet\n\t\t\t{wader}\n\t\truff\n\t\t\t{wader}\n"
+    )
+    add(library, parse(text))
+    assert listed.as_text(library) == text
+
+
+def test_unused_keywords_change_no_search_but_complete_a_tag(library, owner, photos):
+    photo_edits.set_details(library, owner, [photos["su0.jpg"].pk], caption="A grey old heron")
+    assert search(library, "grey heron").count == 1
+    add(library)
+    assert search(library, "grey heron").count == 1
+    assert search(library, 'keyword:"grey heron"').count == 0
+    assert [one.value for one in completion.of_list(library, "avo")] == ["WHAT|birds|avocet"]
+    assert completion.of_query(library, "avo") == []
+    tagging.tag(library, owner, [photos["fo0.jpg"].pk], ["avocet"])
+    assert [search(library, name).count for name in ("wader", "Aves", "WHAT")] == [1, 1, 1]
+    assert {one.word.name for one in all_keywords(library)} >= {"WHAT", "birds", "avocet"}
+    assert "dog" not in {one.word.name for one in all_keywords(library)}
+
+
+def test_a_shared_synonym_is_not_guessed_at(library, owner, photos):
+    add(library)
+    with pytest.raises(Refused, match=r"could mean WHAT\|birds\|avocet and WHAT\|birds\|grey"):
+        tagging.tag(library, owner, [photos["su0.jpg"].pk], ["wader"])
