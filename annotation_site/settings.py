@@ -21,6 +21,7 @@ TAGKIN_CORES = (
 TAGKIN_WORKERS = environment.count("TAGKIN_WORKERS", min(max(TAGKIN_CORES, 2), 4))
 TAGKIN_RESCAN_MINUTES = environment.count("TAGKIN_RESCAN_MINUTES", 60)
 TAGKIN_DAILY_BACKUPS = environment.count("TAGKIN_DAILY_BACKUPS", 14)
+TAGKIN_PREVIEW_CACHE_MB = environment.count("TAGKIN_PREVIEW_CACHE_MB", 5000)
 TAGKIN_VIDEO_CACHE_MB = environment.count("TAGKIN_VIDEO_CACHE_MB", 2000)
 TAGKIN_PREVIEWS = environment.choice("TAGKIN_PREVIEWS", ("on-view", "on-import"))
 

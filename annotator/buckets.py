@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from typing import IO, Any, cast
 
 from boto3.exceptions import Boto3Error
@@ -13,8 +14,11 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
+from annotator.storage import Stored
+
 # Bytes asked for at a time. The first request holds a whole thumbnail or preview.
 FIRST_REQUEST, LATER_REQUESTS = 1 << 20, 32 << 20
+USE_NOTED_EVERY = timedelta(days=1)
 
 
 @contextmanager
@@ -35,6 +39,7 @@ class BucketReader(io.RawIOBase):
     def __init__(self, client: Any, bucket: str, key: str) -> None:
         self._client, self._object = client, {"Bucket": bucket, "Key": key}
         self._position = self.size = 0
+        self.modified: datetime | None = None
         # The response that is being read, and the bytes that it has still to give.
         self._body: Any = None
         self._coming = range(0)
@@ -51,7 +56,7 @@ class BucketReader(io.RawIOBase):
             if is_empty:
                 return
             raise
-        self._body = found["Body"]
+        self._body, self.modified = found["Body"], found.get("LastModified")
         self._coming = range(self._position, self._position + found["ContentLength"])
         self.size = int(found.get("ContentRange", "").rpartition("/")[2] or found["ContentLength"])
         # If the object is replaced meanwhile, a later request fails instead of mixing the two.
@@ -117,6 +122,24 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         """django-storages would copy the whole object to disk first."""
         reader = BucketReader(self.bucket.meta.client, self.bucket_name, self._normalize_name(name))
         return File(cast("IO[bytes]", reader), name)
+
+    def use(self, name: str) -> bytes:
+        """Read an object of a cache. Only writing it again can note that it was used."""
+        client, key = self.bucket.meta.client, self._normalize_name(name)
+        with BucketReader(client, self.bucket_name, key) as reader:
+            data = reader.read()
+        if reader.modified and datetime.now(UTC) - reader.modified > USE_NOTED_EVERY:
+            same = {"Bucket": self.bucket_name, "Key": key}
+            with suppress(BotoCoreError, ClientError):
+                client.copy_object(**same, CopySource=dict(same), MetadataDirective="REPLACE")
+        return data
+
+    def inventory(self, folder: str) -> Iterator[Stored]:
+        prefix = self._normalize_name(f"{folder}/")
+        with _like_a_disk():
+            for found in self.bucket.objects.filter(Prefix=prefix):
+                name = f"{folder}/{found.key.removeprefix(prefix)}"
+                yield Stored(found.last_modified.timestamp(), found.size, name)
 
     _save = _like_a_disk()(S3Storage._save)
     delete = _like_a_disk()(S3Storage.delete)

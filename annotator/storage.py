@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from django.conf import settings
 from django.core.files.base import ContentFile, File
@@ -47,6 +47,13 @@ def _sync_folder(folder: Path) -> None:
             os.close(handle)
 
 
+class Stored(NamedTuple):
+    # When it was last written or used, in seconds from 1970.
+    used: float
+    size: int
+    name: str
+
+
 class AtomicFolderStorage(FileSystemStorage):
     """Overwrites as a bucket does: a reader, or a crash, never meets half a file."""
 
@@ -57,6 +64,22 @@ class AtomicFolderStorage(FileSystemStorage):
         with replacing(Path(self.path(name)), durable=not name.startswith(DISPOSABLE)) as file:
             file.writelines(content.chunks())
         return name
+
+    def use(self, name: str) -> bytes:
+        """Read a file of a cache, and note that it was used."""
+        # Storage that cannot be written to can still be read.
+        with suppress(OSError):
+            os.utime(self.path(name))
+        return Path(self.path(name)).read_bytes()
+
+    def inventory(self, folder: str) -> Iterator[Stored]:
+        """Every file below it, without those that are still being written."""
+        for parent, _, names in os.walk(self.path(folder)):
+            relative = Path(parent).relative_to(self.location)
+            for name in (name for name in names if not name.startswith(".")):
+                with suppress(FileNotFoundError):
+                    status = Path(parent, name).stat()
+                    yield Stored(status.st_mtime, status.st_size, str(relative / name))
 
 
 def write(name: str, data: bytes) -> None:

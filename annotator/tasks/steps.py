@@ -35,6 +35,7 @@ HANDLERS = {
     Kind.EXPORT: "annotator.services.export.exporting.run_job",
     Kind.BACKUP: "annotator.services.backup.saving.run_job",
     Kind.PURGE: "annotator.services.purging.run_job",
+    Kind.TRIM: "annotator.services.photos.preview_trimming.run_job",
 }
 # Each deletes the rows that it has finished.
 PHOTO_HANDLERS: dict[PendingWork.Kind, Callable[[Library, list[PendingWork]], None]] = {

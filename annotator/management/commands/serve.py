@@ -26,6 +26,7 @@ class Command(TagkinCommand):
         from annotator.management.watching import Watcher
         from annotator.services.accounts import users
         from annotator.services.ingest import sources
+        from annotator.services.photos import preview_cache
         from annotator.services.work import broker
 
         address = _free_address(options["host"], options["port"])
@@ -38,6 +39,7 @@ class Command(TagkinCommand):
         # Anything may have changed while the server was off.
         for source in Source.objects.all():
             sources.request_scan(source)
+        preview_cache.request_trimming()
 
         host = "localhost" if address[0] in ("0.0.0.0", "::") else options["host"]
         local = f"http://{f'[{host}]' if ':' in host else host}:{address[1]}"

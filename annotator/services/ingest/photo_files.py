@@ -160,8 +160,8 @@ def _forget_pixels(edit: Edit, photo: Photo) -> dict[str, Any]:
     PhotoText.objects.filter(photo=photo).delete()
     library, outdated = edit.library, photo.fingerprint
     transaction.on_commit(lambda: discard_renditions(library, outdated))
-    library.slots_compared = min(library.slots_compared, photo.slot)
     # Whatever is under way for the old pixels is dropped with its row.
     photo.pending.all().delete()
     pending.queue_picture(edit, photo.pk)
-    return {"copy_group": None, "kept_apart": False}
+    # A group of its own, until the search for near-copies comes to it.
+    return {"copy_group": -1 - photo.slot, "kept_apart": False}

@@ -1,6 +1,7 @@
 """Finds groups of near-copies, and settles a group by keeping one photo or all."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -16,15 +17,13 @@ from annotator.metadata.moments import DatedBy
 from annotator.models import AlbumEntry, Change, Job, Library, Photo, Statement
 from annotator.models.photo_fields import INHERITED, group_of
 from annotator.progress import Progress
-from annotator.queries.access import photos_of
-from annotator.queries.bulk import chunks, integers
+from annotator.queries import near_hashes
+from annotator.queries.bulk import chunks
 from annotator.services.editing import Edit, editing, photos_phrase
 from annotator.services.ingest.likeness import Look
 from annotator.services.keywords import statements
 from annotator.services.photos import album_layout, albums, photo_edits, pictures
 
-# Of the 64 bits of two photos' perceptual hashes.
-MOST_DIFFERING_BITS = 8
 # A time-lapse becomes several groups that a person can look through.
 LARGEST_GROUP = 24
 # How many of the latest groups among its candidates a photo is compared with.
@@ -33,39 +32,53 @@ OPEN_GROUPS = 200
 
 def run_job(job: Job, progress: Progress) -> str:
     library = Library.objects.get(pk=job.library_id or 0)
-    covered = library.slots_used
-    rows = photos_of(library).filter(slot__lt=covered).order_by("slot")
-    slots, ids, hashes = integers(rows.values_list("slot", "id", "perceptual_hash"), 3).T
+    covered, began = library.slots_used, library.revision
     progress(0, "Comparing photos")
-    changed = [near for near in _candidates(hashes) if slots[near[-1]] >= library.slots_compared]
-    groups: dict[int | None, list[int]] = {None: []}
-    for done, candidates in enumerate(changed):
-        for group in _confirmed(ids[candidates].tolist(), progress, done / len(changed)):
+    changed = near_hashes.uncompared(library)
+    rows = near_hashes.around(library, changed)
+    is_changed = np.isin(rows["id"], changed["id"])
+    sets = [rows["id"][near] for near in _candidates(rows) if is_changed[near].any()]
+    # Those whose picture changed have no group, unless one is found.
+    marked = near_hashes.changed_pictures(library).values_list("id", flat=True)
+    keys: dict[int, int | None] = dict.fromkeys(marked)
+    for done, candidates in enumerate(sets):
+        for group in _confirmed(candidates.tolist(), progress, done / len(sets)):
             key = group[0].slot if len(group) > 1 else None
-            groups.setdefault(key, []).extend(one.pk for one in group if one.copy_group != key)
-    for some in chunks(groups.items(), 200):
-        with editing(library, wake=False) as edit:
-            for key, photo_ids in some:
-                edit.touch(photo_ids, copy_group=key)
+            keys |= {one.pk: key for one in group if one.copy_group != key}
+    _store(library, keys, began)
     Library.objects.filter(pk=library.pk).update(slots_compared=covered)
-    found = sum(len(photo_ids) for key, photo_ids in groups.items() if key is not None)
+    found = sum(key is not None for key in keys.values())
     return f"Found {photos_phrase(found)} with near-copies."
 
 
-def _candidates(hashes: NDArray[np.int64]) -> Iterator[NDArray[Any]]:
-    """The ascending rows of each set of photos that near hashes connect."""
+def _store(library: Library, keys: dict[int, int | None], began: int) -> None:
+    """A picture that changed after the search began waits for the next."""
+    for some in chunks(sorted(keys, key=lambda pk: keys[pk] or 0), 500):
+        with editing(library, wake=False) as edit:
+            later = near_hashes.changed_pictures(library).filter(revision__gt=began)
+            waiting = set(later.values_list("id", flat=True))
+            for key, photo_ids in groupby(some, keys.__getitem__):
+                edit.touch(set(photo_ids) - waiting, copy_group=key)
+
+
+def _candidates(rows: near_hashes.Hashed) -> Iterator[NDArray[Any]]:
+    """The ascending rows of each set of photos that near hashes or a group connect."""
+    _, first, group = np.unique(rows["group"], return_index=True, return_inverse=True)
+    followers = np.flatnonzero(first[group] != np.arange(len(rows)))
+    pairs = np.column_stack([first[group[followers]], followers])
+    if len(rows) > 1:
+        near = near_copies(rows["perceptual_hash"], near_hashes.MOST_DIFFERING_BITS)
+        pairs = np.concatenate([pairs, near])
+    if not len(pairs):
+        return
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    if len(hashes) < 2:
-        return
-    pairs = near_copies(hashes, MOST_DIFFERING_BITS)
-    links = coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(len(hashes),) * 2)
+    links = coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(len(rows),) * 2)
     labels = connected_components(links, directed=False)[1]
-    rows = np.unique(pairs)
-    rows = rows[np.argsort(labels[rows], kind="stable")]
-    if len(rows):
-        yield from np.split(rows, np.flatnonzero(np.diff(labels[rows])) + 1)
+    linked = np.unique(pairs)
+    linked = linked[np.argsort(labels[linked], kind="stable")]
+    yield from np.split(linked, np.flatnonzero(np.diff(labels[linked])) + 1)
 
 
 def _confirmed(photo_ids: list[int], progress: Progress, done: float) -> list[list[Photo]]:

@@ -16,6 +16,7 @@ from annotator.imaging.sandbox import isolated
 from annotator.models import File, Library, Photo
 from annotator.queries.access import photos_of
 from annotator.queries.photos import files_of
+from annotator.services.photos import preview_cache
 
 Made = TypeVar("Made")
 RECIPES: dict[str, Callable[[Path], bytes]] = {"thumbnails": thumbnail_of, "previews": preview}
@@ -64,12 +65,15 @@ def is_at_hand(photo: Photo) -> bool:
     return False
 
 
+def can_be_rendered(photo: Photo, file: File) -> bool:
+    # A Live Photo's video does not start with its still, and a changed file may be another picture.
+    return (photo.is_video or not file.is_video) and file.is_as_read()
+
+
 def rendered(photo: Photo, recipe: Callable[[Path], Made]) -> Made:
     """What the recipe makes of the first of its files that is there. Raises Offline."""
-    # One that changed since it was read may hold another picture.
-    for file in filter(File.is_as_read, files_of([photo.pk])[photo.pk]):
-        # A Live Photo's video does not start with its still.
-        if file.is_video and not photo.is_video:
+    for file in files_of([photo.pk])[photo.pk]:
+        if not can_be_rendered(photo, file):
             continue
         try:
             with suppress(OSError), original_path(file) as path:
@@ -91,9 +95,10 @@ def preview_bytes(photo: Photo, keep: bool = True) -> bytes:
 
 def _rendition(recipe: str, photo: Photo, keep: bool = True) -> bytes:
     name, *outdated = rendition_names(recipe, photo.library_id, photo.fingerprint)
+    cache = preview_cache if recipe == preview_cache.FOLDER and keep else storage
     # A power cut can leave an empty one.
     with suppress(FileNotFoundError):
-        if kept := storage.read(name):
+        if kept := cache.read(name):
             return kept
     try:
         made = rendered(photo, RECIPES[recipe])
@@ -106,7 +111,7 @@ def _rendition(recipe: str, photo: Photo, keep: bool = True) -> bytes:
         return made
     # A full disk is no reason not to show it.
     with suppress(OSError):
-        storage.write(name, made)
+        cache.write(name, made)
         for older in outdated:
             default_storage.delete(older)
     return made

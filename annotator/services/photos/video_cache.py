@@ -1,15 +1,16 @@
 """Converted segments of videos, on this machine's disk. Those played longest ago make room."""
 
-import os
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
+from django.core.files.base import ContentFile
 
 from annotator import storage
 from annotator.imaging import versions
 from annotator.models import File, Photo
+from annotator.services.photos.eviction import least_recently_used
 
 # How many videos from a bucket are kept on this machine while they play.
 LOCAL_COPIES = 4
@@ -30,30 +31,19 @@ def upload_on_disk(file: File) -> Path:
 
 def read(name: str) -> bytes | None:
     with suppress(OSError):
-        os.utime(_folder() / name)
-        return (_folder() / name).read_bytes()
+        return storage.AtomicFolderStorage(_folder()).use(name)
     return None
 
 
 def write(name: str, data: bytes) -> None:
+    cache = storage.AtomicFolderStorage(_folder())
+    room = settings.TAGKIN_VIDEO_CACHE_MB * 10**6 - len(data)
     # A full disk is no reason not to play it.
     with suppress(OSError):
-        if _make_room(len(data)):
-            with storage.replacing(_folder() / name) as file:
-                file.write(data)
-
-
-def _make_room(needed: int) -> bool:
-    kept = []
-    for path in _folder().glob("[!.]*"):
-        with suppress(FileNotFoundError):
-            status = path.stat()
-            kept.append((status.st_mtime_ns, status.st_size, path))
-    room: int = settings.TAGKIN_VIDEO_CACHE_MB * 10**6 - needed
-    for _, size, path in sorted(kept, reverse=True):
-        if (room := room - size) < 0:
-            path.unlink(missing_ok=True)
-    return bool(needed <= settings.TAGKIN_VIDEO_CACHE_MB * 10**6)
+        for old in least_recently_used(cache.inventory(""), room):
+            cache.delete(old)
+        if room >= 0:
+            cache.save(name, ContentFile(data))
 
 
 def discard(library_id: int, photo_ids: Collection[int] | None = None) -> None:

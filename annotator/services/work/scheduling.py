@@ -8,6 +8,7 @@ from django.utils import timezone
 from annotator import storage
 from annotator.models import Job, Library, Source
 from annotator.models.work import Priority
+from annotator.queries.near_hashes import has_uncompared
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
 from annotator.services import purging
@@ -49,7 +50,7 @@ def schedule(library: Library) -> None:
                 jobs.request(library, Kind.INDEX, kind_of_features=kind)
     if Kind.RETAG not in underway and starter.is_outdated(library):
         _request_once(library, Kind.RETAG)
-    uncompared = library.slots_compared < library.slots_used and Kind.DUPLICATES not in underway
+    uncompared = Kind.DUPLICATES not in underway and has_uncompared(library)
     if uncompared and not reading and not pending.waiting(library).exists():
         _request_once(library, Kind.DUPLICATES)
 
@@ -103,7 +104,8 @@ def tidy_up() -> None:
     storage.discard_old_scratch()
     Job.objects.filter(ended__lt=now - JOBS_KEPT).delete()
     routine = Job.objects.filter(
-        kind__in=(Kind.SCAN, Kind.INDEX, Kind.DUPLICATES, Kind.PURGE), state=Job.State.DONE
+        kind__in=(Kind.SCAN, Kind.INDEX, Kind.DUPLICATES, Kind.PURGE, Kind.TRIM),
+        state=Job.State.DONE,
     )
     routine.filter(ended__lt=now - timedelta(hours=3)).delete()
     backups = Job.objects.filter(kind=Kind.BACKUP, created__gt=now - timedelta(days=1))

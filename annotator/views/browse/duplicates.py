@@ -6,6 +6,7 @@ from django.shortcuts import render
 
 from annotator.models import Library, Role
 from annotator.queries.duplicates import copies_in, open_groups, repeated_files
+from annotator.queries.near_hashes import has_uncompared
 from annotator.queries.photos import details_of
 from annotator.queries.selections import selected
 from annotator.services.photos import duplicates
@@ -21,7 +22,7 @@ def near_copies(request: LibraryRequest, library: Library) -> HttpResponse:
     context = {
         "page": page,
         "groups": copies_in(library, list(page)),
-        "comparing": library.slots_compared < library.slots_used,
+        "comparing": has_uncompared(library),
     }
     return render(request, "browse/duplicates.html", context)
 

@@ -1,12 +1,15 @@
 import io
 import random
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 from annotator.errors import Refused
 from annotator.imaging.sketches import same_picture, sketch_of
 from annotator.models import Photo
+from annotator.models.hash_parts import PARTS, values_near
+from annotator.queries import near_hashes
 from annotator.queries.duplicates import copies_in, open_groups, repeated_files
 from annotator.queries.photos import details_of
 from annotator.services import undo
@@ -25,7 +28,7 @@ def jpeg(image, **options):
 
 def groups(library):
     library.refresh_from_db()
-    assert library.slots_compared == library.slots_used
+    assert not near_hashes.has_uncompared(library)
     found = copies_in(library, list(open_groups(library)))
     return sorted([one.photo.name for one in group.photos] for group in found)
 
@@ -48,6 +51,77 @@ def test_copies_are_grouped_with_the_best_first(library, copies, tmp_path):
     import_folder(library, tmp_path / "in", schedule=True)
     assert groups(library) == [["large.jpg", "later.jpg", "small.jpg"]]
     assert list(repeated_files(library)) == [copies["fo0.jpg"].pk]
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """Counts the rows of hashes and the thumbnails that are read."""
+    counts, rows, sketch = {"rows": 0, "thumbnails": 0}, near_hashes._rows, duplicates._sketch
+
+    def counted_rows(photos):
+        counts["rows"] += len(found := rows(photos))
+        return found
+
+    def counted_sketch(photo):
+        counts["thumbnails"] += 1
+        return sketch(photo)
+
+    monkeypatch.setattr(near_hashes, "_rows", counted_rows)
+    monkeypatch.setattr(duplicates, "_sketch", counted_sketch)
+    return counts
+
+
+def add_strangers(library, count):
+    hashes = np.random.default_rng(0).integers(-(2**63), 2**63, count).tolist()
+    alike = Photo.objects.values("width", "height", "taken_seconds").first()
+    Photo.objects.bulk_create(
+        Photo(library=library, slot=slot, perceptual_hash=value, revision=0, **alike)
+        for slot, value in enumerate(hashes, library.slots_used)
+    )
+    library.slots_used = library.slots_compared = library.slots_used + count
+    library.save()
+
+
+def test_a_new_photo_costs_only_its_neighbours(library, copies, tmp_path, work):
+    add_strangers(library, 1000)
+    put(tmp_path / "in/later.jpg", picture("sea", 50, (480, 320), quality=40))
+    import_folder(library, tmp_path / "in", schedule=True)
+    assert groups(library) == [["large.jpg", "later.jpg", "small.jpg"]]
+    assert work["rows"] < 40 and 3 <= work["thumbnails"] < 8
+
+
+def test_an_edited_photo_leaves_its_group_and_costs_as_little(library, copies, tmp_path, work):
+    add_strangers(library, 1000)
+    edited = Image.open(tmp_path / "in/large.jpg")
+    ImageDraw.Draw(edited).rectangle((200, 120, 270, 190), fill="white")
+    put(tmp_path / "in/large.jpg", jpeg(edited))
+    assert (
+        import_folder(library, tmp_path / "in", schedule=True)["large.jpg"] == copies["large.jpg"]
+    )
+    assert groups(library) == [] and not library.photos.exclude(copy_group=None)
+    put(tmp_path / "in/large.jpg", picture("sea", 50, (480, 320)))
+    import_folder(library, tmp_path / "in", schedule=True)
+    assert groups(library) == [["large.jpg", "small.jpg"]] and work["rows"] < 80
+
+
+def test_a_frame_of_a_time_lapse_is_compared_with_few(library, tmp_path, work, monkeypatch):
+    monkeypatch.setattr(duplicates, "LARGEST_GROUP", 3)
+    monkeypatch.setattr(near_hashes, "MOST_NEIGHBOURS", 2)
+    for qualities in (range(80, 94), [94]):
+        work["thumbnails"] = 0
+        for quality in qualities:
+            put(tmp_path / f"in/{quality}.jpg", picture("sea", 50, (240, 160), quality=quality))
+        import_folder(library, tmp_path / "in", schedule=True)
+    assert list(map(len, groups(library))) == [3] * 5 and work["thumbnails"] <= 10
+
+
+def test_no_near_hash_escapes_every_part():
+    chance = random.Random(0)
+    for _ in range(300):
+        one = chance.getrandbits(64)
+        other = one ^ sum(1 << bit for bit in chance.sample(range(64), 8))
+        one, other = np.array([one, other], np.uint64).view(np.int64).tolist()
+        assert any(values_near(other, n, 0)[0] in values_near(one, n, 8) for n in range(PARTS))
 
 
 def test_plain_pictures_and_pages_of_text_are_not_copies(library, tmp_path):
