@@ -12,21 +12,35 @@ CLIPPED_BYTES = 45
 PREFIX_BYTES = 30
 NUMBERED = re.compile(r"(.*)(\(\d+\))", re.S)
 # Google Photos names an edited copy in the account's language, and gives it no JSON of its own.
-EDITED = re.compile(
-    r"-(edited|effects|bearbeitet|modifié|editado|ha editado|editat|modificato|bewerkt|edytowane"
-    r"|redigert|redigeret|redigerad|muokattu|upraveno|изменено|編集済み|已修改|수정됨)"
-    r"(?=(\(\d+\))?$)"
+# The translations are model-labelled.
+EDITS = re.split(
+    r"\s*\|\s*",
+    """edited|effects|smile|mix|bearbeitet|modifié|editado|editada|ha editado|editat|modificato
+    |modificata|bewerkt|edytowane|redigert|redigeret|redigerad|redigerat|muokattu|upraveno|upravené
+    |szerkesztett|szerkesztve|uređeno|urejeno|düzenlendi|düzenlenmiş|diedit|đã chỉnh sửa|изменено
+    |измененный|отредактировано|змінено|редактирано|επεξεργασμένο|ערוך|معدلة|แก้ไข|編集済み|已修改
+    |已编辑|已編輯|编辑|編輯|수정됨|편집됨""",
 )
+EDITED = re.compile(rf"-({'|'.join(EDITS)})(?=(\(\d+\))?$)")
+# In a long name, only its start is left.
+CLIPPED_EDIT = re.compile(r"-([^-()]*)(\(\d+\))?$")
+STILL_SUFFIXES = (".heic", ".jpg", ".jpeg", ".png")
+# ".mp" is the video of a Pixel's motion photo.
+MOTION_SUFFIXES = (".mp4", ".mov", ".mp")
 
 
 def is_sidecar(name: str) -> bool:
     return name[-5:].lower().endswith((".xmp", ".json"))
 
 
+def is_json(name: str) -> bool:
+    return name.lower().endswith(".json")
+
+
 def match_sidecars(pictures: Sequence[str], sidecars: Sequence[str]) -> dict[str, list[str]]:
     """The sidecars of each picture that has any: Takeout JSON, photo.xmp, then photo.jpg.xmp."""
     xmp = [name for name in sidecars if name.lower().endswith(".xmp")]
-    json = [name for name in sidecars if name.lower().endswith(".json")]
+    json = list(filter(is_json, sidecars))
     matches: dict[str, list[str]] = defaultdict(list)
     for matcher, names in ((_match_takeout, json), (_match_xmp, xmp)):
         if names:
@@ -43,6 +57,15 @@ def stem(name: str) -> str:
     return name.rpartition(".")[0] or name
 
 
+def unedited(picture: str) -> str:
+    """The stem of a plain name, without what marks an edited copy."""
+    base = stem(picture)
+    ending = CLIPPED_EDIT.search(base) if is_clipped(picture) else None
+    if ending and any(word.startswith(ending[1]) for word in EDITS):
+        return base[: ending.start()] + (ending[2] or "")
+    return EDITED.sub("", base)
+
+
 def common_prefix(name: str) -> str:
     """The start of a name that a picture shares with all its sidecars, and with few others."""
     start = EDITED.sub("", re.split(r"[.(]", plain(name), maxsplit=1)[0])
@@ -50,7 +73,7 @@ def common_prefix(name: str) -> str:
 
 
 def is_clipped(base: str) -> bool:
-    """Whether a JSON's name is long enough for Takeout to have clipped it."""
+    """Whether a name is long enough for Takeout to have clipped it."""
     return len(base.encode(errors="replace")) >= CLIPPED_BYTES
 
 
@@ -124,14 +147,24 @@ def _takeout_names(picture: str) -> Iterator[tuple[str, str, str]]:
     """What its JSON may be called, likeliest first; the picture's first name; and the number."""
     suffix = picture[len(stem(picture)) :]
     readings = []
-    for base in dict.fromkeys([stem(picture), EDITED.sub("", stem(picture))]):
+    for base in dict.fromkeys([stem(picture), unedited(picture)]):
         readings.append((base, ""))
         if numbered := NUMBERED.fullmatch(base):
             readings.append((numbered[1], numbered[2]))
+    yield from _names_with(suffix, readings)
     for base, number in readings:
-        full = base + suffix + SUPPLEMENT
-        for length in range(len(full), len(base + suffix) - 1, -1):
-            yield full[:length], base + suffix, number
+        for name in _with_supplement(base):
+            yield name, base + suffix, number
+    # The video of a Live Photo goes by its still's JSON, and the edit of a HEIC may be a JPEG.
+    if suffix in MOTION_SUFFIXES or unedited(picture) != stem(picture):
+        for still in (".mp.jpg",) if suffix == ".mp" else STILL_SUFFIXES:
+            yield from _names_with(still, readings)
+
+
+def _names_with(suffix: str, readings: list[tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
+    for base, number in readings:
+        for name in _with_supplement(base + suffix):
+            yield name, base + suffix, number
     # A clipped name may have lost its "(1)" or "-edited" too, so those readings go first.
     for base, number in reversed(readings):
         name = base + suffix
@@ -139,5 +172,8 @@ def _takeout_names(picture: str) -> Iterator[tuple[str, str, str]]:
             if not is_clipped(name[:length]):
                 break
             yield name[:length], name, number
-    for base, number in readings:
-        yield base, base + suffix, number
+
+
+def _with_supplement(name: str) -> Iterator[str]:
+    """The whole of it, and then clipped to every length."""
+    return (name + SUPPLEMENT[:length] for length in range(len(SUPPLEMENT), -1, -1))

@@ -1,4 +1,4 @@
-"""The JSON that Google Takeout writes beside each photo."""
+"""The JSON that Google Takeout writes beside each photo, and in each album's folder."""
 
 import json
 from collections.abc import Sequence
@@ -7,11 +7,13 @@ from datetime import timedelta
 from typing import Any
 
 from annotator.imaging.errors import Unreadable
+from annotator.imaging.formats import MEDIA_SUFFIXES
 from annotator.metadata import moments, values
 from annotator.metadata.fields import first
 from annotator.metadata.moments import EPOCH, Moment
 from annotator.metadata.record import Fields, Region
-from annotator.metadata.sidecars import EDITED, NUMBERED, is_clipped, plain, stem
+from annotator.metadata.sidecars import NUMBERED, is_clipped, plain, stem, unedited
+from annotator.metadata.takeout_folders import DAY_FOLDER, HIDDEN, TRASHED
 from annotator.metadata.zones import local_moment
 from annotator.wording import tidy
 
@@ -26,8 +28,34 @@ def parse(data: bytes) -> Record | None:
         record = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise Unreadable("The sidecar is cut short, or is not JSON.") from error
-    is_photo = isinstance(record, dict) and record.keys() & {"photoTakenTime", "geoData"}
-    return record if is_photo else None
+    return record if isinstance(record, dict) and _is_of_photo(record) else None
+
+
+def _is_of_photo(record: Record) -> bool:
+    """An album may have a position too."""
+    is_album = record.keys() & {"date", "access"}
+    return "photoTakenTime" in record or ("geoData" in record and not is_album)
+
+
+def album_title(data: bytes) -> str | None:
+    """None unless it is an album's JSON. An album need not have a title."""
+    try:
+        record = json.loads(data)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(record, dict) or _is_of_photo(record):
+        return None
+    album = record.get("albumData", record)
+    title = album.get("title") if isinstance(album, dict) else None
+    if not isinstance(title, str) or ("albumData" in record and DAY_FOLDER.fullmatch(title)):
+        return None
+    return None if title.lower().endswith(tuple(MEDIA_SUFFIXES)) else tidy(title)
+
+
+def filing(record: Record) -> list[str]:
+    """Whether Google Photos kept it out of the timeline, and how."""
+    flags = {"archived": HIDDEN, "inLockedFolder": HIDDEN, "trashed": TRASHED, "inTrash": TRASHED}
+    return sorted({where for flag, where in flags.items() if record.get(flag) is True})
 
 
 def choose(records: Sequence[tuple[str, Record]], picture: str) -> Record | None:
@@ -36,7 +64,7 @@ def choose(records: Sequence[tuple[str, Record]], picture: str) -> Record | None
         plain(stem(picture)) in plain(records[0][0]) or not is_clipped(stem(records[0][0]))
     ):
         return records[0][1]
-    name = EDITED.sub("", plain(stem(picture)))
+    name = unedited(plain(picture))
     name = numbered[1] if (numbered := NUMBERED.fullmatch(name)) else name
     titles = [plain(str(record.get("title"))) for _, record in records]
     for matches in (

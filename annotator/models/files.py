@@ -74,7 +74,7 @@ class File(Claimable):
     sidecars = PathField(default="", blank=True)
     # Its JSON in other parts of a Takeout: a hash of their sizes and times, and then their paths
     # from its folder, joined by NUL.
-    distant_sidecars = PathField(null=True, blank=True)
+    distant_sidecars = PathField(null=True, blank=True)  # type: ignore[misc]
     # A hash of the size and time of the file and its sidecars.
     signature = models.CharField(max_length=32, blank=True)
     # This and `size` are as it was last read.
@@ -119,6 +119,10 @@ class File(Claimable):
     @property
     def shown_name(self) -> str:
         return self.original_name or printable(self.name)
+
+    @property
+    def has_sidecars(self) -> bool:
+        return bool(self.sidecars or self.distant_sidecars)
 
     @property
     def path(self) -> str:

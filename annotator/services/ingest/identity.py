@@ -1,9 +1,12 @@
 """Which photo a file belongs to. Its name alone never decides."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from annotator.bundles import bundle_of, is_photos_library
+from annotator.metadata.shot_names import asset_in
 from annotator.models import AlbumEntry, File, Photo, Statement
 from annotator.models.photo_fields import FROM_FILES, group_of
 from annotator.models.work import Priority
@@ -13,6 +16,7 @@ from annotator.services.ingest import live_photos, photo_files, vanished
 from annotator.services.ingest.likeness import Look, shows_same
 from annotator.services.ingest.walking import list_folder
 from annotator.services.work import pending
+from annotator.wording import fold
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class Matcher:
         if photo:
             File.objects.filter(pk=former.pk).update(photo=None)
             self.note_departure(former)
-        if partner := live_photos.other_half(file) or self._partner(file):
+        if partner := self.of_same_shot(file):
             return Match(partner)
         if not is_last and live_photos.queue_possible_stills(file):
             return None
@@ -99,6 +103,10 @@ class Matcher:
         is_another_frame = Look.of_file(former).is_same_shot(Look.of_file(file)) is False
         return Match() if is_another_frame else Match(parts_from=photo)
 
+    def of_same_shot(self, file: File) -> int | None:
+        """The photo of another file that the camera wrote with this one."""
+        return _of_same_asset(file) or live_photos.other_half(file) or self._partner(file)
+
     def _partner(self, file: File) -> int | None:
         """The photo of this RAW's JPEG, or this JPEG's RAW."""
         namesakes = self.library.files.filter(stem=file.stem, is_raw=not file.is_raw)
@@ -117,7 +125,7 @@ class Matcher:
 
     def _is_misplaced(self, file: File, photo: Photo) -> bool:
         """Whether it is not its RAW's shot after all, or its photo's own file is back."""
-        if file.is_raw or file.is_video != photo.is_video:
+        if file.is_raw or file.is_video != photo.is_video or asset_of(file):
             return False
         look = Look.of_file(file)
         others = list(photo.files.exclude(pk=file.pk))
@@ -129,6 +137,25 @@ class Matcher:
         return file.fingerprint != photo.fingerprint and any(
             other.fingerprint == photo.fingerprint and not other.missing for other in others
         )
+
+
+def stem_key(shot: str) -> str:
+    """As `File.stem` holds the name of a shot."""
+    return hashlib.md5(ascii(fold(shot)).encode(), usedforsecurity=False).hexdigest()
+
+
+def asset_of(file: File) -> str:
+    """The id that an Apple Photos library gave it, if it lies in one."""
+    asset = asset_in(file.name)
+    return asset if asset and file.folder and is_photos_library(bundle_of(file.path)) else ""
+
+
+def _of_same_asset(file: File) -> int | None:
+    if not asset_of(file):
+        return None
+    files = File.objects.filter(library=file.library_id, stem=file.stem, folder=file.folder_id)
+    files = files.exclude(photo=None).exclude(pk=file.pk).exclude(photo=file.photo_id or 0)
+    return files.values_list("photo", flat=True).first()
 
 
 def _came_unasked(file: File) -> bool:

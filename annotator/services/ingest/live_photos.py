@@ -1,21 +1,27 @@
 """Joins the still and the video of a Live Photo, whichever comes first."""
 
 from annotator.imaging.formats import VIDEO_TYPES
+from annotator.metadata.sidecars import is_json
 from annotator.models import File, Photo
 from annotator.services.ingest.likeness import Look
 
 # The video starts before the still is taken.
 LEAD_SECONDS = 5
+# A longer video is not the motion of a still.
+LONGEST_SECONDS = 10
 
 
 def other_half(file: File) -> int | None:
     """The id of the photo that has the other half, and as yet no file like this one."""
-    if not file.live_id:
+    is_from_takeout = file.metadata["filing"] is not None
+    if not (file.live_id or is_from_takeout):
         return None
     files = File.objects.filter(library=file.library_id, photo__state__lt=Photo.State.REMOVED)
     files = files.exclude(pk=file.pk)
-    halves = [*files.filter(live_id=file.live_id).order_by("id")]
-    if file.is_video:
+    halves = [*files.filter(live_id=file.live_id).order_by("id")] if file.live_id else []
+    if is_from_takeout:
+        halves += [other for other in files.filter(stem=file.stem) if _is_one_item(file, other)]
+    if file.is_video and file.live_id:
         # A still that was saved by another program, or read by an earlier release, has none.
         namesakes = files.filter(stem=file.stem, live_id="")
         halves += [still for still in namesakes if _is_same_moment(still, file)]
@@ -43,6 +49,16 @@ def queue_possible_stills(video: File) -> bool:
         photo__taken_seconds__range=(started - LEAD_SECONDS, started + LEAD_SECONDS),
     )
     return bool(stills.exclude(metadata__has_key="clip").update(state=File.State.PENDING))
+
+
+def _is_one_item(one: File, other: File) -> bool:
+    """Takeout writes one JSON for both halves, whose identifier may be lost or never was."""
+    jsons = [
+        {it for name, it in file.metadata.get("sidecars", {}).items() if is_json(name)}
+        for file in (one, other)
+    ]
+    length = max(file.metadata.get("duration") or 0 for file in (one, other))
+    return bool(jsons[0] & jsons[1]) and length <= LONGEST_SECONDS
 
 
 def _is_same_moment(still: File, video: File) -> bool:

@@ -97,7 +97,7 @@ def said_by(file: File) -> dict[str, Any]:
 
 
 def _from_files(photo: Photo, files: list[File]) -> dict[str, Any]:
-    ranked = sorted(files, key=lambda file: (file.missing, not file.sidecars, file.preference))
+    ranked = sorted(files, key=lambda file: (file.missing, not file.has_sidecars, file.preference))
     said = [said_by(file) for file in ranked]
     values = _picture(photo, min(files, key=lambda file: file.preference)) | _date(photo, said)
     values |= _place(photo, said)

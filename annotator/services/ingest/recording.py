@@ -5,15 +5,14 @@ what the next reading needs:
 `shot` and `inside`, the capture time and the facts of the keywords in the picture itself;
 `sidecars` and `left_out`, the versions of the sidecars that counted and that did not; `exports`,
 which of Tagkin's exports those were; and `edits`, what other programs wrote in editable fields.
-`clip` describes its moving pictures, if it has any.
+`clip` describes its moving pictures, if it has any, and `filing` is what its Takeout JSON says of
+the archive and the bin.
 """
 
 import copy
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from annotator.keyword_limits import within_limits
@@ -23,20 +22,28 @@ from annotator.metadata.moments import Moment
 from annotator.metadata.places import MAX_NAME, place_name
 from annotator.metadata.record import Inspection, KeywordPath, Layer, Metadata
 from annotator.metadata.regions import displayed_faces
-from annotator.models import File
+from annotator.metadata.shot_names import shot_name
+from annotator.models import File, Photo
 from annotator.models.paths import printable
 from annotator.models.photo_fields import FROM_FILES, FROM_METADATA
 from annotator.models.photos import date_values, wall_clock_seconds
 from annotator.models.work import Priority
 from annotator.services.editing import Edit
-from annotator.services.ingest import identity, photo_files, sidecar_files, typed_fields
+from annotator.services.ingest import (
+    identity,
+    joining,
+    photo_files,
+    sidecar_files,
+    takeout_filing,
+    typed_fields,
+)
 from annotator.services.ingest.file_keywords import KeywordChanges
 from annotator.services.ingest.likeness import Look, shows_same
 from annotator.services.ingest.sidecar_files import Sidecars
 from annotator.services.ingest.vanished import OfflinePhotos
 from annotator.services.people import file_faces
 from annotator.services.photos import emptied
-from annotator.wording import fold, storable
+from annotator.wording import storable
 
 
 @dataclass(frozen=True)
@@ -59,8 +66,13 @@ class Recorder:
         self.edit, self.matcher = edit, identity.Matcher(edit)
         self.keywords = KeywordChanges(edit)
         self.photo_ids: set[int] = set()
+        # Files that an earlier release may have taken apart from the others of their shot.
+        self._maybe_apart: list[int] = []
 
     def add(self, former: File, reading: Reading) -> None:
+        if former.distant_sidecars != reading.sidecars.distant:
+            # A scan has found its JSON meanwhile, so it goes on waiting.
+            return
         if emptied.keep_out(former, reading.found):
             self.photo_ids |= {former.photo_id} if former.photo_id else set()
             return
@@ -92,6 +104,9 @@ class Recorder:
         file.save()
         self.photo_ids.add(file.photo_id)
 
+        is_newly_filed = "filing" not in before and file.metadata["filing"] is not None
+        if stays and (former.stem != file.stem or is_newly_filed):
+            self._maybe_apart.append(file.pk)
         if match.replaces:
             match.replaces.delete()
         if match.parts_from:
@@ -106,6 +121,24 @@ class Recorder:
     def finish(self) -> None:
         photo_files.refresh_photos(self.edit, self.photo_ids)
         self.keywords.write()
+        joining.drop(self.edit, [pk for pk in map(self._join, self._maybe_apart) if pk])
+        takeout_filing.follow(self.edit, self.photo_ids)
+
+    def _join(self, file_id: int) -> int | None:
+        """Returns the photo that is left without files, if any."""
+        file = File.objects.select_related("folder").get(pk=file_id)
+        ids = {file.photo_id, self.matcher.of_same_shot(file) or file.photo_id}
+        files = File.objects.filter(photo__in=ids, photo__state__lt=Photo.State.REMOVED)
+        ranked = sorted(files.select_related("photo"), key=lambda file: file.preference)
+        photos = list(dict.fromkeys(file.photo for file in ranked if file.photo))
+        if len(photos) != 2:
+            return None
+        kept, other = photos
+        joining.hand_over(self.edit, other, kept)
+        other.files.update(photo=kept)
+        photo_files.refresh_photos(self.edit, [kept.pk])
+        self.photo_ids.add(kept.pk)
+        return other.pk
 
 
 def compare_ahead(former: File, reading: Reading, offline: OfflinePhotos) -> None:
@@ -120,9 +153,7 @@ def _as_read(former: File, reading: Reading) -> File:
     file = copy.copy(former)
     for name in ("sha256", "size", "fingerprint", "format", "is_raw", "live_id"):
         setattr(file, name, getattr(reading.found, name))
-    file.stem = hashlib.md5(
-        ascii(fold(Path(file.name).stem)).encode(), usedforsecurity=False
-    ).hexdigest()
+    file.stem = identity.stem_key(identity.asset_of(file) or shot_name(file.name))
     file.state, file.problem, file.modified = File.State.READY, "", reading.modified
     file.metadata = _file_metadata(file, reading, reading.layers, {})
     return file
@@ -141,7 +172,7 @@ def _still_standing(before: dict[str, Any], reading: Reading) -> dict[str, Any]:
     """Half a sidecar must not take away what the whole one said."""
     kept = {
         name: before[name]
-        for name in (*FROM_METADATA, "exports", "edits", "faces")
+        for name in (*FROM_METADATA, "exports", "edits", "faces", "filing")
         if name in before
     }
     added = [
@@ -187,6 +218,7 @@ def _file_metadata(
         **_field_values(found, metadata, file),
         "shot": wall_clock_seconds(inside.clock) if inside else None,
         "clip": asdict(found.clip) if found.clip else None,
+        "filing": reading.sidecars.filing(layers),
         "inside": [*map(stamps.keyword_fact, reading.inside)],
         "sidecars": {printable(name): it for name, it in versions.items() if name in names},
         "left_out": [versions.get(one.name) for one in reading.layers if one.name not in names],

@@ -1,4 +1,4 @@
-"""Brings the rows of folders and files in line with the disk. It opens no file."""
+"""Brings the rows of folders and files in line with the disk. It opens no picture."""
 
 import hashlib
 import os
@@ -22,7 +22,7 @@ from annotator.progress import Progress, no_progress
 from annotator.queries.bulk import chunks
 from annotator.queries.work.backlog import problem_files
 from annotator.services.editing import Edit, editing
-from annotator.services.ingest import photo_files, scan_requests
+from annotator.services.ingest import photo_files, previews, scan_requests, takeout_parts
 from annotator.services.ingest.sidecar_files import SET_ASIDE
 from annotator.services.ingest.walking import Listing, Stats, is_excluded, is_inside, walk, walk_to
 
@@ -78,6 +78,7 @@ def scan(
             # New files wait until all that has gone is known, as they may be the same pictures.
             found.changed += sync_folder(library, listing, with_new=not expected)
             postponed += [listing] if expected else []
+    previews.retire(library, unseen)
     for path, signature in unseen.items():
         # What was imported from a folder before it was excluded stays as it is.
         if signature and not is_excluded(path[len(source.path) :].lstrip("/"), source.excludes):
@@ -177,6 +178,8 @@ def sync_folder(
     for chunk in chunks(differing, 500):
         with editing(library) as edit:
             _sync_files(edit, folder, listing, {name: wanted.get(name) for name in chunk}, sidecars)
+    if only is None and with_new:
+        takeout_parts.follow(library, folder, listing)
     signature = _folder_signature(listing) if only is None and with_new else Folder.UNSETTLED
     Folder.objects.filter(pk=folder.pk).update(signature=signature)
     return len(differing)

@@ -1,11 +1,12 @@
 """A picture's sidecars: which of them describe it, and the rows of those that do not."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from annotator.metadata import stamps
+from annotator.metadata import stamps, takeout
 from annotator.metadata.record import Layer, Stamp
-from annotator.metadata.sidecars import plain, stem
+from annotator.metadata.sidecars import is_json, plain, stem
 from annotator.models import File, Photo, Sidecar
 from annotator.models.photos import wall_clock_seconds
 from annotator.services.ingest.likeness import Look, shows_same
@@ -27,13 +28,28 @@ class Sidecars:
     # By name, a digest that changes whenever the sidecar is saved.
     versions: dict[str, str] = field(default_factory=dict)
     last_saved: float = 0
+    # The file's `distant_sidecars` when they were opened.
+    distant: str | None = None
+
+    def filing(self, layers: Iterable[Layer]) -> list[str] | None:
+        """What the Takeout JSON among these layers says of the archive and the bin, if any is."""
+        names = {one.name for one in layers if is_json(one.name) and not one.problem}
+        records = (takeout.parse(data) for name, data in self.contents if name in names)
+        return next((takeout.filing(record) for record in records if record), None)
+
+
+def paths_of(file: File) -> list[Path]:
+    """Of its sidecars, weakest first."""
+    distant = (file.distant_sidecars or "").split("\0")[1:]
+    names = [*distant, *filter(None, file.sidecars.split("/"))]
+    return [Path(file.path).parent / name for name in names]
 
 
 def open_sidecars(file: File) -> Sidecars:
     """Programs name XMP sidecars in two ways, and the last one saved wins."""
-    found, saved = Sidecars(), {}
-    for name in filter(None, file.sidecars.split("/")):
-        path = Path(file.path).with_name(name)
+    found, saved = Sidecars(distant=file.distant_sidecars), {}
+    for path in paths_of(file):
+        name = path.name
         try:
             status = path.stat()
             if status.st_size > MAX_SIDECAR_BYTES:
@@ -114,9 +130,10 @@ def queue_sharers(raw: File) -> None:
 
 def list_as_skipped(file: File, problems: dict[str, str]) -> None:
     """Of this picture's sidecars, exactly those with a problem get a row."""
-    if not file.sidecars or file.folder_id is None:
+    if not file.has_sidecars or file.folder_id is None:
         return
-    File.objects.filter(folder=file.folder_id, name__in=file.sidecars.split("/")).delete()
+    names = [path.name for path in paths_of(file)]
+    File.objects.filter(folder=file.folder_id, name__in=names).delete()
     for name, problem in problems.items():
         File.objects.create(
             library_id=file.library_id,

@@ -12,15 +12,16 @@ from collections.abc import Collection, Iterable
 from typing import IO, Any
 
 from django.core.files import File as Upload
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.errors import Refused
 from annotator.imaging.errors import Unreadable
-from annotator.metadata import takeout
+from annotator.metadata import takeout, takeout_folders
 from annotator.metadata.sidecars import common_prefix, match_sidecars
 from annotator.metadata.xmp import Packet
 from annotator.models import File, Library, Photo, Sidecar, UploadName
 from annotator.services.editing import Edit, editing
+from annotator.services.ingest import takeout_filing
 from annotator.services.ingest.sidecar_files import MAX_SIDECAR_BYTES, TOO_LARGE
 
 # Files that arrive within this time of each other are taken to be of one batch or sync.
@@ -35,7 +36,7 @@ def checked_content(name: str, upload: "IO[bytes] | Upload[Any]") -> bytes:
     try:
         if name.lower().endswith(".xmp"):
             Packet(content)
-        elif takeout.parse(content) is None:
+        elif takeout.parse(content) is None and takeout.album_title(content) is None:
             raise Refused("The file is not the JSON that Google Takeout writes for a photo.")
     except Unreadable as error:
         raise Refused(str(error)) from error
@@ -44,6 +45,8 @@ def checked_content(name: str, upload: "IO[bytes] | Upload[Any]") -> bytes:
 
 def add_sidecar(edit: Edit, folder: str, name: str, content: bytes, modified: float) -> list[File]:
     """Returns the files that it describes, which are read again. Without any, it waits."""
+    if (title := takeout.album_title(content)) is not None:
+        return _add_album(edit, folder, name, title)
     place, sha256 = _place(edit, folder, name), hashlib.sha256(content).hexdigest()
     pictures = _pictures_of(name, place) or _earlier_upload(name, place)
     owners: list[UploadName | None] = [*pictures] or [None]
@@ -63,17 +66,31 @@ def add_sidecar(edit: Edit, folder: str, name: str, content: bytes, modified: fl
     return list(File.objects.filter(upload_names__in=pictures).order_by("id"))
 
 
+def _add_album(edit: Edit, folder: str, name: str, title: str) -> list[File]:
+    """Returns the uploads that are in its folder so far."""
+    own = folder.strip("/").rpartition("/")[2]
+    if not own:
+        raise Refused(f"{name}: It describes an album. Upload the whole folder that it lies in.")
+    takeout_filing.note_album(edit, takeout_folders.key_of(folder), title or own)
+    names = UploadName.objects.filter(_in_any_part(folder), library=edit.library, user=edit.user)
+    files = list(File.objects.filter(pk__in=names.values("file")).defer("metadata").order_by("id"))
+    takeout_filing.follow(edit, {file.photo_id for file in files if file.photo_id})
+    return files
+
+
 def add_picture(edit: Edit, folder: str, name: str, file: File) -> None:
     """Note the name that a picture arrived under, and give it the sidecars that came before it."""
     place, now = _place(edit, folder, name), time.time()
     picture, _ = UploadName.objects.update_or_create(
         **place, name=name, file=file, defaults={"arrived": now}
     )
-    sidecars = Sidecar.objects.filter(**place)
+    sidecars = Sidecar.objects.filter(_near(place))
     names = sorted(set(sidecars.values_list("name", flat=True)))
     pictures = sorted(_latest_pictures(place)) if names else []
     for sidecar in match_sidecars(pictures, names).get(name, ()):
         _sidecars_changed(_claim(picture, sidecars.filter(name=sidecar)))
+    # The copy in an album has the bytes of the one in its year's folder, which may have been read.
+    takeout_filing.follow(edit, [file.photo_id] if file.photo_id else [])
 
 
 def _claim(picture: UploadName, versions: QuerySet[Sidecar]) -> list[int]:
@@ -105,8 +122,23 @@ def _place(edit: Edit, folder: str, name: str) -> dict[str, Any]:
     return {"library": edit.library, "user": edit.user, "folder": folder, "prefix": prefix}
 
 
+def _near(place: dict[str, Any]) -> Q:
+    others = {name: it for name, it in place.items() if name != "folder"}
+    return Q(_in_any_part(place["folder"]), **others)
+
+
+def _in_any_part(folder: str) -> Q:
+    """The rows of this folder, and in a Takeout those of the same folder in its other parts."""
+    if not takeout_folders.is_in_takeout(folder):
+        return Q(folder=folder)
+    ending = "/".join(folder.strip("/").split("/")[-2:])
+    return Q(folder__endswith=ending) | Q(folder__endswith=f"{ending}/")
+
+
 def _latest_pictures(place: dict[str, Any]) -> dict[str, UploadName]:
-    return {one.name: one for one in UploadName.objects.filter(**place).order_by("arrived", "id")}
+    return {
+        one.name: one for one in UploadName.objects.filter(_near(place)).order_by("arrived", "id")
+    }
 
 
 def _described(pictures: Iterable[str], sidecar: str) -> Collection[str]:
@@ -115,7 +147,7 @@ def _described(pictures: Iterable[str], sidecar: str) -> Collection[str]:
 
 def _pictures_of(sidecar: str, place: dict[str, Any]) -> list[UploadName]:
     latest = _latest_pictures(place)
-    sidecars = {sidecar, *Sidecar.objects.filter(**place).values_list("name", flat=True)}
+    sidecars = {sidecar, *Sidecar.objects.filter(_near(place)).values_list("name", flat=True)}
     matches = match_sidecars(sorted(latest), sorted(sidecars))
     found = [latest[name] for name, its in matches.items() if sidecar in its]
     last = max((picture.arrived for picture in found), default=0)

@@ -1,6 +1,7 @@
 """Lists a tree of folders, without what is not the user's photos."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -22,6 +23,12 @@ SYSTEM_NAMES = frozenset(
         *("lost+found", "system volume information", "thumbs.db", "ehthumbs.db", "desktop.ini"),
     }
 )
+# The catalogues of Lightroom and digiKam, which change all the time while those are open.
+CATALOGUE = re.compile(
+    r"(.*\.lrcat|(digikam4|thumbnails-digikam|recognition|similarity)\.db)"
+    r"(-wal|-shm|-journal|\.lock|\.zip)?",
+    re.I | re.S,
+)
 # In a folder of copies that Tagkin exported.
 EXPORT_MARKER = ".tagkin-export"
 # Size in bytes and time of last change in nanoseconds, by file name.
@@ -37,7 +44,9 @@ class Listing:
 
 
 def is_ignored(name: str) -> bool:
-    return name[0] == "." or name.lower() in SYSTEM_NAMES
+    lower = name.lower()
+    is_catalogue = (".db" in lower or ".lrcat" in lower) and CATALOGUE.fullmatch(name)
+    return name[0] == "." or lower in SYSTEM_NAMES or bool(is_catalogue)
 
 
 def is_excluded(relative: str, excludes: Sequence[str]) -> bool:
