@@ -59,22 +59,22 @@ def jpeg_frame(data: bytes, fit: Fit) -> Frame:
     image = open_image(parsed.whole, "jpeg")
     frame = Frame(image, image.size, "jpeg", *exif_hints(image), damaged=parsed.damaged)
     frame.coded = parsed.coded
-    image.draft(None, fit(frame.size))
+    width, height = fit(frame.size)
     if not frame.damaged and image.mode in ("RGB", "L"):
-        # The same decoder as Pillow's, but quicker to drive, and it reports corrupt data.
+        # The same decoder as Pillow's, but it reports corrupt data and reduces by any eighths.
+        layout = "RGBX" if image.mode == "RGB" else "GRAY"
         try:
             pixels = simplejpeg.decode_jpeg(
-                data,
-                "RGB" if image.mode == "RGB" else "GRAY",
-                min_width=image.width,
-                min_height=image.height,
-                strict=True,
+                data, layout, min_width=width, min_height=height, strict=True
             )
         except ValueError as error:
             frame.damaged = "Corrupt JPEG data" in str(error)
         else:
-            frame.image = Image.frombytes(image.mode, (pixels.shape[1], len(pixels)), pixels.data)
-    frame.image.load()
+            size, packing = (pixels.shape[1], len(pixels)), layout.replace("GRAY", "L")
+            frame.image = Image.frombytes(image.mode, size, pixels.data, "raw", packing)
+            return frame
+    image.draft(None, (width, height))
+    image.load()
     return frame
 
 

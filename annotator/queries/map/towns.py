@@ -10,7 +10,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from annotator.metadata.places import gazetteer, on_globe
+from annotator.metadata.gazetteer import gazetteer, on_globe
 from annotator.metadata.record import Address
 from annotator.queries.map.areas import DECIMALS, Area, cells_of
 from annotator.queries.search import languages
@@ -69,7 +69,7 @@ class Index:
         towns = gazetteer()
         others = list(_other_names())
         own = len(towns.population)
-        names = [*towns.names[:own].tolist(), *(name for _, name in others)]
+        names = [*towns.names.tolist(), *(name for _, name in others)]
         rows = np.array([*range(own), *(row for row, _ in others)], np.int32)
         weights = towns.population[rows] + 1
         weights[own:] *= OTHER_NAME_WEIGHT
@@ -113,9 +113,8 @@ def _other_names() -> Iterator[tuple[int, str]]:
     text = gzip.decompress((files("annotator.metadata") / "town_names.tsv.gz").read_bytes())
     lines = [line.split("\t") for line in text.decode().split("\n")]
     points = on_globe(*np.array([line[:2] for line in lines], float).T)
-    for near, (_, _, *names) in zip(
-        towns.tree.query_ball_point(points, SAME_TOWN_KM), lines, strict=True
-    ):
+    for point, (_, _, *names) in zip(points, lines, strict=True):
+        near, _ = towns.within(SAME_TOWN_KM, point)
         by_key = {_key(name): name for name in names}
         if same := [row for row in near if _key(towns.names[row]) in by_key]:
             row = max(same, key=towns.population.__getitem__)

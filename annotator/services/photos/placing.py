@@ -10,7 +10,8 @@ from django.contrib.auth.models import User
 
 from annotator.errors import Refused
 from annotator.metadata import values
-from annotator.metadata.places import MAX_NAME, on_globe, place_name
+from annotator.metadata.gazetteer import on_globe
+from annotator.metadata.places import MAX_NAME, place_name
 from annotator.models import Change, Library, Photo
 from annotator.queries.bulk import chunks
 from annotator.queries.map.towns import locate

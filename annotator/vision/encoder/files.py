@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from platformdirs import user_cache_path
+from annotator.machine_cache import cache_folder
 
 # onnxruntime reports to its makers unless told otherwise before it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -31,8 +31,7 @@ def precisions(exact: bool) -> tuple[Precision, ...]:
 
 
 def graph_folder(exact: bool = False) -> Path:
-    cache = Path(os.environ.get("TAGKIN_MODEL_CACHE") or user_cache_path("tagkin"))
-    return cache.expanduser() / f"siglip2-base-{32 if exact else 8}bit-{LAYOUT}"
+    return cache_folder() / f"siglip2-base-{32 if exact else 8}bit-{LAYOUT}"
 
 
 def is_ready(exact: bool = False) -> bool:
