@@ -1,5 +1,6 @@
-"""HEIC. libheif makes the container's turn itself, so EXIF's counts only if that has none."""
+"""HEIC. EXIF's turn counts only if the container has none."""
 
+from dataclasses import replace
 from io import BytesIO
 
 from PIL.ImageFile import ImageFile
@@ -11,7 +12,9 @@ from annotator.imaging.errors import Unreadable
 from annotator.imaging.formats import check_pixels
 from annotator.imaging.frames import Frame, exif_hints
 from annotator.imaging.geometry import Fit, scaled
+from annotator.imaging.heif_items import Grid, grid_in
 from annotator.imaging.profiles import coded_profile
+from annotator.imaging.turns import combined
 
 options.DEPTH_IMAGES = options.AUX_IMAGES = False
 
@@ -27,9 +30,7 @@ def heif_frame(data: bytes, fit: Fit) -> Frame:
     size = image.size
     check_pixels(*size)
     wanted = fit(size)
-    if wanted != size:
-        image.draft(None, scaled(wanted, SMALLEST_STAND_IN))
-    image.load()
+    has_stand_in = wanted != size and image.draft(None, scaled(wanted, SMALLEST_STAND_IN))
     profile = exif_hints(image)[1]
     if not profile and (codes := image.info.get("nclx_profile")):
         profile = coded_profile(codes["color_primaries"], codes["transfer_characteristics"])
@@ -37,7 +38,23 @@ def heif_frame(data: bytes, fit: Fit) -> Frame:
     if orientation not in range(1, 9) or _has_own_turn(data):
         orientation = 1
     frames = getattr(image, "n_frames", 1)
-    return Frame(image, size, "heic", orientation=orientation, profile=profile, frames=frames)
+    frame = Frame(image, size, "heic", orientation=orientation, profile=profile, frames=frames)
+    if not has_stand_in and image.mode == "RGB" and (grid := grid_in(data)):
+        return _from_tiles(frame, grid, fit)
+    image.load()
+    return frame
+
+
+def _from_tiles(frame: Frame, grid: Grid, fit: Fit) -> Frame:
+    from annotator.imaging.heif_tiles import decode_tiles
+
+    return replace(
+        frame,
+        image=decode_tiles(grid, fit(grid.size)),
+        size=grid.size,
+        orientation=combined(grid.orientation, frame.orientation),
+        coded=[*map(memoryview, (grid.configuration, *grid.tiles))],
+    )
 
 
 def _has_own_turn(data: bytes) -> bool:
