@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 
 Case = TypeVar("Case")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class CannotRun(Exception):
@@ -71,15 +72,13 @@ def percentile(samples: Sequence[float], percent: float) -> float:
 def hardware() -> str:
     """The processor, the cores this process may use, the memory and the platform."""
     processor = platform.processor() or platform.machine()
-    cores = os.cpu_count()
     if platform.system() == "Linux":
-        cores = len(os.sched_getaffinity(0))
         for line in Path("/proc/cpuinfo").read_text().splitlines():
             if line.startswith("model name"):
                 processor = line.partition(":")[2].strip()
     memory = psutil.virtual_memory().total / 2**30
     return (
-        f"{processor}, {cores} cores, {memory:.0f} GiB, "
+        f"{processor}, {CORES} cores, {memory:.0f} GiB, "
         f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
     )
 

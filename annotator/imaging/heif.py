@@ -53,7 +53,7 @@ def _from_tiles(frame: Frame, grid: Grid, fit: Fit) -> Frame:
         image=decode_tiles(grid, fit(grid.size)),
         size=grid.size,
         orientation=combined(grid.orientation, frame.orientation),
-        coded=[*map(memoryview, (grid.configuration, *grid.tiles))],
+        coded=[memoryview(part) for part in (grid.configuration, *grid.tiles)],
     )
 
 

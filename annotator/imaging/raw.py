@@ -1,5 +1,6 @@
 """Camera RAW, shown by the camera's own preview where that is large enough."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
@@ -10,7 +11,7 @@ from PIL import Image
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.formats import check_pixels
 from annotator.imaging.frames import Frame, Tag, flagged_profile, jpeg_frame, plain_frame
-from annotator.imaging.geometry import Fit, Size, turned
+from annotator.imaging.geometry import Fit, Size, scaled, turned
 
 # LibRaw's `flip` as an EXIF orientation.
 ORIENTATIONS = (1, 2, 4, 3, 5, 8, 6, 7)
@@ -69,17 +70,21 @@ def _raw_frame(raw: Any, fit: Fit) -> Frame:
 
     sensor = (raw.sizes.width, raw.sizes.height)
     check_pixels(*sensor)
-    orientation, wanted = ORIENTATIONS[raw.sizes.flip & 7], max(fit(sensor))
+    orientation, least = ORIENTATIONS[raw.sizes.flip & 7], SMALLEST_STAND_IN * max(fit(sensor))
+
+    def enough(size: Size) -> Size:
+        return max(fit(size), scaled(size, math.ceil(least) / max(size)))
+
     preview = None
     with suppress(rawpy.LibRawError, Unreadable, OSError, SyntaxError):
-        preview = _preview(raw.extract_thumb().data, sensor, orientation, fit)
-    if preview and max(preview.image.size) >= SMALLEST_STAND_IN * wanted:
+        preview = _preview(raw.extract_thumb().data, sensor, orientation, enough)
+    if preview and max(preview.image.size) >= least:
         return preview
     try:
         pixels = raw.postprocess(
             use_camera_wb=True,
             user_flip=0,
-            half_size=SMALLEST_STAND_IN * wanted <= max(sensor) / 2,
+            half_size=least <= max(sensor) / 2,
             gamma=(2.4, 12.92),
         )
     except rawpy.LibRawError:

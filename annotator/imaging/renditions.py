@@ -69,7 +69,7 @@ def preview(source: Source, long_edge: int | None = 2048, turn: int = 1) -> byte
     fit = partial(by_long_edge, edge=long_edge)
 
     def enough(size: Size) -> Size:
-        # A 4,032 pixel photo decoded at half size needs no resampling at all.
+        # Most photos can then be decoded at some eighths of their size, with no resampling.
         return size if fit(size) == size else scaled(fit(size), 0.85)
 
     frame = load(source, enough)

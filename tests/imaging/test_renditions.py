@@ -64,7 +64,9 @@ def test_a_crop_needs_an_area():
             thumbnail_of(save(quarters()), box)
 
 
-@pytest.mark.parametrize(("edge", "width"), [(700, 700), (520, 500), (2048, 1000), (None, 1000)])
+@pytest.mark.parametrize(
+    ("edge", "width"), [(480, 480), (800, 750), (520, 500), (2048, 1000), (None, 1000)]
+)
 def test_preview_sizes(edge, width):
     assert open_thumbnail(preview(save(quarters((1000, 500))), edge)).size == (width, width // 2)
 

@@ -10,6 +10,7 @@ from annotator.metadata.shot_names import asset_in
 from annotator.models import AlbumEntry, File, Photo, Statement
 from annotator.models.photo_fields import FROM_FILES, group_of
 from annotator.models.work import Priority
+from annotator.queries import known_files
 from annotator.queries.work.backlog import unread
 from annotator.services.editing import Edit
 from annotator.services.ingest import live_photos, photo_files, vanished
@@ -79,6 +80,8 @@ class Matcher:
         self._offline = vanished.OfflinePhotos(self.library)
 
     def _known(self, file: File) -> Photo | None:
+        if not known_files.shares_content(file):
+            return None
         copy = self.library.files.filter(sha256=file.sha256).exclude(photo=None).first()
         photo = copy.photo if copy else vanished.with_same_pixels(self.edit, file.fingerprint)
         if photo is None:
@@ -109,6 +112,8 @@ class Matcher:
 
     def _partner(self, file: File) -> int | None:
         """The photo of this RAW's JPEG, or this JPEG's RAW."""
+        if not known_files.has_raw_or_jpeg_namesake(file):
+            return None
         namesakes = self.library.files.filter(stem=file.stem, is_raw=not file.is_raw)
         look = Look.of_file(file)
         for other in namesakes.exclude(photo=None).exclude(pk=file.pk).order_by("id"):

@@ -5,7 +5,7 @@ import math
 import os
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -121,7 +121,17 @@ def _inspect(file: File, path: Path, sidecars: Sidecars, modified: float) -> Rea
             log.info("%s: %s", file, note)
         skip = isinstance(error, Unsupported) and not _is_picture(file)
         return Failure(File.State.SKIPPED if skip else File.State.FAILED, storable(str(error)))
-    return Reading(found, sidecars, modified)
+    return Reading(_as_first_known(file, found), sidecars, modified)
+
+
+def _as_first_known(file: File, found: Inspection) -> Inspection:
+    """These formats' fingerprints depend on how a release decodes them. A copy must still match."""
+    if found.format not in ("heic", "raw"):
+        return found
+    copies = File.objects.filter(library=file.library_id, sha256=found.sha256)
+    # Those without an orientation are of the first release, which left them unturned.
+    known = copies.filter(metadata__has_key="orientation").values_list("fingerprint", flat=True)
+    return replace(found, fingerprint=known.first() or found.fingerprint)
 
 
 def _earlier(file: File) -> Inspection | None:

@@ -1,5 +1,6 @@
 """Finds faces with YuNet (Wu, Peng and Yu, 2023)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,11 +34,16 @@ class Detector:
     def __init__(self) -> None:
         self._session = open_session(files.folder() / files.DETECTOR, session_options(1))
 
-    def detect(self, image: Image.Image, least_score: float = LEAST_SCORE) -> list[Detection]:
+    def detect(
+        self,
+        image: Image.Image,
+        least_score: float = LEAST_SCORE,
+        long_edges: Sequence[int] = LONG_EDGES,
+    ) -> list[Detection]:
         """The surest first."""
         long_edge = max(image.size)
         # A picture that is hardly larger than the first pass needs no second.
-        edges = LONG_EDGES if long_edge > 1.5 * LONG_EDGES[0] else (long_edge,)
+        edges = long_edges if long_edge > 1.5 * LONG_EDGES[0] else (long_edge,)
         passes = [self._candidates(image, min(edge / long_edge, 1), least_score) for edge in edges]
         points, scores = map(np.concatenate, zip(*passes, strict=True))
         found: list[Detection] = []

@@ -10,7 +10,7 @@ from annotator.queries.search.search import search
 from annotator.services.export import exporting
 from annotator.services.ingest import importing, scanning
 from annotator.tables import read_table
-from tests.imaging.pictures import dng, exiftool, scene
+from tests.imaging.pictures import dng, exiftool, save, scene
 from tests.pictures import xmp
 from tests.services.ingest.shoebox import DATE, jpeg
 from tests.working import import_folder
@@ -155,3 +155,12 @@ def test_a_pair_that_was_merged_by_mistake_parts(box):
     box.scan()
     assert box.photo("IMG_1.dng") == raw != box.photo("IMG_1.jpg")
     assert (box.keywords(raw), box.keywords(box.photo("IMG_1.jpg"))) == (["mine", "raw"], ["mine"])
+
+
+def test_a_copy_of_a_heic_that_an_earlier_release_read_joins_its_photo(box):
+    heic = save(scene(1), "HEIF", tile_size=64, enc_params={"preset": "ultrafast"})
+    photo = box.add("a.heic", heic)
+    for rows in (photo.files.all(), type(photo).objects.filter(pk=photo.pk)):
+        rows.update(fingerprint="0" * 64)
+    assert box.add("copy.heic", heic) == photo
+    assert {file.fingerprint for file in photo.files.all()} == {"0" * 64}
