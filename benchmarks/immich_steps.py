@@ -119,7 +119,7 @@ def _text_reader() -> Any:
     from annotator.vision.text.reader import MODELS
 
     cv2.setNumThreads(1)
-    reader = rapidocr.RapidOCR(
+    return rapidocr.RapidOCR(
         params={
             "Global.log_level": "critical",
             "Global.max_side_len": TEXT_EDGE * 4 // 3,
@@ -131,7 +131,6 @@ def _text_reader() -> Any:
             "Rec.model_path": str(MODELS / "PP-OCRv6_rec_small.onnx"),
         }
     )
-    return reader
 
 
 def against_sharp(files: list[Path]) -> list[Figure]:
