@@ -119,6 +119,7 @@ class Photo(PhotoFields):
     suggestions = SuggestedKeyword(many=True)
     files = PhotoFile(many=True)
     faces = PhotoFace(many=True)
+    albums = s.ListField(child=s.CharField(), help_text="The names of those that it is in.")
     text = s.CharField(allow_null=True, help_text="Read from the picture, a line for each row.")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from annotator.models import File, Library, Photo, Statement
 from annotator.models.photo_fields import EXPORTED
+from annotator.queries.album_names import AlbumName, album_names_of
 from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.queries.catalogue.vocabulary import Vocabulary, Word
 from annotator.queries.keywords.predictions import Suggestion, suggestions_for
@@ -32,6 +33,7 @@ class Details:
     faces: list[Seen]
     # What was read in the picture.
     text: str
+    albums: list[AlbumName]
 
     def record(self) -> dict[str, Any]:
         """The photo as `export --json` gives it."""
@@ -47,6 +49,7 @@ class Details:
             "keywords": sorted(path(said.word.id) for said in self.keywords),
             "predicted": {path(s.word.id): round(s.confidence, 4) for s in self.suggestions},
             "rejected": sorted(path(said.word.id) for said in self.rejected),
+            "albums": [album.name for album in self.albums],
             "faces": [seen.record() for seen in self.faces],
             "text": self.text or None,
             "damaged": photo.damaged,
@@ -75,7 +78,7 @@ def details_of(library: Library, photos: list[Photo]) -> list[Details]:
             said[photo_id].append(Said(word, *rest))
     files, suggestions = files_of(ids), suggestions_for(catalogue, photos)
     faces = faces_on(catalogue.vocabulary, ids)
-    texts = texts_of(ids)
+    texts, albums = texts_of(ids), album_names_of(catalogue, photos)
     return [
         Details(
             photo,
@@ -86,6 +89,7 @@ def details_of(library: Library, photos: list[Photo]) -> list[Details]:
             catalogue.vocabulary,
             faces[photo.pk],
             texts.get(photo.pk, ""),
+            albums[photo.pk],
         )
         for photo in photos
     ]

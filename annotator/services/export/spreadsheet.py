@@ -3,19 +3,25 @@
 import codecs
 import csv
 import io
-import re
 from collections.abc import Iterable, Sequence
 
+from annotator.importers.spreadsheet_formulas import guarded, listed
+from annotator.models import Photo
 from annotator.models.paths import printable
-from annotator.models.photo_fields import EXPORTED
+from annotator.models.photo_fields import EDITABLE, EXPORTED
 from annotator.queries.photos import Details
 
-COLUMNS = ("id", "path", "keywords", "predicted", "rejected", *EXPORTED, "text")
-FORMULA = re.compile(r"""[\s"]*[=+\-@＝＋－＠]""")
-# Where the list separator is a semicolon, Excel starts a cell after these in spite of the quotes.
-FALSE_BREAK = re.compile(r"""([;\t\r\n])(?="*[=+\-@＝＋－＠])""")
-# It looks the same, separates nothing, and Unicode normalisation turns it into ";" on import.
-INERT_SEMICOLON = "\u037e"
+COLUMNS = (
+    "id",
+    "path",
+    "keywords",
+    "predicted",
+    "rejected",
+    *EXPORTED,
+    "text",
+    "albums",
+    "cleared",
+)
 
 
 def header() -> bytes:
@@ -40,17 +46,15 @@ def _row(details: Details) -> list[object]:
         "path": printable(record["path"] or f"{details.photo.name} (gone)"),
         "taken": record["taken"] and record["taken"].replace("T", " "),
         "offset": record["offset"] and f"UTC{record['offset']}",
-        **{name: _list(record[name]) for name in ("keywords", "predicted", "rejected")},
+        **{name: listed(record[name]) for name in ("keywords", "predicted", "rejected")},
+        "albums": listed(album.distinct for album in details.albums),
+        "cleared": listed(_cleared(details.photo)),
     }
-    return [_text(cell) if isinstance(cell := record[name], str) else cell for name in COLUMNS]
+    return [guarded(cell) if isinstance(cell := record[name], str) else cell for name in COLUMNS]
 
 
-def _list(keywords: Iterable[str]) -> str:
-    """An apostrophe would become part of the first keyword; an empty item before it does not."""
-    cell = "; ".join(keyword.replace(";", INERT_SEMICOLON) for keyword in keywords)
-    return f"; {cell}" if FORMULA.match(cell) else cell
-
-
-def _text(cell: str) -> str:
-    cell = FALSE_BREAK.sub(lambda at: INERT_SEMICOLON if at[1] == ";" else f"{at[1]}'", cell)
-    return f"'{cell}" if FORMULA.match(cell) else cell
+def _cleared(photo: Photo) -> list[str]:
+    """What a person emptied. An empty cell would let the file's own value come back."""
+    emptied = [name for name in EDITABLE if getattr(photo, name) in ("", None)]
+    is_unplaced = photo.is_placed_by_person and photo.latitude is None and not photo.place
+    return [name for name in emptied if name in photo.edited] + ["place"] * is_unplaced

@@ -1,18 +1,17 @@
 """Albums."""
 
 from collections.abc import Iterable
-from itertools import chain, count
 
 from django.contrib.auth.models import User
 
 from annotator.errors import Refused
 from annotator.models import Album, AlbumEntry, Change, Library
+from annotator.queries.album_names import MAX_NAME as MAX_NAME
+from annotator.queries.album_names import numbered
 from annotator.queries.bulk import chunks
 from annotator.services.editing import Edit, editing, photos_phrase
 from annotator.services.photos import album_layout, saved_terms
 from annotator.wording import fold, tidy
-
-MAX_NAME = 200
 
 
 def checked_name(name: str) -> str:
@@ -27,9 +26,7 @@ def _named(library: Library, name: str) -> Album | None:
 
 def free_name(library: Library, name: str) -> str:
     """The name, with a number if an album has it."""
-    taken = {fold(album.name) for album in library.albums.all()}
-    numbered = (f"{name[: MAX_NAME - 10]} ({number})" for number in count(2))
-    return next(one for one in chain([name], numbered) if fold(one) not in taken)
+    return numbered(name, {fold(album.name) for album in library.albums.all()})
 
 
 def _require_free(library: Library, name: str, own: Album | None = None) -> None:

@@ -266,6 +266,6 @@ def test_csv_holds_no_formula_and_reads_back(library, owner, folder):
 
 def test_json_follows_the_query_in_few_queries(library, photos, django_assert_max_num_queries):
     assert len(records(library)) == 12
-    with django_assert_max_num_queries(7):
+    with django_assert_max_num_queries(8):
         assert [one["keywords"] for one in records(library, "keyword:sea")] == [["sea"]] * 2
     assert not list(exporting.these(libraries.create("Other"), [photos["se0.jpg"].pk]))
