@@ -1,4 +1,4 @@
-"""Reads a table of photos and their keywords: CSV or TSV, typed or saved by a spreadsheet."""
+"""Reads CSV or TSV, typed or saved by a spreadsheet, and the table of keywords to evaluate on."""
 
 import codecs
 import csv
@@ -7,7 +7,7 @@ import os
 import re
 import unicodedata
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -39,6 +39,8 @@ CODE_PAGES = {
     "mac-roman": "Macintosh",
     "cp850": "MS-DOS",
 }
+# A row's number, as a spreadsheet counts, and its cells.
+Record = tuple[int, list[str]]
 
 # An export of ours can hold a photo's thousands of keywords in one cell.
 csv.field_size_limit(MAX_BYTES)
@@ -46,6 +48,20 @@ csv.field_size_limit(MAX_BYTES)
 
 class TableError(ValueError):
     """The message names the row and the cause."""
+
+
+class WrongEncoding(TableError):
+    def __init__(self, data: bytes, at: int, encoding: str) -> None:
+        self.row, self.readings = len(data[: at + 1].splitlines()), _readings(data, at)
+        advice = "Save it as CSV UTF-8"
+        if self.readings:
+            advice += ", or add the option that reads this cell correctly:"
+        choices = (
+            f"  --encoding {name:10} {CODE_PAGES[name]:20} {cell}"
+            for name, cell in self.readings.items()
+        )
+        first = f"row {self.row} is not in {encoding.upper()}. {advice}"
+        super().__init__("\n".join([first, *choices]))
 
 
 @dataclass(frozen=True)
@@ -81,13 +97,20 @@ def read_table(path: Path | str, encoding: str | None = None) -> Table:
 
 
 def text_of(path: Path, encoding: str | None = None) -> str:
-    """A byte-order mark names the encoding, and otherwise it is `encoding` or UTF-8."""
+    return decoded(bytes_of(path), encoding)
+
+
+def bytes_of(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise TableError(f"a table may have at most {MAX_BYTES >> 20} MB.")
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
-        raise TableError(f"cannot be read: {error.strerror}.") from None
+        raise TableError(f"it cannot be read: {error.strerror}.") from None
+
+
+def decoded(data: bytes, encoding: str | None = None) -> str:
+    """A byte-order mark names the encoding, and otherwise it is `encoding` or UTF-8."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"
     elif data.startswith(codecs.BOM_UTF8):
@@ -100,30 +123,24 @@ def text_of(path: Path, encoding: str | None = None) -> str:
     except LookupError:
         raise TableError(f"--encoding {encoding} is unknown. Try a name such as cp1252.") from None
     except UnicodeDecodeError as error:
-        raise TableError(_readings(data, error.start, encoding)) from None
+        raise WrongEncoding(data, error.start, encoding) from None
 
 
-def _readings(data: bytes, at: int, encoding: str) -> str:
+def _readings(data: bytes, at: int) -> dict[str, str]:
     """The cell that holds byte `at`, as each code page that fits the whole table reads it."""
-    line = len(data[: at + 1].splitlines())
     # No code page uses these separators within a character.
     before = re.split(rb'[\t\r\n,;"/]', data[max(at - 30, 0) : at])[-1]
     cell = before + re.split(rb'[\t\r\n,;"/]', data[at : at + 30])[0]
-    choices = []
-    for name, region in CODE_PAGES.items():
+    readings = {}
+    for name in CODE_PAGES:
         with suppress(UnicodeDecodeError):
             data.decode(name)
-            choices.append(
-                f"  --encoding {name:10} {region:20} {tidy(cell.decode(name, 'replace'))}"
-            )
-    advice = "Save it as CSV UTF-8"
-    if choices:
-        advice += ", or add the option that reads this cell correctly:"
-    return "\n".join([f"row {line} is not in {encoding.upper()}. {advice}", *choices])
+            readings[name] = tidy(cell.decode(name, "replace"))
+    return readings
 
 
-def records(text: str, delimiter: str, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty, each with the line that it starts on."""
+def records(text: str, delimiter: str, **dialect: Any) -> Iterator[Record]:
+    """The rows that are not empty."""
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)
     line = 1
@@ -132,7 +149,7 @@ def records(text: str, delimiter: str, **dialect: Any) -> Iterator[tuple[int, li
             cells = [cell.strip() for cell in cells]
             if any(cells):
                 yield line, cells
-            line = reader.line_num + 1
+            line += 1
     except csv.Error as error:
         raise TableError(
             f"row {line} has a stray or unclosed quotation mark ({error}). "
@@ -140,7 +157,7 @@ def records(text: str, delimiter: str, **dialect: Any) -> Iterator[tuple[int, li
         ) from None
 
 
-def whole_records(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+def whole_records(text: str, delimiter: str) -> list[Record]:
     try:
         return list(records(text, delimiter, strict=True))
     except TableError:
@@ -150,16 +167,31 @@ def whole_records(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
     return list(records(text, delimiter, quoting=csv.QUOTE_NONE))
 
 
-def find_header(text: str) -> tuple[str, int, list[str]]:
-    """The delimiter, line and cells of the first row with the most column names in it."""
-    candidates = []
-    for delimiter in DELIMITERS:
-        for line, cells in islice(records(text[:100_000], delimiter), TITLE_ROWS):
-            known = len({fold(cell) for cell in cells} & set(COLUMNS))
-            candidates.append(((known, -line, len(cells)), delimiter, line, cells))
-    if not candidates:
+def find_header(text: str, known: Callable[[list[str]], int]) -> tuple[str, int, list[str]]:
+    """The delimiter, number and cells of the header. `known` counts a row's column names."""
+    start = text[:100_000]
+    found = [(one, *likeliest_header(records(start, one), known)) for one in DELIMITERS]
+    return max(found, key=lambda header: _likelihood(header[1:], known))
+
+
+def likeliest_header(rows: Iterable[Record], known: Callable[[list[str]], int]) -> Record:
+    if not (first := list(islice(rows, TITLE_ROWS))):
         raise TableError("the table is empty. Its first row must name the columns path, keywords.")
-    _, delimiter, line, cells = max(candidates)
+    return max(first, key=lambda row: _likelihood(row, known))
+
+
+def _likelihood(row: Record, known: Callable[[list[str]], int]) -> tuple[int, ...]:
+    """The first with the most column names. A title above the header has one cell."""
+    number, cells = row
+    return known(cells), sum(map(bool, cells)) > 1, -number, len(cells)
+
+
+def with_rest_joined(cells: list[str], width: int) -> list[str]:
+    """Typed between semicolons without quotes, the last column's keywords are the rest of a row."""
+    return [*cells[: width - 1], ";".join(filter(None, cells[width - 1 :]))]
+
+
+def _check_header(line: int, cells: list[str]) -> None:
     names = [fold(cell) for cell in cells]
     for column in COLUMNS:
         if names.count(column) > 1:
@@ -168,11 +200,13 @@ def find_header(text: str) -> tuple[str, int, list[str]]:
             unknown = ", ".join(repr(cell[:40]) for cell in cells if fold(cell) not in COLUMNS)
             hint = f" Unknown columns: {unknown[:200]}." if unknown else ""
             raise TableError(f"row {line}, the header, has no column {column!r}.{hint}")
-    return delimiter, line, cells
 
 
 def parse(text: str, folder: Path) -> Table:
-    delimiter, header_line, header = find_header(text)
+    delimiter, header_line, header = find_header(
+        text, lambda cells: len(set(map(fold, cells)) & set(COLUMNS))
+    )
+    _check_header(header_line, header)
     names = [fold(cell) for cell in header]
     while not names[-1]:
         names.pop()
@@ -181,8 +215,7 @@ def parse(text: str, folder: Path) -> Table:
         if line <= header_line or cells == header:
             continue
         if delimiter == ";" and names[-1] == "keywords":
-            # Typed without quotes, the keywords are the rest of the row.
-            cells[len(names) - 1 :] = [";".join(cells[len(names) - 1 :])]
+            cells = with_rest_joined(cells, len(names))
         if any(cells[len(names) :]):
             raise TableError(
                 f"row {line} has more cells than the header has columns. Separate keywords with "

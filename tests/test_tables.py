@@ -77,7 +77,7 @@ def test_lines_other_columns_and_rows_without_keywords(tmp_path):
     assert (table.header_line, table.ignored) == (2, ("Note",))
     assert [(r.line, r.keywords, r.split) for r in table.rows] == [
         (3, ("sky",), None),
-        (6, (), None),
+        (5, (), None),
     ]
 
 

@@ -78,6 +78,22 @@ def test_a_name_in_utc_becomes_local_where_the_place_is_known():
         ("3.5.1962", "3 May 1962"),
         ("5/23/1962", "23 May 1962"),
         ("May 3rd, 1962", "3 May 1962"),
+        ("3. Mai 1962", "3 May 1962"),
+        ("3 de mayo de 1962", "3 May 1962"),
+        ("1er août 1962", "1 August 1962"),
+        ("Thursday, May 3, 1962", "3 May 1962"),
+        ("3.V.1962", "3 May 1962"),
+        ("1962年5月3日", "3 May 1962"),
+        ("19620503", "3 May 1962"),
+        ("1962:05:03 14:00:00+02:00", "3 May 1962"),
+        ("[c1950]", "about 1950"),
+        ("Summer 1962", "1962"),
+        ("early 1950s", "1950s"),
+        ("1950er Jahre", "1950s"),
+        ("195?", "1950s"),
+        ("1950–1959", "1950s"),
+        ("1950-09", "September 1950"),
+        ("1950-9", "September 1950"),
         ("１９６２-０５-０３", "3 May 1962"),
     ],
 )
@@ -86,7 +102,22 @@ def test_typed_dates(typed, meant):
 
 
 @pytest.mark.parametrize(
-    "typed", ["3/5/1962", "31 February 1962", "62", "1962 14:30", "0.5.1962", "May", "", "9999"]
+    "typed",
+    [
+        "1950-1955",
+        "1950/51",
+        "May 12",
+        "3.5.62",
+        "22769",
+        "3/5/1962",
+        "31 February 1962",
+        "62",
+        "1962 14:30",
+        "0.5.1962",
+        "May",
+        "",
+        "9999",
+    ],
 )
 def test_what_is_ambiguous_or_no_date_is_refused(typed):
     with pytest.raises(NoDate):

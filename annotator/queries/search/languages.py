@@ -4,16 +4,11 @@ Months and countries come from Unicode's CLDR, through Babel. It has no seasons 
 those lists were written by a language model.
 """
 
-from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
+from annotator.metadata.locales import LANGUAGES, by_spelling, calendar_names, locales
 from annotator.wording import fold, spellings
 
-if TYPE_CHECKING:
-    from babel import Locale
-
-LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs ru uk tr el"
 # Other languages' short months include "out", "set", "ago" and "pro".
 ABBREVIATING = "en de fr"
 
@@ -85,41 +80,24 @@ TODAY = _words("today heute aujourd'hui hoy oggi hoje vandaag idag dzisiaj се�
 YESTERDAY = _words("yesterday gestern hier ayer ieri ontem gisteren igår wczoraj вчера")
 
 
-def _locales(languages: str) -> Iterator["Locale"]:
-    from babel import Locale
-
-    return map(Locale, languages.split())
-
-
-def _by_spelling(names: dict[str, int]) -> dict[str, int]:
-    return {one: number for name, number in names.items() for one in spellings(fold(name))}
-
-
-@cache
 def months(abbreviated: bool = False) -> dict[str, int]:
-    width = "abbreviated" if abbreviated else "wide"
-    return _by_spelling(
-        {
-            name.rstrip("."): number
-            for locale in _locales(ABBREVIATING if abbreviated else LANGUAGES)
-            for context in ("format", "stand-alone")
-            for number, name in locale.months[context][width].items()
-        }
-    )
+    if abbreviated:
+        return calendar_names("months", "abbreviated", ABBREVIATING)
+    return calendar_names("months", "wide")
 
 
 @cache
 def seasons() -> dict[str, int]:
-    return _by_spelling({name: month for month, names in SEASONS.items() for name in names.split()})
+    return by_spelling({name: month for month, names in SEASONS.items() for name in names.split()})
 
 
 @cache
 def countries() -> dict[str, str]:
     """A country's name in any of the languages, to its English one, which places have."""
-    (english,) = _locales("en")
+    (english,) = locales("en")
     return {
         spelling: english.territories[code]
-        for locale in _locales(f"{LANGUAGES} ja zh")
+        for locale in locales(f"{LANGUAGES} ja zh")
         for code, name in locale.territories.items()
         if code.isalpha() and code in english.territories
         for spelling in spellings(fold(name))

@@ -45,7 +45,8 @@ def set_date(library: Library, user: User, photo_ids: Iterable[int], typed: str)
     def change(old: Moment | None) -> Moment:
         if old and old.has_time and new.precision == Precision.DAY:
             return replace(old, clock=datetime.combine(new.clock, old.clock.time()))
-        return replace(new, offset=old.offset if old and new.has_time else None)
+        keeps_zone = new.has_time and new.offset is None
+        return replace(new, offset=old.offset) if old and keeps_zone else new
 
     return _redate(library, user, photo_ids, change, f"Dated {{}} to {new}")
 
