@@ -1,6 +1,7 @@
 """Taking photos and their keywords out."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import Any
 
 from django.http import FileResponse, StreamingHttpResponse
@@ -8,11 +9,14 @@ from rest_framework import serializers as s
 
 from annotator.api.jobs import Job
 from annotator.api.operations import Account, Call, Shape, operation
-from annotator.api.shapes import Selection, id_field, path_field, query_field, selected
+from annotator.api.shapes import Selection, id_field, ids_field, path_field, query_field, selected
 from annotator.models import Role
 from annotator.queries import access
 from annotator.queries.bulk import chunks
-from annotator.services.export import exporting
+from annotator.services.export import delivering, exporting
+from annotator.services.export.agencies import AGENCIES
+from annotator.services.export.choosing import these
+from annotator.services.export.delivery import LONG_EDGES, Delivery, Recipe
 from annotator.services.photos import downloads
 from annotator.views.originals import original_response
 from annotator.views.params import photo_at
@@ -29,9 +33,38 @@ class Matching(Shape):
 
 class SidecarExport(Shape):
     query = query_field(default="")
+    ids = ids_field(required=False, help_text="In place of `query`.")
     to = path_field(allow_blank=True, default="")
     embed = s.BooleanField(default=False, help_text="Write copies with the keywords inside.")
     predictions = s.BooleanField(default=False)
+
+
+class Copies(Selection):
+    """Photos by `ids` or by `query`, and how their copies are made."""
+
+    long_edge = s.IntegerField(
+        min_value=LONG_EDGES[0], max_value=LONG_EDGES[-1], required=False, help_text="In pixels."
+    )
+    location = s.BooleanField(
+        required=False, help_text="False leaves out every place and position."
+    )
+    predictions = s.BooleanField(required=False, help_text="Suggested keywords too.")
+    agency = s.ChoiceField(list(AGENCIES), required=False, help_text="Whose CSV to write.")
+    category = s.CharField(max_length=100, required=False, help_text="For every row of the CSV.")
+
+
+class CopiesInFolder(Copies):
+    to = path_field()
+
+
+def _recipe(call: Call) -> Recipe:
+    names = (field.name for field in fields(Recipe))
+    return Recipe(**{name: call.given[name] for name in names if name in call.given})
+
+
+def _own(call: Call, photo_ids: list[int]) -> list[int]:
+    own = access.photos_of(call.library).values_list("id", flat=True)
+    return sorted(pk for some in chunks(set(photo_ids)) for pk in own.filter(pk__in=some))
 
 
 def _attachment(parts: Iterator[bytes], media_type: str, name: str) -> StreamingHttpResponse:
@@ -57,9 +90,9 @@ def get_video(call: Call, photo_id: int) -> StreamingHttpResponse:
 @operation(Role.VIEWER, Selection, "application/zip")
 def zip_photos(call: Call) -> StreamingHttpResponse:
     """Originals as one zip."""
-    own = access.photos_of(call.library).values_list("id", flat=True)
-    ids = [pk for some in chunks(sorted(set(selected(call)))) for pk in own.filter(pk__in=some)]
-    return _attachment(downloads.zipped(ids), "application/zip", "photos.zip")
+    return _attachment(
+        downloads.zipped(_own(call, selected(call))), "application/zip", "photos.zip"
+    )
 
 
 @operation(Role.VIEWER, Matching, "application/jsonl")
@@ -79,4 +112,44 @@ def export_csv(call: Call) -> StreamingHttpResponse:
 @operation(Account.SERVER_ADMINISTRATOR, SidecarExport, Job, 202)
 def export_xmp(call: Call) -> Any:
     """Start writing XMP sidecars: beside the originals, or under the folder `to`."""
-    return exporting.request(call.library, call.user, **call.given)
+    ids = call.given.pop("ids", None)
+    photo_ids = None if ids is None else _own(call, ids)
+    return exporting.request(call.library, call.user, **call.given, photo_ids=photo_ids)
+
+
+@operation(Role.VIEWER, Selection, "application/jsonl")
+def export_selection_json(call: Call) -> StreamingHttpResponse:
+    """The chosen photos' data, one object a line."""
+    lines = exporting.json_lines(these(call.library, _own(call, selected(call))))
+    return _attachment(lines, "application/jsonl", "photos.jsonl")
+
+
+@operation(Role.VIEWER, Selection, "text/csv")
+def export_selection_csv(call: Call) -> StreamingHttpResponse:
+    """The chosen photos' data as a spreadsheet."""
+    lines = exporting.csv_lines(these(call.library, _own(call, selected(call))))
+    return _attachment(lines, "text/csv; charset=utf-8", "photos.csv")
+
+
+@operation(Role.VIEWER, Copies, "application/zip")
+def zip_copies(call: Call) -> StreamingHttpResponse:
+    """Copies for an agency, and its CSV, as one zip.
+
+    Its `Read me.txt` names the photos that were left out, and what the agency will miss.
+    """
+    parts = delivering.zipped(call.library, _own(call, selected(call)), Delivery(_recipe(call)))
+    return _attachment(parts, "application/zip", "copies.zip")
+
+
+@operation(Role.VIEWER, Copies, "text/csv")
+def export_agency_csv(call: Call) -> StreamingHttpResponse:
+    """An agency's CSV alone, with the names that a zip of the same copies has."""
+    table = delivering.csv_alone(call.library, _own(call, selected(call)), Delivery(_recipe(call)))
+    return _attachment(iter([table]), "text/csv; charset=utf-8", "agency.csv")
+
+
+@operation(Account.SERVER_ADMINISTRATOR, CopiesInFolder, Job, 202)
+def write_copies(call: Call) -> Any:
+    """Start writing copies for an agency, and its CSV, into the folder `to`."""
+    photo_ids = _own(call, selected(call))
+    return delivering.request(call.library, call.user, photo_ids, call.given["to"], _recipe(call))

@@ -158,8 +158,13 @@ urlpatterns = [
     route(SOURCE, put=sources.set_excludes, delete=sources.remove_source),
     route(f"{SOURCE}trash-left-out/", post=sources.trash_left_out),
     route(f"{SOURCE}scan/", post=sources.scan_source),
-    route(f"{LIBRARY}export/json/", get=downloads.export_json),
-    route(f"{LIBRARY}export/csv/", get=downloads.export_csv),
+    route(
+        f"{LIBRARY}export/json/", get=downloads.export_json, post=downloads.export_selection_json
+    ),
+    route(f"{LIBRARY}export/csv/", get=downloads.export_csv, post=downloads.export_selection_csv),
+    route(f"{LIBRARY}export/copies/", post=downloads.zip_copies),
+    route(f"{LIBRARY}export/agency-csv/", post=downloads.export_agency_csv),
+    route(f"{LIBRARY}export/folder/", post=downloads.write_copies),
     route(f"{LIBRARY}export/xmp/", post=downloads.export_xmp),
     re_path("", reference.unknown, name="api_unknown"),
 ]

@@ -64,7 +64,7 @@ def as_xmp(picture: Embedded) -> Packet:
 
 def follow(sidecar: Packet, picture: Packet, merged_later: Collection[str]) -> None:
     """Copy the picture's properties, but none that was changed or deleted in the sidecar."""
-    copied = _copied(sidecar)
+    copied = {name: it for name, it in _copied(sidecar).items() if name not in merged_later}
     for name in dict.fromkeys([*picture.names(), *copied]):
         was, now = _digest(sidecar, name), _digest(picture, name)
         if name in merged_later or was != copied.get(name, ""):

@@ -1,11 +1,11 @@
 """What an export is to write. Light: the process that gathers it loads no decoder."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from annotator.metadata.moments import Moment
-from annotator.metadata.record import Address, KeywordPath, Region
+from annotator.metadata.record import Address, Curation, KeywordPath, Region
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,14 @@ class Exported:
     caption: str | None = None
     label: str | None = None
     rating: int | None = None
+    creator: str | None = None
+    copyright: str | None = None
+    identifier: str | None = None
+    picked: bool = False
+    favourite: bool = False
+    curation: Curation = field(default_factory=Curation)
+    # For a copy: its flat keywords, with parents and synonyms, the most important first.
+    flat: Sequence[str] | None = None
     cleared: Collection[str] = ()  # the names of the fields that a person emptied
     # These are written only where the picture and the sidecar would give something else.
     taken: Moment | None = None

@@ -3,8 +3,9 @@
 from dataclasses import astuple
 
 from annotator.metadata import addresses
+from annotator.metadata.credits import BETWEEN_CREATORS
 from annotator.metadata.dating import CIRCA
-from annotator.metadata.fields import DARKTABLE_LABELS, DIGIKAM_LABELS, SIZES
+from annotator.metadata.fields import DARKTABLE_LABELS, DIGIKAM_LABELS, FLAGS, SIZES
 from annotator.metadata.moments import Moment, Precision, zone_text
 from annotator.metadata.record import Address
 from annotator.metadata.values import prose
@@ -17,15 +18,21 @@ PROPERTIES = {
     "caption": ("dc:description", "acdsee:notes", "tiff:ImageDescription", "exif:UserComment"),
     "label": ("xmp:Label", "digiKam:ColorLabel", "darktable:colorlabels"),
     "rating": ("xmp:Rating", "acdsee:rating", "MicrosoftPhoto:Rating"),
+    "creator": ("dc:creator", "tiff:Artist"),
+    "copyright": ("dc:rights", "tiff:Copyright"),
+    "identifier": ("dc:identifier",),
 }
-IN_LANGUAGES = ("dc:title", "dc:description", "tiff:ImageDescription", "exif:UserComment")
+IN_LANGUAGES = (
+    *("dc:title", "dc:description", "tiff:ImageDescription", "exif:UserComment"),
+    *("dc:rights", "tiff:Copyright"),
+)
 WINDOWS_RATINGS = {"1": "1", "2": "25", "3": "50", "4": "75", "5": "99"}
 
 
 def write_text(packet: Packet, field: str, text: str) -> None:
-    """The title, caption, label or rating."""
+    """One of `PROPERTIES`."""
     name, *repeats = PROPERTIES[field]
-    old = prose(packet.text(name))
+    old = _text(packet, name)
     _set(packet, name, text)
     for repeat in filter(packet.has, repeats):
         if repeat == "darktable:colorlabels":
@@ -35,13 +42,34 @@ def write_text(packet: Packet, field: str, text: str) -> None:
         elif repeat == "MicrosoftPhoto:Rating":
             _set(packet, repeat, WINDOWS_RATINGS.get(text, "0"))
         # Notes and comments may be text of their own.
-        elif field == "rating" or prose(packet.text(repeat)) == old:
+        elif field in ("rating", "creator", "copyright") or prose(packet.text(repeat)) == old:
             _set(packet, repeat, text)
 
 
+def _text(packet: Packet, name: str) -> str:
+    is_list = name == "dc:creator"
+    return prose(BETWEEN_CREATORS.join(packet.items(name)) if is_list else packet.text(name))
+
+
 def _set(packet: Packet, name: str, text: str) -> None:
-    if not packet.has(name) or prose(packet.text(name)) != text:
+    if packet.has(name) and _text(packet, name) == text:
+        return
+    if name == "dc:creator":
+        packet.set_items(name, text.split(BETWEEN_CREATORS) if text else [], "Seq")
+    else:
         (packet.set_default_language if name in IN_LANGUAGES else packet.set_text)(name, text)
+
+
+def write_flag(packet: Packet, flag: int, is_needed: bool) -> None:
+    """1 is a pick and -1 a reject. Other programs' flags that are there are brought in line."""
+    for name, codes in FLAGS.items():
+        is_wanted = is_needed and name.startswith("xmpDM:")
+        if (is_wanted or packet.has(name)) and codes.get(packet.text(name).lower()) != flag:
+            # Of two codes for one flag, the last is the plain one.
+            if code := {meaning: code for code, meaning in codes.items()}.get(flag):
+                packet.set_text(name, code.capitalize())
+            else:
+                packet.remove(name)
 
 
 def _code(labels: dict[int, str], label: str) -> str:
@@ -90,6 +118,8 @@ def write_place(packet: Packet, position: tuple[float, float] | None, address: A
             packet.set_text(name, text)
         else:
             packet.remove(name)
+    # Where the photo was made, in IPTC's newer form. What it shows may still be right.
+    packet.remove(addresses.STRUCTURES[0])
     if position:
         write_position(packet, position)
     else:

@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterable
 from typing import TypeVar
 
-from annotator.metadata import addresses, credits, dating, exposure, keywords, stamps, values
+from annotator.metadata import (
+    addresses,
+    credits,
+    curation,
+    dating,
+    exposure,
+    keywords,
+    stamps,
+    values,
+)
 from annotator.metadata.embedded import Embedded
 from annotator.metadata.record import Fields, KeywordPath
 from annotator.metadata.regions import read_regions
@@ -80,6 +89,8 @@ def read_fields(source: Embedded) -> Fields:
         ),
         keywords=_keywords(source),
         people=read_regions(xmp),
+        favourite=curation.yes_or_no(xmp, curation.FAVOURITE),
+        curation=curation.read(xmp),
         predicted=keywords.predicted(xmp) if ours or xmp.has(keywords.PREDICTED_LIST) else None,
     )
 

@@ -6,6 +6,7 @@ from annotator.keyword_limits import within_limits
 from annotator.metadata import categories, keywords
 from annotator.metadata.record import KeywordPath
 from annotator.metadata.xmp import Packet
+from annotator.wording import fold
 
 ACDSEE_LIST = "acdsee:keywords"
 NAMES = (
@@ -20,8 +21,9 @@ def write(
     given: Sequence[KeywordPath],
     predicted: Sequence[KeywordPath],
     in_picture: Sequence[KeywordPath],
+    flat: Sequence[str] | None = None,
 ) -> list[KeywordPath]:
-    """Returns the paths as written."""
+    """Returns the paths as written. Without `flat`, their leaves are the flat keywords."""
     existing = keywords.merged(packet)
     # The library holds a keyword that is past its limits in a shorter form. The file keeps its own.
     in_full = {
@@ -51,7 +53,14 @@ def write(
                 if keywords.is_internal(word)
                 or (len(word) == 1 and keywords.levels([word]) <= parents)
             ]
-            packet.set_items(name, ["|".join(word) for word in kept + leaves])
+            packet.set_items(
+                name, ["|".join(word) for word in kept + leaves] if flat is None else flat
+            )
+    own_names = keywords.levels(paths)
+    if synonyms := [word for word in flat or () if fold(word) not in own_names]:
+        packet.set_items(keywords.SYNONYM_LIST, synonyms)
+    else:
+        packet.remove(keywords.SYNONYM_LIST)
 
     for names, separator in ((keywords.PIPED_LISTS, "|"), (keywords.SLASHED_LISTS, "/")):
         for name in names:

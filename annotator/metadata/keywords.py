@@ -12,6 +12,8 @@ FLAT_LIST = "dc:subject"
 PIPED_LISTS = ("lr:hierarchicalSubject", "mediapro:CatalogSets")
 SLASHED_LISTS = ("digiKam:TagsList", "MicrosoftPhoto:LastKeywordXMP")
 PREDICTED_LIST = "tagkin:Predicted"
+# The flat keywords of a copy that are only synonyms of its keywords.
+SYNONYM_LIST = "tagkin:Synonyms"
 INTERNAL_ROOTS = ("darktable", "_digikam_internal_tags_")
 IPTC_BYTES = 64
 # Some programs write a whole list as one IPTC or EXIF keyword. "Smith, John" and "1,000" are names.
@@ -67,6 +69,7 @@ def merged(packet: Packet, older: Sequence[str] = ()) -> list[KeywordPath]:
     flat += [split(part) for word in _beyond(older, known) for part in JOINT.split(word)]
     # A flat list repeats each path's leaf, and Lightroom's its parents too.
     covered = levels(paths + [path for path in flat if len(path) > 1])
+    covered |= set(map(fold, packet.items(SYNONYM_LIST)))
     return distinct(paths + [path for path in flat if len(path) > 1 or levels([path]) - covered])
 
 

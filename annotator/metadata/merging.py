@@ -155,5 +155,6 @@ def _metadata(fields: Fields, layers: Layers, upright: Size) -> Metadata:
         identifier=fields.identifier or "",
         keywords=tuple(keywords.without(fields.keywords or (), fields.predicted or ())),
         people=fields.people or (),
+        curation=fields.curation,
         unread_sidecars=tuple(layer.name for layer in layers.sidecars if layer.problem),
     )

@@ -43,6 +43,15 @@ class Placement:
 
 
 @dataclass(frozen=True)
+class Curation:
+    """What only Tagkin's own exports say about a photo."""
+
+    albums: tuple[str, ...] = ()
+    hidden: bool = False
+    rejected: tuple[KeywordPath, ...] = ()
+
+
+@dataclass(frozen=True)
 class Fields:
     """What one source says. None is silence, which lets a weaker source speak."""
 
@@ -74,6 +83,7 @@ class Fields:
     keywords: list[KeywordPath] | None = None
     predicted: list[KeywordPath] | None = None
     people: tuple[Region, ...] | None = None
+    curation: Curation | None = None
 
     @property
     def moment(self) -> Moment | None:
@@ -149,6 +159,7 @@ class Metadata:
     # These include the people's names.
     keywords: tuple[KeywordPath, ...] = ()
     people: tuple[Region, ...] = ()
+    curation: Curation | None = None
     # Sidecars that could not be read, so that a missing keyword may not have been removed.
     unread_sidecars: tuple[str, ...] = ()
 

@@ -45,6 +45,7 @@ def single_values(fields: Fields) -> dict[str, Any]:
         "label",
         "rating",
         "picked",
+        "favourite",
         "creator",
         "copyright",
         "identifier",

@@ -4,15 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from annotator.imaging.decoding import Source, read_picture
 from annotator.imaging.errors import Unreadable, Unsupported
 from annotator.imaging.formats import is_video, sniff
-from annotator.metadata import addresses, copying, field_writing, keyword_lists, keywords, stamps
+from annotator.metadata import (
+    copying,
+    curation,
+    field_writing,
+    iptc_digest,
+    keyword_lists,
+    keywords,
+    older_fields,
+    stamps,
+)
 from annotator.metadata.embedded import FAULTS, Embedded, open_embedded
 from annotator.metadata.exported import Exported, Original
 from annotator.metadata.field_writing import PROPERTIES
-from annotator.metadata.fields import read_fields
+from annotator.metadata.fields import FLAGS, read_fields
 from annotator.metadata.reading import sidecar_fields
 from annotator.metadata.record import Fields, KeywordPath, Stamp
 from annotator.metadata.regions import write_regions
@@ -21,26 +31,12 @@ from annotator.metadata.xmp import EMPTY, VERSION, Packet, qualified
 
 PACKET_START = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n'
 PACKET_END = '<?xpacket end="w"?>'
-# Older fields for the same things. Readers would bring a removed value back from them.
-OLDER_FIELDS = {
-    "keywords": ("Iptc.Application2.Keywords", "Exif.Image.XPKeywords"),
-    "title": ("Iptc.Application2.ObjectName", "Exif.Image.XPTitle"),
-    "caption": ("Iptc.Application2.Caption", "Exif.Image.ImageDescription"),
-    "rating": ("Exif.Image.Rating", "Exif.Image.RatingPercent"),
-    "taken": (
-        *("Exif.Photo.DateTimeOriginal", "Exif.Photo.OffsetTimeOriginal"),
-        *("Exif.Image.DateTimeOriginal", "Iptc.Application2.DateCreated"),
-        *("Iptc.Application2.TimeCreated", "Exif.Photo.SubSecTimeOriginal"),
-    ),
-    "address": tuple(f"Iptc.Application2.{name}" for name in (*addresses.IPTC, "CountryCode")),
-    "position": tuple(
-        f"Exif.GPSInfo.GPS{axis}{part}"
-        for axis in ("Latitude", "Longitude")
-        for part in ("", "Ref")
-    ),
-}
+# 2 had no credits, flags or curation, and its stamp does not say what the picture had of them.
+CURRENT_VERSION = "3"
 MERGED = frozenset(
-    qualified(name) for names in (keyword_lists.NAMES, *PROPERTIES.values()) for name in names
+    qualified(name)
+    for names in (keyword_lists.NAMES, FLAGS, *PROPERTIES.values())
+    for name in names
 )
 
 
@@ -49,7 +45,7 @@ def merge_sidecar(
 ) -> bytes:
     packet = Packet(existing if existing and existing.strip() else EMPTY)
     stamp, inside = stamps.read(packet) or Stamp(), Fields()
-    if original and original.sha256 != stamp.sha256:
+    if original and (original.sha256 != stamp.sha256 or packet.text(VERSION) != CURRENT_VERSION):
         found, inside, format = _read_original(original.source)
         _start_from(packet, copying.as_xmp(found), exported)
         stamp = Stamp(
@@ -62,7 +58,7 @@ def merge_sidecar(
             written=stamp.written,
         )
     said = sidecar_fields(packet)
-    _, paths = _merge(packet, exported, said, stamp, inside.keywords or ())
+    _, paths = _merge(packet, replace(exported, flat=None), said, stamp, inside.keywords or ())
     cut = {keywords.key(left) for path in paths if (left := keywords.cut_at_comma(path)) != path}
     uncut = tuple(path for path in paths if keywords.key(keywords.cut_at_comma(path)) in cut)
     stamps.write(packet, replace(stamp, written=stamps.facts(sidecar_fields(packet)), uncut=uncut))
@@ -111,27 +107,33 @@ def embed(data: bytes, exported: Exported) -> bytes:
     if not found.complete:
         raise Unreadable("The file's metadata is damaged, so it cannot be rewritten.")
     image, inside = found.image, read_fields(found)
+    # A text that only IPTC or EXIF has so far goes into XMP too.
+    kept = {
+        field: getattr(inside, field)
+        for field in older_fields.TEXTS
+        if not getattr(exported, field) and field not in exported.cleared
+    }
+    exported = replace(exported, **kept)
     written, _ = _merge(found.xmp, exported, inside, Stamp(), inside.keywords or ())
-    stale = {key for name in written for key in OLDER_FIELDS.get(name, ())}
+    found.xmp.remove("photoshop:LegacyIPTCDigest")
     try:
-        for tags in (image.exifData(), image.iptcData()):
-            position = tags.begin()
-            while position != tags.end():
-                if position.key() in stale:
-                    position = tags.erase(position)
-                else:
-                    next(position)
-        if "orientation" in written:
-            image.exifData()["Exif.Image.Orientation"] = exported.orientation
-        packet = found.xmp.to_bytes().decode()
-        image.setXmpPacket(PACKET_START + packet + PACKET_END)
-        image.writeXmpFromPacket(True)
-        image.writeMetadata()
-        return bytes(image.data())
+        older_fields.write(found, exported, written)
+        copy = saved(image, found.xmp)
+        if format == "tiff":
+            return iptc_digest.in_tiff(copy)
+        return iptc_digest.in_jpeg(copy) if format == "jpeg" else copy
     except FAULTS as error:
         raise Unreadable(
             "The keywords could not be embedded: the file is damaged, or has no room for so much."
         ) from error
+
+
+def saved(image: Any, packet: Packet) -> bytes:
+    """The file of one of exiv2's images, with this XMP. It raises one of `FAULTS`."""
+    image.setXmpPacket(PACKET_START + packet.to_bytes().decode() + PACKET_END)
+    image.writeXmpFromPacket(True)
+    image.writeMetadata()
+    return bytes(image.data())
 
 
 def _merge(
@@ -142,15 +144,28 @@ def _merge(
     in_picture: Sequence[KeywordPath],
 ) -> tuple[list[str], list[KeywordPath]]:
     """Returns the names of the fields that the packet now speaks for, and its keywords."""
-    paths = keyword_lists.write(packet, exported.keywords, exported.predicted, in_picture)
+    paths = keyword_lists.write(
+        packet, exported.keywords, exported.predicted, in_picture, exported.flat
+    )
     written, old = ["keywords"], stamps.single_values(said)
+
+    def is_due(field: str) -> bool:
+        """Whether an empty value must be written, too."""
+        return field in exported.cleared or stamps.fact(field, old[field]) in stamp.written
+
+    # Lightroom keeps a reject's stars beside its flag.
+    is_flagged = exported.rating == said.rating == -1
     for field in PROPERTIES:
         value = getattr(exported, field)
         text = "" if value is None else prose(str(value))
-        is_outdated = stamps.fact(field, old[field]) in stamp.written
-        if text or field in exported.cleared or is_outdated:
+        if (text or is_due(field)) and not (field == "rating" and is_flagged):
             written.append(field)
             field_writing.write_text(packet, field, text or ("0" if field == "rating" else ""))
+    flag = -1 if exported.rating == -1 else int(exported.picked)
+    field_writing.write_flag(packet, flag, exported.picked or is_due("picked"))
+    if exported.favourite or is_due("favourite") or packet.has(curation.FAVOURITE):
+        packet.set_text(curation.FAVOURITE, str(exported.favourite))
+    curation.write(packet, exported.curation)
 
     def differs(field: str) -> bool:
         fact = stamps.fact(field, getattr(exported, field))
@@ -172,5 +187,5 @@ def _merge(
         written.append("orientation")
         field_writing.write_orientation(packet, exported.orientation, exported.stored_size)
     write_regions(packet, exported.faces, exported.stored_size, chain(*exported.keywords))
-    packet.set_text(VERSION, "2")
+    packet.set_text(VERSION, CURRENT_VERSION)
     return written, paths

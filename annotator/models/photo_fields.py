@@ -55,8 +55,8 @@ class PhotoField:
     search: Search | None = None
 
 
-def _editable(name: str, in_xmp: bool = True, **more: Any) -> PhotoField:
-    return PhotoField(name, editable=True, exported_as=name, in_xmp=in_xmp, inherited=True, **more)
+def _editable(name: str, **more: Any) -> PhotoField:
+    return PhotoField(name, editable=True, exported_as=name, in_xmp=True, inherited=True, **more)
 
 
 # In the order of a spreadsheet's columns.
@@ -68,7 +68,7 @@ FIELDS = {
         _editable("caption", max_length=5000, search=Search.TEXT),
         _editable("rating", allowed=range(-1, 6), search=Search.FILTER),
         _editable("label", max_length=100, search=Search.CATEGORY),
-        _editable("favourite", in_xmp=False, search=Search.FILTER),
+        _editable("favourite", search=Search.FILTER),
         PhotoField("taken_seconds", exported_as="taken", inherited=True, search=Search.FILTER),
         PhotoField("taken_is_guess", goes_with="taken_seconds"),
         PhotoField("offset_minutes", goes_with="taken_seconds", exported_as="offset"),
@@ -90,10 +90,10 @@ FIELDS = {
         PhotoField("shutter", exported_as="shutter", inherited=True),
         PhotoField("iso", exported_as="iso", inherited=True),
         PhotoField("focal_length", exported_as="focal_length", inherited=True),
-        _editable("picked", in_xmp=False, search=Search.FILTER),
-        _editable("creator", in_xmp=False, max_length=500, search=Search.CATEGORY),
-        _editable("copyright", in_xmp=False, max_length=1000, search=Search.CATEGORY),
-        _editable("identifier", in_xmp=False, max_length=200, search=Search.TEXT),
+        _editable("picked", search=Search.FILTER),
+        _editable("creator", max_length=500, search=Search.CATEGORY),
+        _editable("copyright", max_length=1000, search=Search.CATEGORY),
+        _editable("identifier", max_length=200, search=Search.TEXT),
         PhotoField("damaged", From.PICTURE, search=Search.FILTER),
         PhotoField("perceptual_hash", From.PICTURE),
         PhotoField("colour", From.PICTURE),

@@ -42,6 +42,7 @@ TABLE = {
         "POST": """
             similar_to_picture download_photos
             api_similar_to_picture api_annotate_picture api_zip_photos
+            export_selection api_export_json api_export_csv api_zip_copies api_export_agency_csv
         """,
     },
     EDITOR: {
@@ -94,6 +95,7 @@ TABLE = {
         "POST": """
             libraries add_source change_source export delete_account api_trash_left_out
             api_list_libraries api_list_sources api_estimate_source api_scan_source api_export_xmp
+            api_write_copies
         """,
         "PUT": "api_set_excludes",
         "DELETE": "api_set_excludes api_delete_account",

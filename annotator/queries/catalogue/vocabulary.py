@@ -149,10 +149,24 @@ class Vocabulary:
         return listed[0] if len(listed) == 1 else None
 
     def child(self, parent_id: int | None, name: str) -> Word | None:
-        """The row of that name there. Files often lack a listed keyword's upper levels."""
+        """The row of that name there.
+
+        Files often lack a listed keyword's upper levels, and copies those that are not exported.
+        """
         found = self.placed.get((parent_id, fold(name)))
-        is_free = found is None or found.state in (State.STARTER, State.UNUSED)
-        return (parent_id is None and is_free and self.listed_as(name)) or found
+        if found and found.state not in (State.STARTER, State.UNUSED):
+            return found
+        if parent_id is None and (listed := self.listed_as(name)):
+            return listed
+        below = [word for word in self.named(name) if self._is_exported_under(word, parent_id)]
+        return below[0] if len(below) == 1 and below[0].key == fold(name) else found
+
+    def _is_exported_under(self, word: Word, parent_id: int | None) -> bool:
+        """Whether only levels that are not exported lie between the two."""
+        while word.parent_id and not (word := self.words[word.parent_id]).exported:
+            if word.parent_id == parent_id:
+                return True
+        return False
 
     def at(self, levels: Iterable[str]) -> Word | None:
         """The keyword at a path from the root, under its present or former names."""

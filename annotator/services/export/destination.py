@@ -5,14 +5,18 @@ import os
 from functools import cached_property
 from pathlib import Path, PurePath
 
+from django.contrib.auth.models import User
+
+from annotator.bundles import bundle_of
 from annotator.errors import Refused
 from annotator.metadata.sidecars import plain
 from annotator.models import File, Source
 from annotator.models.paths import printable
 from annotator.services.ingest.walking import EXPORT_MARKER, is_inside
+from annotator.wording import storable
 
 UPLOADS = "Uploads"
-# The SHA-256 of every copy that was written, one a line.
+# The SHA-256 of every copy that was written, one a line. A delivery's also say whose they are.
 LEDGER = ".tagkin-copies"
 
 
@@ -40,6 +44,8 @@ class Destination:
         return Refused(f"Cannot export into {printable(str(self.root))}: {cause}.")
 
     def _check(self, root: Path) -> None:
+        if bundle := bundle_of(str(root)):
+            raise self._unusable(inside_bundle(bundle))
         if root.exists() and not root.is_dir():
             raise self._unusable("It is not a folder")
         if any(os.path.realpath(root / name) == path for path, name in self._tops.items()):
@@ -63,15 +69,15 @@ class Destination:
         if self.root is None:
             return Path(file.path)
         if file.folder is None:
-            # Uploads often share a name. File systems allow 255 bytes.
-            name = PurePath(file.name)
-            stem = os.fsencode(name.stem)[:180].decode(errors="ignore").lstrip(".")
-            return self.root / UPLOADS / f"{stem}-{file.photo_id}{name.suffix[:10]}"
-        folder = file.folder.path
-        for path, top in self._tops.items():
-            if is_inside(folder, path):
-                return self.root / top / PurePath(folder).relative_to(path) / file.name
-        return self.root / _distinct_name(folder) / file.name
+            return self.root / UPLOADS / _numbered(file)
+        folder, name = file.folder.path, file.name
+        if bundle := bundle_of(folder):
+            folder, name = bundle, _numbered(file)
+        top = next((path for path in self._tops if is_inside(folder, path)), None)
+        below = PurePath(folder).relative_to(top) if top else ""
+        mirror = PurePath(self._tops[top] if top else _distinct_name(folder), below)
+        # With its ending, the mirror of a bundle would be taken for one.
+        return self.root / (mirror.with_suffix("") if bundle else mirror) / name
 
     @cached_property
     def _ledger(self) -> set[str]:
@@ -88,6 +94,27 @@ class Destination:
             with (self.root / LEDGER).open("a") as ledger:
                 ledger.write(f"{sha256}\n")
             self._ledger.add(sha256)
+
+
+def checked_folder(user: User, to: str) -> str:
+    """A folder that someone names on the site."""
+    to = to.strip()
+    if to and not user.is_superuser:
+        raise Refused("Only the server's administrator can export into another folder.")
+    if to and (storable(to) != to or not Path(to).is_absolute()):
+        raise Refused("Give the folder's whole path, starting with /.")
+    return to
+
+
+def inside_bundle(bundle: str) -> str:
+    return f"It lies inside {printable(PurePath(bundle).name)}, which Tagkin never writes to"
+
+
+def _numbered(file: File) -> str:
+    """Uploads often share a name, as do a bundle's originals. File systems allow 255 bytes."""
+    name = PurePath((file.original_name or file.name).replace("/", "_"))
+    stem = os.fsencode(name.stem)[:180].decode(errors="ignore").lstrip(".")
+    return f"{stem}-{file.photo_id}{name.suffix[:10]}"
 
 
 def _distinct_name(folder: str) -> str:

@@ -2,21 +2,23 @@
 
 import json
 from array import array
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 
 from django.contrib.auth.models import User
 
 from annotator.errors import Refused
-from annotator.models import Job, Library, Photo
+from annotator.models import Job, Library
 from annotator.progress import Progress, no_progress
 from annotator.queries.bulk import chunks
-from annotator.queries.photos import Details, details_of
+from annotator.queries.photos import Details
 from annotator.queries.search.search import search
-from annotator.services.export import spreadsheet
+from annotator.queries.selections import selected
+from annotator.services.export import choosing, spreadsheet
 from annotator.services.export.catching_up import catch_up
-from annotator.services.export.destination import Destination
+from annotator.services.export.choosing import these
+from annotator.services.export.destination import Destination, checked_folder
+from annotator.services.export.outcomes import Outcome
 from annotator.services.work import jobs
 from annotator.wording import storable
 
@@ -26,19 +28,7 @@ PHOTOS_AT_ONCE = 500
 
 def matching(library: Library, query: str = "") -> Iterator[Details]:
     """A bad query is refused at once; the photos are read as they are asked for."""
-    return these(library, array("q", _ids(library, query)))
-
-
-def _ids(library: Library, query: str) -> list[int]:
-    ids = search(library, query, complete=True, with_hidden=not query.strip()).ids()
-    return ids if query.strip() else sorted(ids)
-
-
-def these(library: Library, photo_ids: Iterable[int]) -> Iterator[Details]:
-    for chunk in chunks(photo_ids, 200):
-        found = Photo.objects.defer("searchable").in_bulk(chunk)
-        own = [found[pk] for pk in chunk if pk in found and found[pk].library_id == library.pk]
-        yield from details_of(library, own)
+    return these(library, array("q", choosing.for_data(library, query)))
 
 
 def json_lines(photos: Iterable[Details]) -> Iterator[bytes]:
@@ -52,29 +42,6 @@ def csv_lines(photos: Iterable[Details]) -> Iterator[bytes]:
     yield from map(spreadsheet.rows, chunks(photos, 200))
 
 
-@dataclass
-class Outcome:
-    """Counts of files, and "path: cause" for each that could not be written."""
-
-    written: int = 0
-    unchanged: int = 0
-    problems: list[str] = field(default_factory=list)
-
-    def count(self, result: bool | str) -> None:
-        if isinstance(result, str):
-            self.problems.append(result)
-        elif result:
-            self.written += 1
-        else:
-            self.unchanged += 1
-
-    def __str__(self) -> str:
-        return (
-            f"{self.written:,} written, {self.unchanged:,} up to date already, "
-            f"{len(self.problems):,} failed."
-        )
-
-
 def write_xmp(
     library: Library,
     query: str = "",
@@ -82,11 +49,16 @@ def write_xmp(
     embed: bool = False,
     predictions: bool = False,
     progress: Progress = no_progress,
+    photo_ids: Sequence[int] | None = None,
 ) -> Outcome:
-    """Sidecars beside the originals or under `to`; with `embed`, copies that hold the keywords."""
+    """Sidecars beside the originals or under `to`; with `embed`, copies that hold the keywords.
+
+    `photo_ids` take the place of the query.
+    """
     from annotator.services.export.writer import Writer
 
-    destination, ids = Destination(to, embed), sorted(_ids(library, query))
+    destination = Destination(to, embed)
+    ids = sorted(choosing.for_data(library, query) if photo_ids is None else photo_ids)
     destination.prepare()
     outcome, done = Outcome(), 0
     for chunk in chunks(ids, PHOTOS_AT_ONCE):
@@ -110,25 +82,36 @@ def request(
     to: str = "",
     embed: bool = False,
     predictions: bool = False,
+    photo_ids: Sequence[int] | None = None,
 ) -> Job:
     """Queue `write_xmp`. What is sure to fail is refused now."""
-    to = to.strip()
-    if to and not user.is_superuser:
-        raise Refused("Only the server's administrator can export into another folder.")
-    if to and (storable(to) != to or not Path(to).is_absolute()):
-        raise Refused("Give the folder's whole path, starting with /.")
+    to = checked_folder(user, to)
     Destination(to, embed)
     search(library, query)
+    which = (
+        {"query": storable(query)} if photo_ids is None else {"photos": choosing.as_runs(photo_ids)}
+    )
     return jobs.request(
-        library, Job.Kind.EXPORT, query=storable(query), to=to, embed=embed, predictions=predictions
+        library, Job.Kind.EXPORT, **which, to=to, embed=embed, predictions=predictions
     )
 
 
 def run_job(job: Job, progress: Progress) -> str:
+    from annotator.services.export.delivering import write_folder
+    from annotator.services.export.delivery import Recipe
+
     assert job.library is not None
-    outcome = write_xmp(job.library, **job.arguments, progress=progress)
-    problems = [storable(problem) for problem in outcome.problems[:PROBLEMS_KEPT]]
-    job.result = asdict(outcome) | {"failed": len(outcome.problems), "problems": problems}
+    arguments = job.arguments | {"progress": progress}
+    if "photos" in arguments:
+        arguments["photo_ids"] = selected(job.library, arguments.pop("photos"))
+    if "recipe" in arguments:
+        outcome = write_folder(job.library, **arguments | {"recipe": Recipe(**arguments["recipe"])})
+    else:
+        outcome = write_xmp(job.library, **arguments)
+    problems, warnings = (
+        list(map(storable, lines[:PROBLEMS_KEPT])) for lines in (outcome.problems, outcome.warnings)
+    )
+    job.result = asdict(outcome) | {"problems": problems, "warnings": warnings}
     if problems:
         raise Refused(f"{outcome} {problems[0]}")
     return str(outcome)

@@ -1,5 +1,6 @@
 """Runs in the sandbox, so it imports nothing of Django."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from annotator.metadata.exported import Exported, Original
@@ -16,3 +17,39 @@ def write_embedded(original: Path, exported: Exported, copy: Path) -> None:
     from annotator.metadata.writing import embed
 
     copy.write_bytes(embed(read_picture(original), exported))
+
+
+def write_delivered(
+    original: Path,
+    sidecars: list[bytes],
+    exported: Exported,
+    turn: int,
+    long_edge: int | None,
+    location: bool,
+    copy: Path,
+) -> None:
+    """The faces of `exported` are as displayed."""
+    from annotator.imaging.decoding import read_picture
+    from annotator.imaging.delivery import bare_jpeg
+    from annotator.imaging.rectangles import as_stored
+    from annotator.metadata.carrying import carried
+    from annotator.metadata.embedded import open_embedded
+    from annotator.metadata.writing import embed
+
+    data = read_picture(original)
+    bare = bare_jpeg(data, turn, long_edge)
+    faces = [
+        replace(face, box=as_stored(face.box, bare.orientation))
+        for face in exported.faces
+        if face.box
+    ]
+    exported = replace(exported, faces=faces, stored_size=bare.size, orientation=None)
+    if not location:
+        exported = replace(exported, position=None, address=None)
+    copy.write_bytes(embed(carried(bare, open_embedded(data), sidecars, location), exported))
+
+
+def write_remuxed(original: Path, copy: Path, turn: int) -> None:
+    from annotator.imaging.video.remuxing import remux
+
+    remux(original, copy, turn)

@@ -1,17 +1,14 @@
 """Writes one photo's sidecars and copies."""
 
 import errno
-import hashlib
 import os
-import shutil
-import stat
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
-from typing import IO
 
+from annotator.bundles import bundle_of
 from annotator.errors import Refused
 from annotator.imaging.errors import Unreadable, Unsupported
 from annotator.imaging.sandbox import isolated
@@ -21,16 +18,16 @@ from annotator.models import File
 from annotator.models.paths import printable
 from annotator.queries.photos import Details
 from annotator.services.export import contents
-from annotator.services.export.destination import Destination
+from annotator.services.export.destination import Destination, inside_bundle
 from annotator.services.export.neighbours import Neighbours, is_dng, wants_short_sidecar
 from annotator.services.export.rereading import merged_sidecar, write_embedded
+from annotator.services.export.saving import is_there, place_copy, problem_with, save
 from annotator.services.ingest.sidecar_files import MAX_SIDECAR_BYTES, SET_ASIDE, TOO_LARGE
 from annotator.services.photos.pictures import original_path
-from annotator.storage import replacing, scratch_path
+from annotator.storage import scratch_path
 
 # For one file: whether it had to be written, or "path: cause" if it could not be.
 Result = bool | str
-READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 EMBEDDABLE = ("jpeg", "png", "webp", "tiff")
 
 
@@ -50,14 +47,14 @@ class Writer:
                 for path, step in self._steps(file, details.files, exported):
                     steps.setdefault(path, step)
             except (OSError, Refused) as error:
-                yield _problem(str(file), error)
+                yield problem_with(str(file), error)
         for path, step in steps.items():
             try:
                 yield step(path)
             except (OSError, Refused, Unreadable) as error:
                 if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                    raise Refused(_problem(str(path), error)) from error
-                yield _problem(str(path), error)
+                    raise Refused(problem_with(str(path), error)) from error
+                yield problem_with(str(path), error)
 
     def _steps(
         self, file: File, family: list[File], exported: Exported
@@ -65,14 +62,19 @@ class Writer:
         place, is_elsewhere = self.destination.place(file), self.destination.root is not None
         beside = self._neighbours(file.folder.path) if file.folder else None
         is_wanted = contents.has_content(exported, file)
+        bundle = bundle_of(os.path.realpath(file.path)) if file.folder else ""
+        if bundle and not is_elsewhere:
+            if is_wanted:
+                raise Refused(f"{inside_bundle(bundle)}. Export into another folder.")
+            return
         if not is_elsewhere and not (beside and file.name in beside.stats):
             if is_wanted and beside:
                 raise Refused("The original is offline.")
             if is_wanted and not any(other.folder for other in family):
                 raise Refused("An upload has no folder of its own. Export into another folder.")
             return
-        is_there = beside is not None and file.name in beside.stats
-        if beside and is_there and beside.has_changed(file):
+        is_present = beside is not None and file.name in beside.stats
+        if beside and is_present and beside.has_changed(file):
             raise Refused(file.problem or "It has changed, and is yet to be imported again.")
 
         embeds = self.embed and _can_embed(file)
@@ -113,28 +115,12 @@ class Writer:
                 with suppress(Unsupported):
                     isolated(write_embedded, source, exported, copy)
                     source = copy
-            return self._place_copy(source, file, path)
-
-    def _place_copy(self, source: Path, file: File, path: Path) -> bool:
-        sha256 = _sha256(source)
-        if _is_there(path):
-            if (found := _sha256(path)) == sha256:
+            if not place_copy(self.destination, source, path, Path(file.path)):
                 return False
-            is_original = File.objects.filter(folder__path=str(path.parent), name=path.name)
-            if not self.destination.is_own_copy(found) or is_original.exists():
-                raise Refused("Another file, or a copy that was edited, has this name.")
-        self.destination.note_copy(sha256)
-        with source.open("rb") as content:
-            _save(path, content, file)
         # For a photo with no date inside, this is the only one.
         with suppress(OSError):
             os.utime(path, (file.modified, file.modified))
         return True
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _can_embed(file: File) -> bool:
@@ -155,8 +141,8 @@ def _refuse(problem: str, path: Path) -> bool:
 
 def _write_sidecar(file: File, exported: Exported, source: Path | None, path: Path) -> bool:
     """`source` is the one beside the original, which a first export elsewhere starts from."""
-    is_there = _is_there(path)
-    start = path if is_there else source
+    exists = is_there(path)
+    start = path if exists else source
     if start and start.stat().st_size > MAX_SIDECAR_BYTES:
         raise Refused(TOO_LARGE)
     existing = start.read_bytes() if start else None
@@ -168,35 +154,7 @@ def _write_sidecar(file: File, exported: Exported, source: Path | None, path: Pa
             perceptual_hash = file.metadata["perceptual_hash"]
             original = Original(picture, file.sha256, file.fingerprint, perceptual_hash)
         merged = isolated(merged_sidecar, existing, exported, original)
-    if is_there and merged == existing:
+    if exists and merged == existing:
         return False
-    _save(path, BytesIO(merged), file)
+    save(path, BytesIO(merged), Path(file.path))
     return True
-
-
-def _is_there(path: Path) -> bool:
-    if path.is_symlink() or (path.exists() and not path.is_file()):
-        raise Refused("A link or folder has this name, and is left alone.")
-    return path.exists()
-
-
-def _save(path: Path, content: IO[bytes], file: File) -> None:
-    """A file keeps its permissions and owner; a new one is as open as the original."""
-    is_there = path.exists()
-    if is_there and not path.stat().st_mode & stat.S_IWUSR:
-        raise Refused("The file is write-protected.")
-    like = path if is_there else Path(file.path)
-    with replacing(path, durable=is_there) as draft:
-        shutil.copyfileobj(content, draft)
-        # Some file systems have neither, and only root can give a file away.
-        with suppress(OSError):
-            status = like.stat()
-            os.fchmod(draft.fileno(), status.st_mode & 0o666 | stat.S_IWUSR)
-            os.fchown(draft.fileno(), status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
-
-
-def _problem(path: str, error: Exception) -> str:
-    if not isinstance(error, OSError):
-        return f"{printable(path)}: {error}"
-    advice = " Export into another folder." if error.errno in READ_ONLY else ""
-    return f"{printable(path)}: {error.strerror}.{advice}"

@@ -7,6 +7,7 @@ what the next reading needs:
 which of Tagkin's exports those were; and `edits`, what other programs wrote in editable fields.
 `clip` describes its moving pictures, if it has any, and `filing` is what its Takeout JSON says of
 the archive and the bin.
+`curation` has the albums, hiding and rejected keywords that an export of ours gave it.
 """
 
 import copy
@@ -37,6 +38,7 @@ from annotator.services.ingest import (
     takeout_filing,
     typed_fields,
 )
+from annotator.services.ingest.file_curation import CurationChanges
 from annotator.services.ingest.file_keywords import KeywordChanges
 from annotator.services.ingest.likeness import Look, shows_same
 from annotator.services.ingest.sidecar_files import Sidecars
@@ -64,7 +66,7 @@ class Reading:
 class Recorder:
     def __init__(self, edit: Edit) -> None:
         self.edit, self.matcher = edit, identity.Matcher(edit)
-        self.keywords = KeywordChanges(edit)
+        self.keywords, self.curation = KeywordChanges(edit), CurationChanges(edit)
         self.photo_ids: set[int] = set()
         # Files that an earlier release may have taken apart from the others of their shot.
         self._maybe_apart: list[int] = []
@@ -100,6 +102,7 @@ class Recorder:
         if before:
             typed_fields.reconcile(self.edit, file, before, export_is_gone)
         self.keywords.add(file, before["keywords"] if stays else (), withdraws=not export_is_gone)
+        self.curation.add(file, before.get("curation"))
         file_faces.follow(self.edit, file, before.get("faces", []) if stays else [])
         file.save()
         self.photo_ids.add(file.photo_id)
@@ -121,6 +124,7 @@ class Recorder:
     def finish(self) -> None:
         photo_files.refresh_photos(self.edit, self.photo_ids)
         self.keywords.write()
+        self.curation.write()
         joining.drop(self.edit, [pk for pk in map(self._join, self._maybe_apart) if pk])
         takeout_filing.follow(self.edit, self.photo_ids)
 
@@ -172,7 +176,7 @@ def _still_standing(before: dict[str, Any], reading: Reading) -> dict[str, Any]:
     """Half a sidecar must not take away what the whole one said."""
     kept = {
         name: before[name]
-        for name in (*FROM_METADATA, "exports", "edits", "faces", "filing")
+        for name in (*FROM_METADATA, "exports", "edits", "faces", "curation", "filing")
         if name in before
     }
     added = [
@@ -243,6 +247,7 @@ def _field_values(found: Inspection, metadata: Metadata, file: File) -> dict[str
     return {
         **{name: storable(it) if isinstance(it := known[name], str) else it for name in FROM_FILES},
         "keywords": _stored(metadata.keywords),
+        "curation": asdict(metadata.curation) if metadata.curation else None,
         "orientation": orientation,
         "faces": [
             [_stored([(name,)])[0][0], *box]

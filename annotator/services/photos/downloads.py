@@ -12,7 +12,6 @@ from typing import IO
 from stream_zip import ZIP_AUTO, MemberFile, stream_zip
 
 from annotator.models import File, Photo
-from annotator.models.paths import printable
 from annotator.queries.bulk import chunks
 from annotator.queries.photos import files_of
 from annotator.services.photos.pictures import open_original
@@ -26,7 +25,7 @@ EARLIEST, LATEST = datetime(1980, 1, 1), datetime(2107, 1, 1)
 
 def safe_name(file: File) -> str:
     """Its name without what a header, an archive or another system would read as more."""
-    return _safe(printable(file.name)) or "photo"
+    return _safe(file.shown_name) or "photo"
 
 
 def zip_name(title: str) -> str:
@@ -49,9 +48,13 @@ def zip_of(members: Iterable[MemberFile]) -> Iterator[bytes]:
 
 def member(file: File, source: IO[bytes], dated: datetime, names: set[str]) -> MemberFile:
     """An original, under a name that is not yet among `names`."""
-    name, pieces = _unused(safe_name(file), names), iter(partial(source.read, PIECE), b"")
+    return streamed_member(_unused(safe_name(file), names), source, file.size, dated)
+
+
+def streamed_member(name: str, source: IO[bytes], size: int, dated: datetime) -> MemberFile:
+    pieces = iter(partial(source.read, PIECE), b"")
     # Photos are compressed already.
-    return name, min(max(dated, EARLIEST), LATEST), MODE, ZIP_AUTO(file.size, level=0), pieces
+    return name, min(max(dated, EARLIEST), LATEST), MODE, ZIP_AUTO(size, level=0), pieces
 
 
 def made_member(name: str, content: bytes) -> MemberFile:

@@ -39,6 +39,7 @@ in_library = [
     path("server-folders/add/", sources.add_source, name="add_source"),
     path("server-folders/<int:source_id>/", sources.change_source, name="change_source"),
     path("export/", export.export, name="export"),
+    path("export/selection/", export.export_selection, name="export_selection"),
     path("settings/", settings.library_settings, name="library_settings"),
 ]
 

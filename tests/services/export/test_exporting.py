@@ -241,7 +241,7 @@ def test_the_job_reports_and_only_a_server_administrator_picks_a_folder(library,
     job = exporting.request(library, owner, query="kept")
     drain(library)
     job.refresh_from_db()
-    assert job.result == {"written": 1, "unchanged": 0, "failed": 0, "problems": []}
+    assert job.result == {"written": 1, "unchanged": 0, "failed": 0, "problems": [], "warnings": []}
 
 
 def test_csv_holds_no_formula_and_reads_back(library, owner, folder):

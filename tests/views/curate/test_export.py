@@ -33,7 +33,7 @@ def test_only_the_servers_administrator_writes_files(as_owner, photos):
     [("beside", "photos", "se0*.xmp"), ("folder", "out", "se0*.xmp"), ("copies", "out", "se0.jpg")],
 )
 def test_keywords_are_written_where_asked(as_root, library, photos, tmp_path, where, folder, name):
-    as_root.post("export", where=where, folder=tmp_path / "out", q="sea")
+    as_root.post("export", where=where, destination=tmp_path / "out", q="sea")
     assert library.jobs.get(kind=Job.Kind.EXPORT).arguments["predictions"] is False
     drain(library)
     assert b">sea<" in next((tmp_path / folder).rglob(name)).read_bytes()
@@ -44,6 +44,6 @@ def test_keywords_are_written_where_asked(as_root, library, photos, tmp_path, wh
 
 @pytest.mark.parametrize(("folder", "cause"), [("", "Give the folder"), ("out", "whole path")])
 def test_a_bad_folder_is_refused_and_the_choices_kept(as_root, photos, folder, cause):
-    response = as_root.post("export", where="copies", folder=folder)
+    response = as_root.post("export", where="copies", destination=folder)
     assert (response.status_code, cause in response.text) == (400, True)
     assert 'value="copies" checked' in response.text
