@@ -1,4 +1,7 @@
-"""The nearest-neighbour baseline: pgvector's HNSW index, in a PostgreSQL server of its own."""
+"""The nearest-neighbour baselines: pgvector's HNSW index in a server of its own, and FAISS's.
+
+Both hold float16 vectors, as Tagkin does. Each is built once, and then found in the cache folder.
+"""
 
 import hashlib
 import os
@@ -7,14 +10,15 @@ import shutil
 import socket
 import struct
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+import faiss
 import psycopg
 
-from benchmarks.figures import CannotRun, cache_folder
+from benchmarks.figures import CannotRun, cache_folder, latencies
 from benchmarks.vectors import Floats
 
 # Everything fits in memory, and nothing runs behind the queries' backs.
@@ -27,15 +31,35 @@ SERVER_SETTINGS = {
     "autovacuum": "off",
     "enable_seqscan": "off",
     "jit": "off",
+    "plan_cache_mode": "force_generic_plan",
 }
-BUILD = "CREATE INDEX nearest ON photos USING hnsw (embedding vector_ip_ops)"
-BUILD_SETTINGS = "WITH (m = 16, ef_construction = 300)"
+LINKS, BUILD_EFFORT = 16, 300
+BUILD = (
+    "CREATE INDEX nearest ON photos USING hnsw (embedding halfvec_ip_ops) "
+    f"WITH (m = {LINKS}, ef_construction = {BUILD_EFFORT})"
+)
+SEARCH = "id FROM photos ORDER BY embedding <#> query LIMIT k"
+FUNCTIONS = f"""
+CREATE FUNCTION pg_temp.found(query halfvec, k int) RETURNS SETOF int LANGUAGE plpgsql AS $$
+BEGIN RETURN QUERY SELECT {SEARCH}; END $$;
+CREATE FUNCTION pg_temp.timed(query halfvec, k int) RETURNS float LANGUAGE plpgsql AS $$
+DECLARE start timestamptz := clock_timestamp();
+BEGIN PERFORM {SEARCH}; RETURN 1000 * extract(epoch FROM clock_timestamp() - start); END $$
+"""
 
 
-class Hnsw:
-    """Queries pgvector at its quickest: prepared, in binary, and on one open connection."""
+class Peer(Protocol):
+    name: str
 
-    MOST_EFFORT = 1_000
+    def set_effort(self, ef_search: int) -> None: ...
+
+    def search(self, query: Floats, k: int) -> Sequence[int]: ...
+
+    def milliseconds(self, queries: Floats, k: int) -> list[float]: ...
+
+
+class Pgvector:
+    name = "pgvector"
 
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self._connection = connection
@@ -44,32 +68,62 @@ class Hnsw:
         self._connection.execute("SELECT set_config('hnsw.ef_search', %s, false)", [str(ef_search)])
 
     def search(self, query: Floats, k: int) -> list[int]:
-        # libpq is called directly, so that the driver adds as little as it can.
-        result = self._connection.pgconn.exec_prepared(
-            b"nearest", [_binary(query), b"%d" % k], param_formats=[1, 0]
-        )
-        if result.error_message:
-            raise RuntimeError(result.error_message.decode())
-        return [int(result.get_value(row, 0) or b"") for row in range(result.ntuples)]
+        return self._call("found", query, k)
+
+    def milliseconds(self, queries: Floats, k: int) -> list[float]:
+        """By the server's clock, since Tagkin's search has no connection to cross either."""
+        return [self._call("timed", query, k)[0] for query in queries]
+
+    def _call(self, function: str, query: Floats, k: int) -> list[Any]:
+        statement = f"SELECT pg_temp.{function}(%s::halfvec, %s::int)"
+        return [row[0] for row in self._connection.execute(statement, [str(query.tolist()), k])]
+
+
+class Faiss:
+    """The same graph without a database around it. It has no transactions, filter or deleting."""
+
+    name = "FAISS"
+
+    def __init__(self, vectors: Floats) -> None:
+        faiss.omp_set_num_threads(1)
+        path = cache_folder() / f"hnsw-{_key(vectors, faiss.__version__)}.faiss"
+        if not path.exists():
+            halves, measure = faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
+            index = faiss.IndexHNSWSQ(vectors.shape[1], halves, LINKS, measure)
+            index.hnsw.efConstruction = BUILD_EFFORT
+            index.add(vectors)
+            faiss.write_index(index, str(path.with_suffix(".partial")))
+            path.with_suffix(".partial").replace(path)
+        self._index = faiss.read_index(str(path))
+
+    def set_effort(self, ef_search: int) -> None:
+        self._index.hnsw.efSearch = ef_search
+
+    def search(self, query: Floats, k: int) -> Sequence[int]:
+        return self._index.search(query[None], k)[1][0]
+
+    def milliseconds(self, queries: Floats, k: int) -> list[float]:
+        return latencies(lambda query: self.search(query, k), queries)
 
 
 @contextmanager
-def hnsw(vectors: Floats) -> Iterator[Hnsw]:
-    """An index of these vectors by row. It is built once, and then found in the cache folder."""
-    key = hashlib.sha256(vectors.data)
-    key.update(f"{BUILD} {BUILD_SETTINGS} {_run('postgres', '--version')}".encode())
-    with _server(cache_folder() / f"hnsw-{key.hexdigest()[:16]}") as connection:
+def pgvector(vectors: Floats) -> Iterator[Pgvector]:
+    key = _key(vectors, _run("postgres", "--version"))
+    with _server(cache_folder() / f"hnsw-{key}") as connection:
         if connection.execute("SELECT to_regclass('nearest')").fetchone() == (None,):
             _build(connection, vectors)
-        connection.execute(
-            "PREPARE nearest (vector, int) AS "
-            "SELECT id FROM photos ORDER BY embedding <#> $1 LIMIT $2"
-        )
-        yield Hnsw(connection)
+        connection.execute(FUNCTIONS)
+        yield Pgvector(connection)
+
+
+def _key(vectors: Floats, version: str) -> str:
+    key = hashlib.sha256(vectors.data)
+    key.update(f"{BUILD} {version}".encode())
+    return key.hexdigest()[:16]
 
 
 def _binary(vector: Floats) -> bytes:
-    return struct.pack(">HH", len(vector), 0) + vector.astype(">f4").tobytes()
+    return struct.pack(">HH", len(vector), 0) + vector.astype(">f2").tobytes()
 
 
 def _build(connection: psycopg.Connection[Any], vectors: Floats) -> None:
@@ -79,13 +133,13 @@ def _build(connection: psycopg.Connection[Any], vectors: Floats) -> None:
         raise CannotRun("this PostgreSQL has no pgvector; set TAGKIN_PGVECTOR_BIN to one that has")
     with connection.transaction():
         connection.execute("CREATE EXTENSION vector")
-        connection.execute(f"CREATE TABLE photos (id int, embedding vector({vectors.shape[1]}))")
+        connection.execute(f"CREATE TABLE photos (id int, embedding halfvec({vectors.shape[1]}))")
         connection.execute("ALTER TABLE photos ALTER embedding SET STORAGE PLAIN")
         with connection.cursor().copy("COPY photos FROM STDIN (FORMAT BINARY)") as copy:
             copy.set_types(["int4", "bytea"])
             for row, vector in enumerate(vectors):
                 copy.write_row((row, _binary(vector)))
-        connection.execute(f"{BUILD} {BUILD_SETTINGS}")
+        connection.execute(BUILD)
     connection.execute("VACUUM ANALYZE photos")
 
 

@@ -1,6 +1,6 @@
-"""The vector index: against pgvector's HNSW at 100,000 photos, and alone at 1,000,000.
+"""The vector index: against two HNSW indexes at 100,000 photos, and alone at 1,000,000.
 
-Recall is against an exact ranking. Searches use one thread, and are timed on a second pass.
+Recall is against an exact ranking. Searches use one thread, and the best of three passes counts.
 """
 
 import multiprocessing
@@ -21,13 +21,15 @@ from annotator.index.copies import near_copies
 from annotator.index.searching import VectorIndex
 from annotator.index.snapshots import write_snapshot
 from benchmarks.figures import Figure, cache_folder, latencies, percentile, seconds
-from benchmarks.hnsw import Hnsw, hnsw
+from benchmarks.hnsw import Faiss, Peer, pgvector
 from benchmarks.samples import DIMENSIONS, made_library, mapped, text_queries
 from benchmarks.vectors import BATCH, Floats
 
 Search = Callable[[Floats], Any]
 
 RECALL = 0.98
+# pgvector returns no more than ef_search rows, and allows up to 1,000.
+EFFORTS = range(100, 1_001, 10)
 # The largest that a library lets it grow.
 TAIL_SHARE = 0.025
 LOOK_DIMENSIONS = 156
@@ -39,53 +41,51 @@ def run(quick: bool) -> list[Figure]:
     with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
         snapshot = Path(folder) / "snapshot"
         return [
-            *against_pgvector(compared, texts, snapshot),
+            *against_hnsw(compared, texts, snapshot),
             *at_scale(large, texts[::5], snapshot),
             *exact_scan(large, snapshot),
             copies(large),
         ]
 
 
-def against_pgvector(count: int, texts: Floats, snapshot: Path) -> Iterator[Figure]:
+def against_hnsw(count: int, texts: Floats, snapshot: Path) -> Iterator[Figure]:
     vectors = mapped(made_library(count)).astype(np.float32)
     slots, allowed = np.arange(count), nearly_all(count)
     whole = index_of(vectors, count, snapshot)
     growing = index_of(vectors, round(count * (1 - TAIL_SHARE)), snapshot)
     photos = vectors[np.random.default_rng(0).choice(slots, len(texts), replace=False)]
-    with hnsw(vectors) as peer:
+    with pgvector(vectors) as server:
+        peers: list[Peer] = [server, Faiss(vectors)]
         for kind, queries in ("text", texts), ("photo", photos):
             name = f"top 100 of {count:,} by {kind}"
             scores = queries @ vectors.T
-            # Ours has a filter to apply, as it always does in the site; pgvector has none.
-            theirs = partial(peer.search, k=100)
-            effort, their_recall = least_effort(peer, theirs, queries, top(scores, 100))
-            their_times = latencies(theirs, queries)
-            truth = top(scores, 100, allowed)
+            # Ours has a filter to apply, as it always does in the site; the peers have none.
+            baselines = {}
+            for peer in peers:
+                effort, reached = least_effort(peer, queries, top(scores, 100))
+                label = f"{peer.name} (recall {reached:.3f} at ef_search {effort})"
+                baselines[label] = best_median(partial(peer.milliseconds, queries, 100))
             for state, index in ("", whole), (f", {growing.tail_size:,} in the tail", growing):
                 ours = searcher(index, 100, allowed)
-                yield Figure(
-                    f"{name}{state}: recall",
-                    recall(ours, queries, truth),
-                    "",
-                    target=f"{RECALL}; pgvector has {their_recall:.3f} at ef_search {effort}",
-                )
-                times = latencies(ours, queries)
-                for label, percent, target in ("median", 50, "3x"), ("p95", 95, ""):
-                    ms, baseline = percentile(times, percent), percentile(their_times, percent)
-                    yield Figure(f"{name}{state}: {label}", ms, "ms", baseline, target)
+                found = recall(ours, queries, top(scores, 100, allowed))
+                yield Figure(f"{name}{state}: recall", found, "", target=str(RECALL))
+                median = best_median(partial(latencies, ours, queries))
+                for label, baseline in baselines.items():
+                    yield Figure(f"{name}{state}: median against {label}", median, "ms", baseline)
 
 
-def least_effort(
-    peer: Hnsw, search: Search, queries: Floats, truth: Sequence[Any]
-) -> tuple[int, float]:
+def best_median(times: Callable[[], list[float]]) -> float:
+    return min(percentile(times(), 50) for _ in range(3))
+
+
+def least_effort(peer: Peer, queries: Floats, truth: Sequence[Any]) -> tuple[int, float]:
     """Set the lowest ef_search that reaches the recall, or the highest there is."""
 
     def recall_at(effort: int) -> float:
         peer.set_effort(effort)
-        return recall(search, queries, truth)
+        return recall(partial(peer.search, k=100), queries, truth)
 
-    efforts = range(100, Hnsw.MOST_EFFORT + 1, 10)
-    effort = efforts[bisect_left(efforts, RECALL, hi=len(efforts) - 1, key=recall_at)]
+    effort = EFFORTS[bisect_left(EFFORTS, RECALL, hi=len(EFFORTS) - 1, key=recall_at)]
     return effort, recall_at(effort)
 
 

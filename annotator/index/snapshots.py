@@ -1,8 +1,9 @@
 """An immutable file of vectors that every process maps into memory and searches."""
 
+import zipfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -77,6 +78,17 @@ def _add_codes(writer: ArchiveWriter, slots: Slots) -> None:
     sample = np.concatenate(list(batches(step=max(1, len(slots) // TRAINING_ROWS))))
     for name, array in encode(sample, slots, batches(step=1)).items():
         writer.add(name, array)
+
+
+def check_format(file: IO[bytes]) -> None:
+    """Raises UnusableSnapshot. It reads a few kilobytes, whatever the size of the file."""
+    try:
+        with zipfile.ZipFile(file) as archive, archive.open("format.npy") as member:
+            found = np.load(member)
+    except (zipfile.BadZipFile, KeyError, ValueError, EOFError) as cause:
+        raise UnusableSnapshot(f"It is damaged or in an older format: {cause}") from cause
+    if found != FORMAT:
+        raise UnusableSnapshot(f"It has format version {found}.")
 
 
 class Snapshot:

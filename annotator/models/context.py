@@ -32,5 +32,10 @@ class ContextCheck(Claimable):
     # The library's, when all keywords were last up to date, and when those that people gave were.
     revision = models.BigIntegerField(default=0)
     last_tagged = models.DateTimeField(null=True, blank=True)
-    # Of all that counts besides statements. While it holds, unchanged keywords are skipped.
+    # Of the photos' dates, places, folders and features.
     digest = models.CharField(max_length=64, blank=True)
+    # Of the keywords up to the newest that it saw. When that changes, all are examined.
+    names_digest = models.CharField(max_length=64, blank=True, default="")
+    newest_keyword = models.BigIntegerField(default=0)
+    # The library's revision when they last were.
+    all_examined = models.BigIntegerField(default=0)

@@ -4,7 +4,6 @@ Each process keeps one, and follows the library's revision to read only what cha
 list of photos starts from its `live` mask.
 """
 
-import threading
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -30,6 +29,7 @@ from annotator.queries.catalogue.photo_texts import PhotoTexts
 from annotator.queries.catalogue.postings import Postings
 from annotator.queries.catalogue.texts import FreeText
 from annotator.queries.catalogue.vocabulary import Vocabulary, vocabulary_of
+from annotator.queries.per_library import PerLibrary
 
 NUMBERS = {
     "id": np.int64,
@@ -210,16 +210,13 @@ def _with_photos(old: Catalogue) -> Catalogue:
     )
 
 
-_current: dict[int, Catalogue] = {}
-_locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
+_current = PerLibrary[Catalogue]()
 
 
 def catalogue_of(library: Library) -> Catalogue:
     """The library's catalogue, at least as new as the `library` object."""
-    with _locks[library.pk]:
-        old = _current.get(library.pk)
-        if old is None or old.library.incarnation != library.incarnation:
-            old = Catalogue(library, vocabulary_of(library))
+    with _current.lock(library):
+        current = old = _current.get(library) or Catalogue(library, vocabulary_of(library))
         if old.revision < library.revision:
             # In this order, each read covers every photo and keyword that the one before names.
             seen = _changed_predictions(old)
@@ -229,7 +226,7 @@ def catalogue_of(library: Library) -> Catalogue:
             vocabulary = vocabulary_of(latest)
             if vocabulary is not old.vocabulary or old.revision < 0:
                 new.keyword_names.numbers(word.name for word in vocabulary.words.values())
-            _current[library.pk] = replace(
+            current = replace(
                 new,
                 library=latest,
                 vocabulary=vocabulary,
@@ -242,4 +239,4 @@ def catalogue_of(library: Library) -> Catalogue:
             )
             if new.size - old.size > SLOTS_PER_BLOCK:
                 return_freed_memory()
-        return _current[library.pk]
+        return _current.put(library, current)

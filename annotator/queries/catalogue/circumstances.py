@@ -3,7 +3,6 @@
 They are apart from the catalogue so that workers need not hold all of that.
 """
 
-import threading
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count
@@ -17,6 +16,7 @@ from annotator.metadata.moments import Precision
 from annotator.models import File, Library, Photo
 from annotator.queries.bulk import batches, integers
 from annotator.queries.catalogue.folder_names import levels_of
+from annotator.queries.per_library import PerLibrary
 
 ROW = np.dtype(
     [("live", "?"), ("seconds", "i8"), ("guess", "?"), ("place", "i4"), ("folder", "i8")]
@@ -25,7 +25,6 @@ ROW = np.dtype(
 
 @dataclass
 class _Held:
-    incarnation: object
     revision: int = -1
     rows: NDArray[np.void] = field(default_factory=lambda: np.empty(0, ROW))
     places: dict[str, int] = field(default_factory=lambda: defaultdict(count().__next__))
@@ -33,16 +32,13 @@ class _Held:
     made: Circumstances | None = None
 
 
-_held: dict[int, _Held] = {}
-_lock = threading.Lock()
+_held = PerLibrary[_Held]()
 
 
 def circumstances_of(library: Library) -> Circumstances:
     """At least as new as the `library` object; the same one for as long as nothing differs."""
-    with _lock:
-        held = _held.get(library.pk)
-        if held is None or held.incarnation != library.incarnation:
-            held = _held[library.pk] = _Held(library.incarnation)
+    with _held.lock(library):
+        held = _held.get(library) or _held.put(library, _Held())
         if held.made is None or held.revision < library.revision:
             rows = _with_changes(library, held)
             folders = dict(library.folders.values_list("id", "path"))

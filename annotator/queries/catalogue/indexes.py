@@ -1,7 +1,6 @@
 """This process's nearest-neighbour indexes, kept in step with the database."""
 
 import logging
-import threading
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +14,7 @@ from annotator.index.searching import VectorIndex
 from annotator.index.snapshots import UnusableSnapshot
 from annotator.learning.patsi.gaussians import library_vectors
 from annotator.models import IndexSnapshot, Library
+from annotator.queries.per_library import PerLibrary
 from annotator.queries.tagger import features
 from annotator.vision.kinds import KINDS
 
@@ -41,19 +41,17 @@ class _Open:
     revision: int
 
 
-_open: dict[tuple[int, str], _Open] = {}
-_locks: dict[tuple[int, str], threading.Lock] = defaultdict(threading.Lock)
+_open: dict[str, PerLibrary[_Open]] = defaultdict(PerLibrary)
 
 
 def index_of(library: Library, kind: str) -> VectorIndex:
     """The index, with every vector that was stored up to the library's revision."""
-    key = (library.pk, kind)
-    with _locks[key]:
-        held = _open.get(key)
+    with _open[kind].lock(library):
+        held = _open[kind].get(library)
         snapshot = snapshot_of(library, kind)
-        identity = (library.incarnation, snapshot and snapshot.stored_as)
+        identity = snapshot and snapshot.stored_as
         if held is None or held.identity != identity:
-            held = _open[key] = _load(library, kind, snapshot, identity)
+            held = _open[kind].put(library, _load(library, kind, snapshot, identity))
         if held.revision < library.revision:
             newer = features.current(library, kind).filter(revision__gt=held.revision)
             for slots, stored in features.arrays(newer, kind):
@@ -70,8 +68,12 @@ def _load(library: Library, kind: str, snapshot: IndexSnapshot | None, identity:
                 VectorIndex(dimensions(kind), path, kind == MEANING), identity, snapshot.revision
             )
         except (UnusableSnapshot, FileNotFoundError) as error:
-            # The database has every vector, and without its row the snapshot is built again.
-            log.warning("The %s index of %s cannot be read: %s", kind, library, error)
-            library.snapshots.filter(stored_as=snapshot.stored_as).delete()
-            default_storage.delete(snapshot.stored_as)
+            discard(library, snapshot, error)
     return _Open(VectorIndex(dimensions(kind), None, kind == MEANING), identity, -1)
+
+
+def discard(library: Library, snapshot: IndexSnapshot, cause: Exception) -> None:
+    """The database has every vector, and without its row the snapshot is built again."""
+    log.warning("The %s index of %s cannot be read: %s", snapshot.kind, library, cause)
+    library.snapshots.filter(stored_as=snapshot.stored_as).delete()
+    default_storage.delete(snapshot.stored_as)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from annotator.models import Keyword, Library
+from annotator.queries.per_library import PerLibrary
 from annotator.wording import fold
 
 State = Keyword.State
@@ -186,17 +187,12 @@ class Vocabulary:
         return [word] if word and word.id in self.live else []
 
 
-_loaded: dict[int, tuple[object, Vocabulary]] = {}
+_loaded = PerLibrary[Vocabulary]()
 
 
 def vocabulary_of(library: Library) -> Vocabulary:
     """The library's keywords, read again only after they changed."""
-    incarnation, vocabulary = _loaded.get(library.pk, (None, None))
-    if (
-        vocabulary is None
-        or incarnation != library.incarnation
-        or vocabulary.revision < library.keywords_revision
-    ):
-        vocabulary = Vocabulary(library)
-        _loaded[library.pk] = (library.incarnation, vocabulary)
+    vocabulary = _loaded.get(library)
+    if vocabulary is None or vocabulary.revision < library.keywords_revision:
+        vocabulary = _loaded.put(library, Vocabulary(library))
     return vocabulary

@@ -27,6 +27,9 @@ class Followed:
         here = (self._entries["slot"] == slot) & self._entries["chosen"]
         return next((self.spans[number] for number in self._numbers[here]), None)
 
+    def has_any(self, slots: NDArray[np.intp]) -> bool:
+        return bool(np.isin(self._entries["slot"], slots).any())
+
     def slots_in(self, span: Span) -> Slots:
         return np.asarray(self._entries["slot"][self._numbers == self.spans.index(span)])
 

@@ -1,8 +1,6 @@
 """A library's faces as arrays. Each process keeps one, and reads only what has changed."""
 
 import json
-import threading
-from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +12,7 @@ from numpy.typing import NDArray
 from annotator.arrays import Arrays, Rows
 from annotator.models import Face, Library
 from annotator.queries.bulk import batches, integers
+from annotator.queries.per_library import PerLibrary
 from annotator.vision.faces.files import DIMENSIONS
 
 NONE = -1
@@ -43,7 +42,6 @@ def _no_columns() -> Arrays:
 class FaceTable:
     """One state, in order of id. A face that has no embedding has a vector of zeros."""
 
-    incarnation: object = None
     revision: int = -1
     columns: Arrays = field(default_factory=_no_columns)
     # By face id, for the few that have any.
@@ -98,19 +96,17 @@ def _updated(old: FaceTable, library: Library) -> FaceTable:
         sources = np.concatenate([np.flatnonzero(kept), len(old) + np.arange(len(new["id"]))])
         order = sources[np.concatenate([old["id"][kept], new["id"]]).argsort(kind="stable")]
         columns = {name: np.concatenate([old[name], new[name]]).take(order, 0) for name in new}
-    return FaceTable(library.incarnation, library.revision, columns, not_people)
+    return FaceTable(library.revision, columns, not_people)
 
 
-_current: dict[int, FaceTable] = {}
-_locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
+_current = PerLibrary[FaceTable]()
 
 
 def face_table_of(library: Library) -> FaceTable:
     """At least as new as the `library` object."""
-    with _locks[library.pk]:
-        table = _current.get(library.pk)
-        if table is None or table.incarnation != library.incarnation:
+    with _current.lock(library):
+        if (table := _current.get(library)) is None:
             table = FaceTable()
         if table.revision < library.revision:
-            table = _current[library.pk] = _updated(table, library)
+            table = _current.put(library, _updated(table, library))
         return table

@@ -12,6 +12,7 @@ from annotator.arrays import Mask, Rows
 from annotator.models import Library
 from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
 from annotator.queries.people.face_table import NONE, FaceTable, face_table_of
+from annotator.queries.per_library import PerLibrary
 
 Numbers = NDArray[np.int64]
 
@@ -94,11 +95,11 @@ class Roster:
         return np.asarray(self.live & (self.named == NONE) & (self.suggested == NONE))
 
 
-_latest: dict[int, Roster] = {}
+_latest = PerLibrary[Roster]()
 
 
 def roster_of(library: Library) -> Roster:
-    catalogue, faces, old = catalogue_of(library), face_table_of(library), _latest.get(library.pk)
+    catalogue, faces, old = catalogue_of(library), face_table_of(library), _latest.get(library)
     if old is None or old.catalogue is not catalogue or old.faces is not faces:
-        old = _latest[library.pk] = Roster(catalogue, faces)
+        old = _latest.put(library, Roster(catalogue, faces))
     return old

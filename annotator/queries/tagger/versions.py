@@ -1,6 +1,7 @@
 """Trained models, loaded."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,6 +14,7 @@ from annotator.learning import methods
 from annotator.learning.base import Annotator
 from annotator.memory import return_freed_memory
 from annotator.models import ModelVersion
+from annotator.queries.per_library import PerLibrary
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +35,17 @@ class Trained:
         return scores
 
 
+# The active version, and one that someone is looking at.
+KEPT_OF_A_LIBRARY = 2
+_loaders = PerLibrary[Callable[[str], Trained]]()
+
+
 def load_version(version_id: int) -> Trained:
-    return _load(ModelVersion.objects.values_list("stored_as", flat=True).get(pk=version_id))
+    rows = ModelVersion.objects.select_related("library").only("stored_as", "library__incarnation")
+    version = rows.get(pk=version_id)
+    if (load := _loaders.get(version.library)) is None:
+        load = _loaders.put(version.library, lru_cache(KEPT_OF_A_LIBRARY)(_load))
+    return load(version.stored_as)
 
 
 def readable_version(version_id: int | None) -> Trained | None:
@@ -46,7 +57,6 @@ def readable_version(version_id: int | None) -> Trained | None:
         return None
 
 
-@lru_cache(maxsize=2)
 def _load(stored_as: str) -> Trained:
     version = ModelVersion.objects.filter(stored_as=stored_as).latest("id")
     slots = np.frombuffer(version.example_slots, np.int32)

@@ -18,6 +18,7 @@ from annotator.queries.bulk import chunks
 from annotator.queries.people.face_models import recognition_due
 from annotator.queries.people.face_table import NONE
 from annotator.queries.people.roster import Numbers, Roster, roster_of, rows_by
+from annotator.queries.per_library import PerLibrary
 from annotator.services.editing import Edit, editing
 from annotator.services.upserts import update_rows, upsert
 from annotator.services.work.claims import claim, is_passing
@@ -125,23 +126,26 @@ def _digest(roster: Roster, keyword_id: int) -> str:
 
 
 # By keyword: the digest, and the examples and counter-examples that were chosen for it.
-_chosen: dict[tuple[object, int], tuple[str, Floats, Floats]] = {}
+_chosen = PerLibrary[dict[int, tuple[str, Floats, Floats]]]()
 
 
 def _person(roster: Roster, faces: Faces, keyword_id: int, digest: str) -> matching.Person:
     catalogue, rows = roster.catalogue, roster.examples[keyword_id]
-    denied, key = roster.denied.get(keyword_id, NO_ROWS), (roster.faces.incarnation, keyword_id)
-    if _chosen.get(key, ("",))[0] != digest:
+    denied = roster.denied.get(keyword_id, NO_ROWS)
+    chosen = _chosen.get(catalogue.library) or _chosen.put(catalogue.library, {})
+    if chosen.get(keyword_id, ("",))[0] != digest:
         # An unclear face resembles other unclear faces, whoever they are.
         usable = rows[faces.clear[rows]] if faces.clear[rows].any() else rows
         rejected = catalogue.with_verdict(keyword_id, Statement.Verdict.REJECTED)
         others = np.union1d(denied, np.flatnonzero(np.isin(faces.pictures, rejected)))
         examples = matching.spread_out(faces.vectors[usable])
-        _chosen[key] = digest, examples, faces.vectors[others[-MOST_DENIED:]]
+        chosen[keyword_id] = digest, examples, faces.vectors[others[-MOST_DENIED:]]
     # A group in which another face was said not to be them vouches for nobody.
     groups = np.setdiff1d(faces.groups[rows], faces.groups[denied])
     tagged = catalogue.given(keyword_id).astype(np.int64)
-    return matching.Person(*_chosen[key][1:], groups, tagged, roster.closed(keyword_id), denied)
+    return matching.Person(
+        *chosen[keyword_id][1:], groups, tagged, roster.closed(keyword_id), denied
+    )
 
 
 def _affected(

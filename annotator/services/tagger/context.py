@@ -3,7 +3,6 @@
 Only statements are read. What is stored here never becomes an example for anything.
 """
 
-import hashlib
 import logging
 from collections.abc import Collection, Iterator
 from dataclasses import asdict
@@ -11,24 +10,24 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, F, Max, Q, QuerySet
+from django.db.models import F, QuerySet
 from numpy.typing import NDArray
 
 from annotator.arrays import Mask
 from annotator.learning.context import following
 from annotator.learning.context.circumstances import Circumstances
 from annotator.learning.context.following import Answers, Following, Source
-from annotator.models import Features, Library, Statement, Worker
+from annotator.models import Library, Statement, Worker
 from annotator.models.context import ContextCheck, KeywordContext
 from annotator.models.predictions import ENTRY
 from annotator.queries.bulk import chunks, integers
 from annotator.queries.catalogue.circumstances import circumstances_of
-from annotator.queries.catalogue.indexes import LOOK, MEANING
 from annotator.queries.catalogue.vocabulary import vocabulary_of
 from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
 from annotator.services.editing import editing
+from annotator.services.tagger.context_changes import due, followers, newly_said, statements
 from annotator.services.tagger.context_looks import looks_of
 from annotator.services.work.claims import claim, is_passing
 
@@ -49,8 +48,8 @@ def follow_people(worker: Worker, libraries: list[Library]) -> bool:
     """A step: the keywords that people have just given, even during an import."""
     tagged = [library for library in libraries if library.last_tagged]
     seen = dict(ContextCheck.objects.values_list("library", "last_tagged")) if tagged else {}
-    due = (library for library in tagged if library.last_tagged != seen.get(library.pk))
-    return any(_check(library, worker, everything=False) for library in due)
+    waiting = (library for library in tagged if library.last_tagged != seen.get(library.pk))
+    return any(_check(library, worker, everything=False) for library in waiting)
 
 
 def follow_library(worker: Worker, libraries: list[Library]) -> bool:
@@ -75,15 +74,16 @@ def _check(library: Library, worker: Worker, everything: bool) -> bool:
     for check in claim(mine, worker, 1):
         library.refresh_from_db()
         reached: Values = {"last_tagged": library.last_tagged}
-        if everything:
-            reached["revision"] = library.revision
         try:
-            if everything and _statements(library).exists():
-                reached["digest"] = _digest(library)
-            is_new = reached.get("digest", check.digest) != check.digest
-            if not examine(library, None if is_new else _changed(library, check, everything)):
+            if everything:
+                reached["revision"] = library.revision
+                keyword_ids, noted = due(library, check)
+                reached |= noted
+            else:
+                keyword_ids = newly_said(library, check, by_people=True)
+            if not examine(library, keyword_ids):
                 reached = {}
-            if is_new and encoder.is_ready():
+            if reached.get("digest", check.digest) != check.digest and encoder.is_ready():
                 encoder.encoder().drop_text_tower()
         except Exception as error:
             if is_passing(error):
@@ -91,37 +91,10 @@ def _check(library: Library, worker: Worker, everything: bool) -> bool:
                 raise
             # Trying again at once would hold up all other work.
             log.exception("Following time, place and folder failed in %s", library)
-            reached["digest"] = ""
+            reached["names_digest"] = ""
         mine.update(worker=None, **reached)
         return True
     return False
-
-
-def _statements(library: Library) -> QuerySet[Statement]:
-    return Statement.objects.filter(keyword__library=library)
-
-
-def _followers(library: Library) -> QuerySet[KeywordContext]:
-    return KeywordContext.objects.filter(library=library, statements__gt=0)
-
-
-def _digest(library: Library) -> str:
-    described = [
-        Features.objects.filter(library=library, kind=kind).aggregate(last=Max("revision"))
-        for kind in (LOOK, MEANING)
-    ]
-    state = (circumstances_of(library).digest, library.keywords_revision, encoder.is_ready())
-    return hashlib.sha256(repr((state, described)).encode()).hexdigest()
-
-
-def _changed(library: Library, check: ContextCheck, everything: bool) -> set[int]:
-    since = Q(photo__revision__gt=check.revision, revision__gt=check.revision)
-    said = Statement.objects.filter(since, photo__library=library)
-    if not everything:
-        said = said.filter(origin=Origin.PERSON)
-    followers = _followers(library).annotate(now=Count("keyword__statements"))
-    erased = followers.exclude(statements=F("now")).values_list("keyword", flat=True)
-    return {*said.values_list("keyword", flat=True).distinct(), *erased}
 
 
 def examine(library: Library, keyword_ids: Collection[int] | None) -> bool:
@@ -130,7 +103,7 @@ def examine(library: Library, keyword_ids: Collection[int] | None) -> bool:
         return True
     as_of = library.revision
     found = dict(_following(library, keyword_ids))
-    before = set(_followers(library).values_list("keyword", flat=True))
+    before = set(followers(library).values_list("keyword", flat=True))
     stopped = before if keyword_ids is None else before.intersection(keyword_ids)
     fresh = dict.fromkeys(stopped, NOT_FOLLOWING) | found
     rows = KeywordContext.objects.filter(library=library)
@@ -156,7 +129,7 @@ def _following(
 
     @cache
     def listed() -> Mask:
-        said = _statements(library).filter(verdict=Verdict.GIVEN, origin__lt=Origin.PERSON)
+        said = statements(library).filter(verdict=Verdict.GIVEN, origin__lt=Origin.PERSON)
         slots = integers(said.values_list("photo__slot"), 1)
         return np.isin(np.arange(len(circumstances_of(library).live)), slots)
 

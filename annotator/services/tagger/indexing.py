@@ -2,12 +2,15 @@
 
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
+from annotator.index.snapshots import UnusableSnapshot, check_format, write_snapshot
 from annotator.models import Job, Library
 from annotator.progress import Progress, no_progress
 from annotator.queries.bulk import chunks, integers
@@ -34,6 +37,23 @@ def is_due(library: Library, kind: str) -> bool:
     return newer[limit:].exists()
 
 
+def discard_outdated(library: Library) -> None:
+    """After an upgrade, so that they are built again before a search needs them."""
+    for snapshot in library.snapshots.all():
+        # Storage that is away says nothing of the file.
+        with suppress(OSError):
+            try:
+                _check(snapshot.stored_as)
+            except UnusableSnapshot as error:
+                indexes.discard(library, snapshot, error)
+
+
+@lru_cache(maxsize=1024)
+def _check(stored_as: str) -> None:
+    with default_storage.open(stored_as) as file:
+        check_format(file)
+
+
 def run_job(job: Job, progress: Progress) -> str:
     assert job.library is not None
     return (
@@ -42,8 +62,6 @@ def run_job(job: Job, progress: Progress) -> str:
 
 
 def build(library: Library, kind: str, progress: Progress = no_progress) -> int:
-    from annotator.index.snapshots import write_snapshot
-
     library.refresh_from_db()
     # Whatever is stored from here on has a later revision, and so goes in the tail as well.
     revision = library.revision

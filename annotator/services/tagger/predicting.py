@@ -7,7 +7,6 @@ other words. A keyword's lesson then corrects either.
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -23,6 +22,7 @@ from annotator.models.predictions import ENTRY, LEAST_STORED, SLOTS_PER_BLOCK
 from annotator.queries.catalogue.catalogue import Entries
 from annotator.queries.catalogue.context import NOTHING
 from annotator.queries.catalogue.vocabulary import Vocabulary
+from annotator.queries.per_library import PerLibrary
 from annotator.queries.tagger import encoder
 from annotator.queries.tagger.scenes import Scenes, scenes_of
 from annotator.queries.tagger.versions import readable_version
@@ -152,16 +152,23 @@ def by_keyword(library: Library, vocabulary: Vocabulary, guesses: Guesses) -> di
     bases |= {pk: entries for pk, entries in guesses.learned.items() if pk in vocabulary.live}
     fresh = {pk: uncorrected(entries) for pk, entries in bases.items() if len(entries)}
     if guesses.embeddings is not None:
-        for pk, data in Lesson.objects.filter(keyword__library=library).values_list(
-            "keyword", "data"
-        ):
+        for pk, lesson in _lessons_of(library):
             if pk in vocabulary.live:
-                lesson, base = _lesson(bytes(data)), bases.get(pk, NOTHING)
+                base = bases.get(pk, NOTHING)
                 fresh[pk] = corrected(lesson, guesses.slots, guesses.embeddings, base)
     return fresh
 
 
-_lesson = lru_cache(maxsize=2000)(lessons.Lesson.from_bytes)
+_lessons = PerLibrary[dict[bytes, lessons.Lesson]]()
+
+
+def _lessons_of(library: Library) -> list[tuple[int, lessons.Lesson]]:
+    """With their keywords' ids."""
+    rows = Lesson.objects.filter(keyword__library=library).values_list("keyword", "data")
+    stored, known = {pk: bytes(data) for pk, data in rows}, _lessons.get(library) or {}
+    read = {data: known.get(data) or lessons.Lesson.from_bytes(data) for data in stored.values()}
+    _lessons.put(library, read)
+    return [(pk, read[data]) for pk, data in stored.items()]
 
 
 def store(edit: Edit, guesses: Guesses) -> None:

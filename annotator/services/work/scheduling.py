@@ -90,6 +90,7 @@ def _needs_training(library: Library) -> bool:
 def catch_up(library: Library) -> None:
     """Queue what this release can do better than the one that last worked on the library."""
     analysis.queue_outdated(library)
+    indexing.discard_outdated(library)
     scanning.queue_unread(library)
     sources.catch_up(library)
     purging.request_if_due(library)

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from annotator.learning.context import following
 from annotator.models import Statement
 from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.queries.catalogue.vocabulary import vocabulary_of
@@ -14,7 +15,7 @@ from annotator.queries.keywords.review import review
 from annotator.services import undo
 from annotator.services.keywords import arranging, tagging
 from annotator.services.photos import trash
-from annotator.services.tagger import context, reviewing, training
+from annotator.services.tagger import context, context_changes, reviewing, training
 from tests.pictures import SCENES, picture, put, xmp
 from tests.working import drain, import_folder
 
@@ -161,3 +162,28 @@ def test_the_encoder_reads_names_that_no_list_has(with_encoder, library, owner, 
         reviewing.start(library, owner, name, [dated[one].pk for one in EXAMPLES])
     assert suggested(library, "Polterabend") == REST
     assert set(catalogue_of(library).overlay.contexts) == {word(library, "Polterabend").id}
+
+
+def test_a_small_change_examines_only_the_keywords_that_it_touches(
+    library, owner, dated, wedding, tmp_path, monkeypatch
+):
+    tag(library, owner, dated, ["other10.jpg", "other11.jpg", "other12.jpg"], "cat")
+    examined, follow = [], following.follow
+    monkeypatch.setattr(context_changes, "DRIFT", 0.5)
+    monkeypatch.setattr(
+        following, "follow", lambda *given: examined.append(given[1].levels[-1]) or follow(*given)
+    )
+
+    def after(name, number, taken, keywords=()):
+        examined.clear()
+        shoot(tmp_path / "photos" / name, number, taken, keywords)
+        import_folder(library, tmp_path / "photos")
+        return set(examined)
+
+    assert after("elsewhen.jpg", 30, NOON - timedelta(days=90), ["dog"]) == {"dog"}
+    assert after("late.jpg", 31, NOON + timedelta(hours=4)) == {WEDDING}
+    assert "late.jpg" in suggested(library, WEDDING)
+    assert after("late.jpg", 31, NOON - timedelta(days=400)) == {WEDDING}
+    assert "late.jpg" not in suggested(library, WEDDING)
+    monkeypatch.setattr(context_changes, "DRIFT", 0.1)
+    assert after("enough.jpg", 32, NOON - timedelta(days=200)) == {WEDDING, "cat", "dog"}

@@ -7,16 +7,17 @@ from django.core.files.storage import default_storage
 from PIL import Image
 
 from annotator.errors import Refused
+from annotator.index import snapshots
 from annotator.learning.methods import METHODS
 from annotator.models import Features, Job, Statement
 from annotator.progress import no_progress
+from annotator.queries import per_library
 from annotator.queries.search import similar
 from annotator.queries.search.search import search
-from annotator.queries.tagger import versions
 from annotator.services.ingest import analysis
 from annotator.services.keywords import tagging
 from annotator.services.tagger import due, examples, indexing, training
-from annotator.services.work import jobs
+from annotator.services.work import jobs, scheduling
 from tests.pictures import fill, picture, put, xmp
 from tests.working import drain, import_folder
 
@@ -108,7 +109,7 @@ def test_an_unreadable_model_stops_no_import_and_is_replaced(library, scenes, tm
     path.unlink()
     if damage:
         path.write_bytes(damage)
-    versions._load.cache_clear()
+    per_library.forget_all()
     put(tmp_path / "later.jpg", picture("sunset", 99))
     import_folder(library, tmp_path, schedule=True)
     assert library.active_version != broken and not library.pending.filter(failed=True).exists()
@@ -187,6 +188,23 @@ def test_similar_by_look_with_and_without_a_snapshot(library, scenes, tmp_path):
     put(tmp_path / "twin.jpg", picture("sea", 0, quality=85))
     import_folder(library, tmp_path)
     assert nearest()[0] == "twin.jpg"
+
+
+@pytest.mark.parametrize("older", ["container", "number"])
+def test_an_index_in_an_older_format_is_built_again_unasked(library, scenes, monkeypatch, older):
+    monkeypatch.setattr(indexing, "LEAST_PHOTOS", 0)
+    monkeypatch.setattr(indexing, "LEAST_TAIL", 5)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(snapshots, "FORMAT", 1)
+        indexing.build(library, "look")
+    names = [library.snapshots.get().stored_as]
+    if older == "container":
+        Path(default_storage.path(names[0])).write_bytes(b"not an archive" * 100)
+    for _ in range(2):
+        scheduling.catch_up(library)
+        drain(library, schedule=True)
+        names.append(library.snapshots.get().stored_as)
+    assert names[0] != names[1] == names[2] and not default_storage.exists(names[0])
 
 
 def test_features_of_an_older_release_are_made_again(library, scenes):
