@@ -58,6 +58,7 @@ def furnish(library, user, folder, mark):
         "link_secret": link.secret,
         "search_id": saved_searches.save(library, f"{mark}-search", "sea").pk,
         "change_id": change.pk,
+        "import_id": library.imports.create(user=user, name=f"{mark}.csv").pk,
         "job_id": job.pk,
         "version_id": version.pk,
         "number": version.number,

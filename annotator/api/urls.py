@@ -7,6 +7,7 @@ from annotator.api import (
     duplicates,
     failed_uploads,
     history,
+    imports,
     jobs,
     keywords,
     libraries,
@@ -29,6 +30,7 @@ KEYWORD = f"{LIBRARY}keywords/<int:keyword_id>/"
 ALBUM = f"{LIBRARY}albums/<int:album_id>/"
 VERSION = f"{LIBRARY}versions/<int:version_id>/"
 JOB = f"{LIBRARY}jobs/<int:job_id>/"
+IMPORT = f"{LIBRARY}imports/<int:import_id>/"
 SOURCE = f"{LIBRARY}sources/<int:source_id>/"
 
 urlpatterns = [
@@ -153,6 +155,10 @@ urlpatterns = [
     route(f"{LIBRARY}problems/files/", get=jobs.list_problem_files),
     route(f"{LIBRARY}problems/photos/", get=jobs.list_failed_photos),
     route(f"{LIBRARY}problems/retry/", post=jobs.retry_failures),
+    route(f"{LIBRARY}imports/", get=imports.list_imports, post=imports.preview_import),
+    route(f"{LIBRARY}imports/upload/", post=imports.upload_import),
+    route(IMPORT, get=imports.get_import, put=imports.revise_import, delete=imports.discard_import),
+    route(f"{IMPORT}apply/", post=imports.apply_import),
     route(f"{LIBRARY}sources/", get=sources.list_sources, post=sources.add_source),
     route(f"{LIBRARY}sources/estimate/", post=sources.estimate_source),
     route(SOURCE, put=sources.set_excludes, delete=sources.remove_source),

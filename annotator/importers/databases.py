@@ -4,9 +4,10 @@ SQLite makes or changes files beside a database even to read it, unless it is to
 is immutable, and then it ignores the write-ahead log. So a database with a log is read from a copy.
 """
 
+import math
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,6 +38,32 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
 def columns_of(database: sqlite3.Connection, table: str) -> set[str]:
     """Empty if this version of the program has no such table."""
     return {row[0] for row in database.execute("SELECT name FROM pragma_table_info(?)", [table])}
+
+
+def text(value: object) -> str:
+    """Of a column, which in SQLite may hold any type."""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value)
+
+
+def number(value: object) -> float | None:
+    with suppress(ValueError):
+        return found if math.isfinite(found := float(text(value))) else None
+    return None
+
+
+def paths_in_tree(rows: Mapping[int, tuple[int | None, str]]) -> dict[int, tuple[str, ...]]:
+    """Of each row's parent and name, by id. Rows without a name are passed over, and loops cut."""
+    paths = {}
+    for start in rows:
+        line: dict[int, str] = {}
+        at: int | None = start
+        while at is not None and at in rows and at not in line:
+            line[at] = rows[at][1]
+            at = rows[at][0]
+        paths[start] = tuple(filter(None, reversed(line.values())))
+    return paths
 
 
 @contextmanager

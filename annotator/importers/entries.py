@@ -19,6 +19,8 @@ from annotator.metadata.moments import Moment
 from annotator.metadata.record import KeywordPath, Placement
 from annotator.metadata.vocabulary_text import ListEntry
 
+NOWHERE = Placement(None, "")
+
 
 class Unreadable(Refused):
     """The file is not of this kind, or is damaged. The message names the cause."""

@@ -6,6 +6,7 @@ from annotator.models.deleted import EmptiedPicture, Leftover
 from annotator.models.faces import Face, Person, Recognition
 from annotator.models.features import Blobs, Features, IndexSnapshot
 from annotator.models.files import File, Folder, Source
+from annotator.models.imports import Import, ImportedAlbum, ImportedCatalogue, ImportedPhoto
 from annotator.models.keywords import Keyword, Statement
 from annotator.models.libraries import Library
 from annotator.models.photo_text import PhotoText
@@ -31,6 +32,10 @@ __all__ = [
     "Features",
     "File",
     "Folder",
+    "Import",
+    "ImportedAlbum",
+    "ImportedCatalogue",
+    "ImportedPhoto",
     "IndexSnapshot",
     "Invitation",
     "Job",

@@ -70,6 +70,8 @@ class Job(Claimable):
 
     class Kind(models.TextChoices):
         SCAN = "scan", "Scan folder"
+        PREVIEW = "preview", "Preview an import"
+        IMPORT = "import", "Import"
         TRAIN = "train", "Retrain"
         RETAG = "retag", "Re-tag"
         EXPORT = "export", "Export"

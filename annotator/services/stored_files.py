@@ -4,16 +4,22 @@ import re
 import secrets
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import PurePosixPath
 
 from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
 
-from annotator.models import File, Leftover, ModelVersion
+from annotator.models import File, Import, Job, Leftover, ModelVersion
 from annotator.progress import Progress, no_progress
 from annotator.queries.bulk import chunks
 from annotator.services.photos.pictures import rendition_folders
 
-UPLOADS = "uploads"
+UPLOADS, IMPORTS = "uploads", "imports"
+# How long a catalogue or spreadsheet that was uploaded waits to be imported.
+IMPORTS_KEPT = timedelta(days=2)
 # An upload's name starts with this many digits of its SHA-256.
 DIGEST_LENGTH = 12
 AT_ONCE = 2000
@@ -29,7 +35,7 @@ def new_upload_name(library_id: int, sha256: str, name: str) -> str:
 
 
 def folders_of(library_id: int) -> list[str]:
-    kinds = (UPLOADS, "models", "indexes")
+    kinds = (UPLOADS, IMPORTS, "models", "indexes")
     return [*(f"{kind}/{library_id}" for kind in kinds), *rendition_folders(library_id)]
 
 
@@ -48,6 +54,20 @@ def discard(names: Iterable[str]) -> None:
     """Have these deleted. Call it in the transaction that deletes their rows."""
     for chunk in chunks(names, AT_ONCE):
         Leftover.objects.bulk_create(Leftover(stored_as=name) for name in chunk)
+
+
+@transaction.atomic
+def discard_imports(runs: QuerySet[Import]) -> None:
+    """Their uploaded files."""
+    if names := dict(runs.exclude(stored_as="").values_list("id", "stored_as")):
+        discard(names.values())
+        Import.objects.filter(pk__in=names).update(stored_as="")
+        transaction.on_commit(delete_some_leftovers)
+
+
+def discard_old_imports() -> None:
+    old = Import.objects.filter(created__lt=timezone.now() - IMPORTS_KEPT)
+    discard_imports(old.exclude(job__state=Job.State.OPEN))
 
 
 def delete_leftovers(progress: Progress = no_progress) -> None:

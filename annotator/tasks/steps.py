@@ -13,6 +13,7 @@ from annotator.memory import return_freed_memory
 from annotator.models import File, Job, Keyword, Library, PendingWork, StaleBlock, Worker
 from annotator.models.work import Priority
 from annotator.progress import Progress
+from annotator.queries.imports import waits_for_files
 from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
@@ -28,6 +29,8 @@ log = logging.getLogger(__name__)
 Kind = Job.Kind
 HANDLERS = {
     Kind.SCAN: "annotator.services.ingest.scanning.run_job",
+    Kind.PREVIEW: "annotator.services.imports.runs.run_job",
+    Kind.IMPORT: "annotator.services.imports.runs.run_job",
     Kind.TRAIN: "annotator.services.tagger.training.run_job",
     Kind.RETAG: "annotator.services.tagger.retagging.run_job",
     Kind.INDEX: "annotator.services.tagger.indexing.run_job",
@@ -123,7 +126,7 @@ def _run_job(worker: Worker, libraries: list[Library]) -> bool:
         library=OuterRef("library"), kind=OuterRef("kind"), id__lt=OuterRef("id")
     )
     ready = open_jobs.filter(Q(library__in=libraries) | Q(library=None)).exclude(Exists(older))
-    for job in claim(ready.order_by("id"), worker, 1):
+    for job in claim(ready.exclude(waits_for_files()).order_by("id"), worker, 1):
         jobs.run(job, _handle, meanwhile=partial(_take_urgent, worker))
         return True
     return False

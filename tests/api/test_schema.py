@@ -18,6 +18,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from annotator.api.imports import MOVES
 from annotator.services.accounts import tokens
 from tests.furnishing import furnish, rolled_back
 from tests.pictures import picture
@@ -55,7 +56,7 @@ def path_fields(operation):
         for field, about in operation.schema.raw_schema["components"]["schemas"][name][
             "properties"
         ].items()
-        if about.get("description") == SERVER_PATH
+        if about.get("description") in (SERVER_PATH, MOVES)
     ]
 
 
@@ -66,6 +67,8 @@ def confine(case, fields, folders):
         name: str(folders[len(repr(value)) % len(folders)]) if name in fields else value
         for name, value in body.items()
     }
+    if "moves" in case.body:
+        case.body["moves"] = {"D:/Photos": case.body["moves"]}
     case.media_type = "application/json"
 
 
@@ -111,7 +114,7 @@ def test_no_request_causes_a_server_error(application, library, owner, tmp_path)
     headers = {"Authorization": f"Bearer {tokens.create(owner, 'fuzzing')[1]}"}
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", application)
     operations = [result.ok() for result in schema.get_all_operations()]
-    assert sum(bool(path_fields(one)) for one in operations) == 3
+    assert sum(bool(path_fields(one)) for one in operations) == 5
     succeeded = set()
 
     for operation in operations:

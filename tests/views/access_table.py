@@ -51,6 +51,7 @@ TABLE = {
             shared_links api_list_all_links
             api_get_upload api_get_review api_list_links api_list_copies api_list_identical
             name_offers api_list_name_offers history api_list_changes api_empty_trash
+            imports api_list_imports
         """,
         "POST": """
             upload change_photos keyword_choices album_choices settle_copies
@@ -65,6 +66,7 @@ TABLE = {
             api_add_to_album api_remove_from_album api_list_links api_list_searches
             api_settle_copies change_faces api_list_name_offers api_name_faces api_deny_faces
             api_split_faces api_merge_faces api_ignore_faces api_draw_face
+            imports api_upload_import
         """,
         "PUT": "api_mark_keyword api_set_album_cover api_sort_album",
         "PATCH": "api_get_photo api_get_keyword api_get_album api_edit_search",
@@ -94,6 +96,7 @@ TABLE = {
         "GET": "sources choose_source add_source api_list_sources admin accounts api_list_accounts",
         "POST": """
             libraries add_source change_source export delete_account api_trash_left_out
+            api_list_imports
             api_list_libraries api_list_sources api_estimate_source api_scan_source api_export_xmp
             api_write_copies
         """,
@@ -101,9 +104,10 @@ TABLE = {
         "DELETE": "api_set_excludes api_delete_account",
     },
     AUTHOR: {
-        "GET": "query_picture",
-        "POST": "undo delete_token api_undo",
-        "DELETE": "api_revoke_token",
+        "GET": "query_picture import api_get_import",
+        "POST": "undo delete_token api_undo import api_apply_import",
+        "PUT": "api_get_import",
+        "DELETE": "api_revoke_token api_get_import",
     },
 }
 

@@ -13,7 +13,7 @@ LARGE_IMPORT = 500
 
 
 class Command(TagkinCommand):
-    help = "Add files and folders in place, and wait until all work on them is done."
+    help = "Add files, folders and catalogues in place, and wait until all work on them is done."
     makes_library = True
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -25,6 +25,25 @@ class Command(TagkinCommand):
             help="CSV or TSV with columns path and keywords",
         )
         add_encoding_option(parser)
+        parser.add_argument(
+            "--map",
+            action="append",
+            default=[],
+            metavar="OLD=NEW",
+            help="where a folder that a catalogue or table names is now",
+        )
+        parser.add_argument(
+            "--answer",
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="to a question about how a table is read",
+        )
+        parser.add_argument(
+            "--preview",
+            action="store_true",
+            help="show what catalogues and tables would change, and change nothing",
+        )
         parser.add_argument(
             "--quick",
             action="store_true",
@@ -39,7 +58,8 @@ class Command(TagkinCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from annotator.management import waiting
+        from annotator.importers.readers import is_catalogue
+        from annotator.management import catalogue_imports, waiting
         from annotator.queries.work.backlog import backlog_of
         from annotator.services.ingest import importing, sources
         from annotator.services.work import scheduling
@@ -50,16 +70,25 @@ class Command(TagkinCommand):
         except TableError as error:
             raise Refused(str(error)) from error
         importing.check(options["paths"], rows)
+        catalogues = [*filter(is_catalogue, map(os.path.abspath, options["paths"]))]
+        paths = [path for path in options["paths"] if os.path.abspath(path) not in catalogues]  # noqa: PTH100
+        wanted = catalogue_imports.Wanted(catalogues, options)
+        if options["preview"]:
+            wanted.preview(self.say)
+            return
+        wanted.check()
         library = self.library(options)
         scheduling.catch_up(library)
         photos_before, last_job = library.slots_used, library.jobs.first()
+        last_import = library.imports.first()
 
         with waiting.workers() as workers:
             with waiting.status_line() as show:
                 problems = importing.add_paths(
-                    library, options["paths"], options["exclude"], lambda _, step: show(step)
+                    library, paths, options["exclude"], lambda _, step: show(step)
                 )
             problems += importing.add_table(library, rows)
+            wanted.start(library)
             queued = backlog_of(library).photos_left
             if queued >= LARGE_IMPORT:
                 estimate = sources.estimate_for(library, queued)
@@ -73,9 +102,12 @@ class Command(TagkinCommand):
             self.say(problem)
         ended = library.jobs.filter(id__gt=last_job.pk if last_job else 0).exclude(ended=None)
         for job in ended.order_by("id"):
-            if job.kind == job.Kind.TRAIN or job.state == job.State.FAILED:
+            has_failed = job.state == job.State.FAILED and job.kind != job.Kind.IMPORT
+            if job.kind == job.Kind.TRAIN or has_failed:
                 self.say(f"{job.get_kind_display()}: {job.message}")
-        self.report(library, options["paths"], library.slots_used - photos_before)
+        wanted.report(library, last_import, self.say)
+        self.report(library, paths, library.slots_used - photos_before)
+        wanted.require_success()
 
     def report(self, library: Library, paths: list[str], added: int) -> None:
         from annotator.models import File

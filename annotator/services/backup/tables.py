@@ -37,6 +37,9 @@ ENTERED = {
     "AlbumEntry": "album__library",
     "TakeoutAlbum": "library",
     "TakeoutMark": "photo__library",
+    "ImportedCatalogue": "library",
+    "ImportedPhoto": "catalogue__library",
+    "ImportedAlbum": "catalogue__library",
     "SavedSearch": "library",
     "ShareLink": "album__library",
     "Face": "library",
@@ -58,8 +61,13 @@ COMPUTED = {
     "StaleBlock": "library",
     "Person": "library",
 }
-# Workers ask for these again by themselves.
-LEFT_OUT = {"IndexSnapshot": "library", "Job": "library", "ContextCheck": "library"}
+# Workers ask for these again by themselves, and an import can be started again.
+LEFT_OUT = {
+    "IndexSnapshot": "library",
+    "Job": "library",
+    "ContextCheck": "library",
+    "Import": "library",
+}
 PART_ROWS, PART_BYTES = 5000, 8 << 20
 
 

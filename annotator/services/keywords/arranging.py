@@ -103,7 +103,7 @@ def remove_synonym(library: Library, user: User, synonym_id: int) -> Change:
             if synonym.state == State.SYNONYM:
                 keyword = edit.vocabulary.final(synonym)
                 keyword_paths.create(edit, synonym.name, keyword.id, State.UNUSED)
-            _free(edit, synonym)
+            free(edit, synonym)
         return edit.record(f"Removed the {kind} {synonym.name}")
 
 
@@ -139,7 +139,7 @@ def _rearranging(edit: Edit) -> Iterator[None]:
         edit.remember("rearranged")
 
 
-def _free(edit: Edit, name: Word) -> None:
+def free(edit: Edit, name: Word) -> None:
     if name.parent_id is None and name.key in starter_words():
         merging.redirect(edit, name, name=name.key, state=State.STARTER, target_id=None)
     else:

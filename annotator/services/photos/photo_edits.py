@@ -19,6 +19,7 @@ from annotator.services.upserts import update_rows
 from annotator.wording import storable
 
 SHARED_BY = 20
+NEEDED_TO_ASSIGN = ("edited", *FREE_TEXT, "width", "height", "picked", "rating")
 
 
 class EditedMeanwhile(Refused):
@@ -41,7 +42,7 @@ def set_details(
     """
     if not values or not {*values, *(expected or ())} <= set(EDITABLE):
         raise Refused(f"What can be set is {', '.join(EDITABLE)}.")
-    values = {name: _checked(FIELDS[name], value) for name, value in values.items()}
+    values = {name: checked(FIELDS[name], value) for name, value in values.items()}
     with editing(library, user) as edit:
         photos = edit.own(photo_ids)
         for name, seen in (expected or {}).items():
@@ -93,7 +94,7 @@ def _summary(values: dict[str, Any], photos: str) -> str:
     return f"Set the {' and '.join(values)} of {photos}"
 
 
-def _checked(field: PhotoField, value: Any) -> Any:
+def checked(field: PhotoField, value: Any) -> Any:
     if field.allowed and value is not None and value not in field.allowed:
         raise Refused(f"A {field.name} runs from {field.allowed[0]} to {field.allowed[-1]}.")
     if field.max_length:
@@ -110,31 +111,43 @@ def assign(edit: Edit, values: dict[int, dict[str, Any]], by_person: bool = Fals
     changed = []
     for chunk in chunks(values):
         names = {name for pk in chunk for name in values[pk]}
-        rows = Photo.objects.filter(pk__in=chunk).only(
-            *names, "edited", *FREE_TEXT, "width", "height", "picked", "rating"
-        )
-        for photo in rows:
-            wanted = photo.with_pick_settled(values[photo.pk])
-            if by_person:
-                leaders = {group_of(name)[0] for name in wanted}
-                others = (name for name in photo.edited if group_of(name)[0] not in leaders)
-                wanted["edited"] = sorted({*others, *leaders})
-            new = {name: it for name, it in wanted.items() if it != getattr(photo, name)}
-            if visible := {name: it for name, it in new.items() if name != "edited"}:
-                old = {name: getattr(photo, name) for name in new}
-                edit.remember("photos", [photo.pk, old, visible])
-                changed.append(photo.pk)
+        for photo in Photo.objects.filter(pk__in=chunk).only(*names, *NEEDED_TO_ASSIGN):
+            new = _difference(photo, values[photo.pk], by_person)
             if "turn" in new:
-                upright = turned((photo.width, photo.height), photo.turn)
-                new["width"], new["height"] = turned(upright, new["turn"])
                 turned_photos.follow(edit, photo, new["turn"])
-            if new.keys() & set(FREE_TEXT):
-                vars(photo).update(new)
-                new["searchable"] = photo.searchable_text()
-            if new:
+            if new.keys() - {"edited"}:
+                _remember(edit, photo, new)
+                changed.append(photo.pk)
+            if new := new | _derived(photo, new):
                 groups.setdefault(repr(new), (new, []))[1].append(photo.pk)
     _write(edit, groups.values())
     return changed
+
+
+def _difference(photo: Photo, values: dict[str, Any], by_person: bool) -> dict[str, Any]:
+    wanted = photo.with_pick_settled(values)
+    if by_person:
+        leaders = {group_of(name)[0] for name in wanted}
+        others = (name for name in photo.edited if group_of(name)[0] not in leaders)
+        wanted["edited"] = sorted({*others, *leaders})
+    return {name: value for name, value in wanted.items() if value != getattr(photo, name)}
+
+
+def _remember(edit: Edit, photo: Photo, new: dict[str, Any]) -> None:
+    old = {name: getattr(photo, name) for name in new}
+    edit.remember("photos", [photo.pk, old, {name: new[name] for name in new if name != "edited"}])
+
+
+def _derived(photo: Photo, new: dict[str, Any]) -> dict[str, Any]:
+    """The columns that follow from the new values. It may change `photo`."""
+    derived: dict[str, Any] = {}
+    if "turn" in new:
+        upright = turned((photo.width, photo.height), photo.turn)
+        derived["width"], derived["height"] = turned(upright, new["turn"])
+    if new.keys() & set(FREE_TEXT):
+        vars(photo).update(new)
+        derived["searchable"] = photo.searchable_text()
+    return derived
 
 
 def _write(edit: Edit, groups: Iterable[tuple[dict[str, Any], list[int]]]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import compress
 from typing import Any
 
@@ -42,6 +43,22 @@ def checked_position(position: Position) -> Position:
     return position
 
 
+@lru_cache(maxsize=4096)
+def named_place(name: str) -> tuple[str, Position | None, bool]:
+    """The name to keep, the middle of the town in it, and whether it names only that town."""
+    town = locate(name)
+    if town is None:
+        return name, None, False
+    is_town = town.is_named(name.partition(",")[0])
+    return town.full_name if is_town else name, (town.latitude, town.longitude), is_town
+
+
+def are_near(middle: Position, latitudes: Any, longitudes: Any) -> Any:
+    distances = np.linalg.norm(on_globe(latitudes, longitudes) - on_globe(*middle), axis=-1)
+    # Without a position, the distance is NaN.
+    return distances <= IN_TOWN_KM
+
+
 def set_place(
     library: Library,
     user: User,
@@ -59,9 +76,10 @@ def set_place(
         raise Refused(f"A place can have at most {MAX_NAME} characters.")
     if POSITION.fullmatch(name):
         name, position = "", typed_position(name)
-    town = None if position else locate(name)
-    if town and town.is_named(name.partition(",")[0]):
-        name, position = town.full_name, (town.latitude, town.longitude)
+    middle = None
+    if not position:
+        name, middle, is_town = named_place(name)
+        position = middle if is_town else None
     if position:
         position = checked_position(position)
         name = name or place_name(*position)
@@ -71,8 +89,7 @@ def set_place(
     with editing(library, user) as edit:
         own = edit.own(photo_ids)
         new = dict.fromkeys(own, _values(name, position) if position else {"place": name})
-        if town and not position:
-            middle = town.latitude, town.longitude
+        if middle and not position:
             new |= dict.fromkeys(_not_near(middle, own), _values(name, middle))
         elif not position:
             told += ". No one town is known by that name, so no position has changed"
@@ -95,6 +112,4 @@ def _not_near(middle: Position, photo_ids: list[int]) -> Iterator[int]:
     for chunk in chunks(photo_ids):
         rows = Photo.objects.filter(pk__in=chunk).values_list("id", "latitude", "longitude")
         ids, latitudes, longitudes = zip(*rows, strict=True)
-        distances = np.linalg.norm(on_globe(latitudes, longitudes) - on_globe(*middle), axis=1)
-        # Without a position, the distance is NaN.
-        yield from compress(ids, ~(distances <= IN_TOWN_KM))
+        yield from compress(ids, ~are_near(middle, latitudes, longitudes))

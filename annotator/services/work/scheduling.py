@@ -11,7 +11,7 @@ from annotator.models.work import Priority
 from annotator.queries.near_hashes import has_uncompared
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
-from annotator.services import purging
+from annotator.services import purging, stored_files
 from annotator.services.ingest import analysis, scanning, sources
 from annotator.services.photos import query_pictures
 from annotator.services.tagger import due, indexing, starter, training
@@ -21,6 +21,7 @@ from annotator.services.work.claims import free_dead_workers
 Kind = Job.Kind
 # Someone who is still tagging would only make the new model out of date.
 QUIET = timedelta(minutes=2)
+UNSETTLING = (Kind.SCAN, Kind.IMPORT, Kind.TRAIN)
 JOBS_KEPT = timedelta(days=30)
 
 
@@ -39,7 +40,7 @@ def sweep() -> None:
 
 def schedule(library: Library) -> None:
     underway = set(library.jobs.filter(state=Job.State.OPEN).values_list("kind", flat=True))
-    reading = Kind.SCAN in underway or library.files.filter(unread()).exists()
+    reading = underway & {Kind.SCAN, Kind.IMPORT} or library.files.filter(unread()).exists()
     if not reading and Kind.TRAIN not in underway and _needs_training(library):
         _request_once(
             library, Kind.TRAIN, method=library.method, options=library.options, only_if_better=True
@@ -60,7 +61,7 @@ def has_settled(library: Library) -> bool:
     return not (
         library.files.filter(unread()).exists()
         or pending.waiting(library).exists()
-        or library.jobs.filter(state=Job.State.OPEN, kind__in=(Kind.SCAN, Kind.TRAIN)).exists()
+        or library.jobs.filter(state=Job.State.OPEN, kind__in=UNSETTLING).exists()
         or (_needs_training(library) and not _failed_lately(library, Kind.TRAIN))
     )
 
@@ -103,6 +104,7 @@ def tidy_up() -> None:
         catch_up(library)
     query_pictures.discard_old()
     storage.discard_old_scratch()
+    stored_files.discard_old_imports()
     Job.objects.filter(ended__lt=now - JOBS_KEPT).delete()
     routine = Job.objects.filter(
         kind__in=(Kind.SCAN, Kind.INDEX, Kind.DUPLICATES, Kind.PURGE, Kind.TRIM),

@@ -22,7 +22,7 @@ def test_a_librarys_administrator_cannot_touch_the_servers_folders(
 
 def test_choose_estimate_and_add(as_root, library, tmp_path):
     fill(tmp_path / "photos", each=2)
-    assert "Save Metadata to Files" in as_root.text("sources")
+    assert "Import the catalogue" in as_root.text("sources")
     [folder] = as_root.get("choose_source", path=tmp_path).context["folders"]
     chosen = {"at": folder["at"], "excludes": "set0\r\n\r\nset1"}
     assert as_root.get("add_source", at=folder["at"]).context["estimate"].pictures == 6

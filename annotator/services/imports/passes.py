@@ -1,0 +1,150 @@
+"""One reading of an import's file: to preview it, or to apply as much as can be applied by now."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.utils import timezone
+
+from annotator import storage
+from annotator.errors import Refused
+from annotator.importers.entries import Contents, Unreadable
+from annotator.importers.folders import Moves
+from annotator.importers.readers import reader_for
+from annotator.models import Import, ImportedCatalogue
+from annotator.progress import Progress
+from annotator.services.editing import editing
+from annotator.services.imports import applying
+from annotator.services.imports.applying import Applier, Found
+from annotator.services.imports.finding import Finder, Location
+from annotator.services.imports.report import Report, subject_of
+from annotator.services.imports.row_finding import find_rows
+
+# While files are being read, passes take at most a tenth of one worker's time.
+SHORTEST_PAUSE, PAUSE_FOR_EACH_SECOND = 10, 9
+NOT_ADDED = "The file is hidden, or its folder cannot be read."
+
+
+def read(run: Import) -> Contents:
+    try:
+        with _file_of(run) as path:
+            contents = reader_for(run.name).read(path, run.answers)
+    except Unreadable as error:
+        raise Refused(f"{run.name}: {error}") from error
+    if contents.is_edit and not run.path:
+        # Its folder is a new one each time.
+        contents.identity = f"upload {run.name}"
+    return contents
+
+
+@contextmanager
+def _file_of(run: Import) -> Iterator[Path]:
+    if run.path:
+        yield Path(run.path)
+        return
+    if not run.stored_as:
+        raise Refused(f"{run.name} is no longer on the server. Upload it again.")
+    with storage.on_disk(run.stored_as) as stored, TemporaryDirectory() as folder:
+        (path := Path(folder, run.name)).symlink_to(stored)
+        yield path
+
+
+def preview(run: Import, progress: Progress) -> Report:
+    progress(0, f"Reading {run.name}")
+    contents = read(run)
+    report = Report.of(contents)
+    found = _find(run, contents, report, progress, add_files=False)
+    catalogue = _known_catalogue(run, contents)
+    remembered = catalogue.pk if catalogue and not _undone(catalogue) else None
+    applying.preview(run.library, remembered, contents, found, report, progress)
+    return report
+
+
+def apply(run: Import, progress: Progress) -> Report:
+    """Sets `run.resume_at` if some of its files are yet to be read. The caller saves `run`."""
+    started, is_first = time.monotonic(), run.resume_at is None
+    progress(0, f"Reading {run.name}")
+    contents = read(run)
+    report = Report.of(contents)
+    report.require_answers()
+    found = _find(run, contents, report, progress, add_files=is_first)
+    if not is_first:
+        earlier = Report.from_stored(run.report)
+        report.new, report.changes = earlier.new, earlier.changes
+    run.catalogue = _catalogue(run, contents)
+    applier = Applier(run.catalogue, contents, report)
+    try:
+        applier.apply(found, progress)
+    finally:
+        _make_undoable(run, applier)
+    pause = max(SHORTEST_PAUSE, PAUSE_FOR_EACH_SECOND * (time.monotonic() - started))
+    run.resume_at = timezone.now() + timedelta(seconds=pause) if report.waiting else None
+    return report
+
+
+def _find(
+    run: Import, contents: Contents, report: Report, progress: Progress, add_files: bool
+) -> list[Found]:
+    progress(0, "Looking for the photos")
+    if contents.is_edit:
+        return _find_rows(run, contents, report)
+    finder = Finder(run.library, Path(run.path).parent if run.path else None, run.moves)
+    locations = finder.locate(contents.entries, report)
+    if add_files:
+        finder.add_files(locations, progress)
+    found = _with_ids(finder, locations)
+    for entry, ids in found if not run.is_preview else ():
+        if not ids:
+            report.omit(NOT_ADDED, subject_of(entry))
+    return found
+
+
+def _with_ids(finder: Finder, locations: Sequence[Location]) -> list[Found]:
+    return [
+        (one.entry, [pk for file in one.files if (pk := finder.file_id(*file))])
+        for one in locations
+    ]
+
+
+def _find_rows(run: Import, contents: Contents, report: Report) -> list[Found]:
+    results = find_rows(run.library, contents.entries, Moves(run.moves).applied, bool(run.path))
+    found: list[Found] = []
+    for entry, result in zip(contents.entries, results, strict=True):
+        if isinstance(result, str):
+            report.omit(result, subject_of(entry))
+        else:
+            found.append((entry, [result]))
+    report.found = len(found)
+    return found
+
+
+def _known_catalogue(run: Import, contents: Contents) -> ImportedCatalogue | None:
+    identity = applying.identity_of(contents)
+    return ImportedCatalogue.objects.filter(library=run.library, identity=identity).first()
+
+
+def _undone(catalogue: ImportedCatalogue) -> bool:
+    return Import.objects.filter(catalogue=catalogue, change__undone=True).exists()
+
+
+def _catalogue(run: Import, contents: Contents) -> ImportedCatalogue:
+    """A spreadsheet whose import was undone starts afresh."""
+    with editing(run.library, wake=False):
+        if (known := _known_catalogue(run, contents)) and _undone(known):
+            known.delete()
+        return ImportedCatalogue.objects.get_or_create(
+            library=run.library,
+            identity=applying.identity_of(contents),
+            defaults={"is_edit": contents.is_edit},
+        )[0]
+
+
+def _make_undoable(run: Import, applier: Applier) -> None:
+    if run.user and any(applier.before.values()):
+        with editing(run.library, run.user, wake=False) as edit:
+            edit.before = applier.before
+            run.change = edit.record(f"Imported {run.name}")
+            run.save(update_fields=["catalogue", "change"])
