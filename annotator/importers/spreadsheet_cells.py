@@ -90,7 +90,8 @@ def offset(cell: str) -> int:
 
 def coordinate(cell: str, hemispheres: str, hemisphere: str = "") -> float:
     """`hemispheres` is "NS" or "EW", and `hemisphere` what another column says."""
-    text = re.sub(r"DEG|[°º'′’\"″”]", " ", cell.upper().replace("−", "-")).strip()
+    text = re.sub(r"DEG|[°º'′’\"″”]", " ", cell.upper().replace("−", "-"))
+    text = fold(text).upper()
     found = re.fullmatch(rf"([{hemispheres}]?) ?([-+\d., E]+?) *([{hemispheres}]?)", text)
     parts = [number(part) for part in found[2].split()] if found and len(text) < 100 else []
     figures = [part for part in parts if part is not None]

@@ -32,6 +32,8 @@ class Dates:
     def read(self, cell: str) -> Moment | None:
         if UNDATED.fullmatch(fold(cell)):
             return None
+        if re.fullmatch(r"\d{5}([.,]\d+)?", cell):
+            raise BadCell("This is a spreadsheet's count of days. Format the column as dates.")
         shown = order_shown(cell)
         try:
             return typed_date(cell, shown and self.day_first.get(shown[0]), self.whole_year)

@@ -15,7 +15,7 @@ from annotator.imaging.turns import inverse
 from annotator.index.copies import near_copies
 from annotator.metadata.moments import DatedBy
 from annotator.models import AlbumEntry, Change, Job, Library, Photo, Statement
-from annotator.models.photo_fields import INHERITED, group_of
+from annotator.models.photo_fields import INHERITED, REJECTED, group_of
 from annotator.progress import Progress
 from annotator.queries import near_hashes
 from annotator.queries.bulk import chunks
@@ -136,13 +136,19 @@ def _missing_details(kept: Photo, others: list[Photo]) -> dict[str, Any]:
             return not photo.taken_is_guess
         return photo.latitude is not None if name == "latitude" else bool(getattr(photo, name))
 
-    return {
+    missing = {
         name: getattr(other, name)
         for other in reversed(others)
         for leader in INHERITED
         if has(other, leader) and not has(kept, leader) and leader not in kept.edited
         for name in group_of(leader)
     }
+    # Rejecting one copy and picking another says only which to keep.
+    if missing.get("rating") == REJECTED and (kept.picked or missing.get("picked")):
+        del missing["rating"]
+    if kept.rating == REJECTED:
+        missing.pop("picked", None)
+    return missing
 
 
 def keep_all(library: Library, user: User, photo_ids: Iterable[int]) -> Change:
