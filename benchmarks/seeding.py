@@ -16,7 +16,8 @@ from annotator.tables import read_table
 from benchmarks.samples import feature_source
 
 
-def seed(folder: Path) -> None:
+def seed(folder: Path, copies: Path | None = None) -> None:
+    """`copies` is a folder with some of its photos, to be imported instead."""
     from annotator.models import Library, Photo
     from annotator.services.tagger import features
     from tests.working import import_folder
@@ -29,7 +30,7 @@ def seed(folder: Path) -> None:
         return features.Computed(photo, {kind: cached[kind][places[photo.name]] for kind in kinds})
 
     with mock.patch.object(features, "compute", recall):
-        import_folder(Library.objects.get(), folder, schedule=True)
+        import_folder(Library.objects.get(), copies or folder, schedule=True)
 
 
 if __name__ == "__main__":

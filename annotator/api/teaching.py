@@ -6,12 +6,14 @@ from rest_framework import serializers as s
 
 from annotator.api.keywords import KeywordDetails, NewKeyword, get_keyword
 from annotator.api.operations import Call, Shape, operation
+from annotator.api.photos import Search
 from annotator.api.shapes import Change, id_field, ids_field, limit_field
 from annotator.models import Role
 from annotator.queries.keywords import explanations, quality, review
 from annotator.services.photos.regions import regions_of
 from annotator.services.tagger import reviewing
 from annotator.views.params import MAX_ID, MAX_IDS, photo_at, word_at
+from annotator.views.scopes import Scope
 
 
 class Teaching(NewKeyword):
@@ -27,7 +29,11 @@ class Standing(Shape):
     average_precision, precision, recall = (s.FloatField(allow_null=True) for _ in range(3))
 
 
-class Asking(Shape):
+class Limit(Search):
+    photos = s.CharField(required=False, help_text="Instead: ids and runs of ids, as `3,7-120`.")
+
+
+class Asking(Limit):
     limit = limit_field(review.BATCH, 100)
     likeliest = s.BooleanField(default=False, help_text="Has no effect: they always come first.")
     skip = s.ListField(child=id_field(), max_length=MAX_IDS, default=list)
@@ -43,17 +49,18 @@ class Question(Shape):
 class Review(Shape):
     questions = Question(many=True)
     given, rejected, suggested, revision = (s.IntegerField() for _ in range(4))
+    next_keyword_id = s.IntegerField(allow_null=True, help_text="The next one with suggestions.")
+
+
+def since_field() -> s.IntegerField:
+    help_text = "The `revision` that asked. What anyone has answered otherwise since then stands."
+    return s.IntegerField(min_value=0, max_value=MAX_ID, required=False, help_text=help_text)
 
 
 class Answers(Shape):
     confirmed = ids_field(default=list)
     rejected = ids_field(default=list)
-    since = s.IntegerField(
-        min_value=0,
-        max_value=MAX_ID,
-        required=False,
-        help_text="The review's `revision`. What anyone has answered otherwise since then stands.",
-    )
+    since = since_field()
 
 
 class Voter(Shape):
@@ -101,10 +108,14 @@ def get_standing(call: Call, keyword_id: int) -> Any:
 
 @operation(Role.EDITOR, Asking, Review)
 def get_review(call: Call, keyword_id: int) -> Any:
-    """The photos to ask about next, the likeliest first."""
+    """The photos to ask about next, the likeliest first. A search, album or folder limits them."""
     word, given = word_at(call.library, keyword_id), call.given
-    asked = review.review(call.library, word, given["limit"], given["skip"])
-    return {**vars(asked), "revision": call.library.revision}
+    scope = Scope.of(given)
+    within = scope.within(call.library, call.user)[1] if scope.params() else None
+    asked = review.review(call.library, word, given["limit"], given["skip"], within)
+    following = review.next_keyword(call.library, word, within)
+    more = {"revision": call.library.revision, "next_keyword_id": following and following.id}
+    return vars(asked) | more
 
 
 @operation(Role.EDITOR, Answers, Change)

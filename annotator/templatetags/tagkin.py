@@ -22,7 +22,13 @@ SECTIONS = {
     "": [
         ("timeline", "Timeline", "photo", Role.VIEWER, ()),
         ("on_this_day", "On this day", "calendar", Role.VIEWER, ()),
-        ("keywords", "Keywords", "tag", Role.VIEWER, ("keyword", "review", "teach", "why")),
+        (
+            "keywords",
+            "Keywords",
+            "tag",
+            Role.VIEWER,
+            ("keyword", "review", "teach", "why", "shoot"),
+        ),
         ("people", "People", "person", Role.VIEWER, ("person", "face_group", "similar_faces")),
         ("map", "Map", "place", Role.VIEWER, ()),
         ("albums", "Albums", "album", Role.VIEWER, ("album", "share_album")),

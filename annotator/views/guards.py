@@ -92,8 +92,13 @@ def done(
     if from_script(request):
         response = JsonResponse(toast | details, headers={"HX-Reswap": "none"})
         return with_toast(response, outcome) if "HX-Request" in request.headers else response
-    messages.success(request, toast["message"], extra_tags=toast["undo"])
+    tell_next_page(request, outcome)
     return redirect(to) if to else back(request)
+
+
+def tell_next_page(request: HttpRequest, outcome: Change | str) -> None:
+    toast = toast_for(outcome)
+    messages.success(request, toast["message"], extra_tags=toast["undo"])
 
 
 def with_toast(response: HttpResponse, outcome: Change | str) -> HttpResponse:

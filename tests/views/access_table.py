@@ -48,6 +48,7 @@ TABLE = {
     EDITOR: {
         "GET": """
             upload upload_outcomes hidden trash duplicates identical teach review share_album
+            shoot review_first api_get_shoot_step
             shared_links api_list_all_links
             api_get_upload api_get_review api_list_links api_list_copies api_list_identical
             name_offers api_list_name_offers history api_list_changes api_empty_trash
@@ -57,6 +58,7 @@ TABLE = {
             upload change_photos keyword_choices album_choices settle_copies
             create_album rename_album delete_album share_album unshare save_search delete_search
             edit_search sort_album move_in_album api_move_in_album
+            shoot api_get_shoot_step
             teach review arrange_keyword api_place_photos
             api_list_photos api_tag_photos api_untag_photos api_answer_photos api_edit_photos
             api_turn_photos api_date_photos

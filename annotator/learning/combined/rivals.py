@@ -42,7 +42,7 @@ class Rivals:
         words = given.shape[0]
         if words == 1:
             return cls.none(words)
-        alone, means = _share_alone(given, tagged), unit(given @ embeddings)
+        alone, means = share_alone(given, tagged), unit(given @ embeddings)
         likeness = (given @ background.towards(embeddings)[0]).astype(np.float32)
         varying = likeness @ background.covariance
         scale = np.sqrt(np.einsum("ij,ij->i", likeness, varying).clip(1e-12))[:, None]
@@ -84,7 +84,7 @@ class Rivals:
         return cls(sparse.csr_array((state["data"], state["indices"], state["indptr"]), shape))
 
 
-def _share_alone(given: sparse.csr_array, tagged: Mask) -> Floats:
+def share_alone(given: sparse.csr_array, tagged: Mask) -> Floats:
     """(words,): the share of a keyword's tagged photos that have no other but headings."""
     counts = given @ tagged.astype(np.float32)
     usual = np.median(counts[counts > 0]) if counts.any() else 0

@@ -1,7 +1,9 @@
 """The photos to ask about next for one keyword."""
 
+from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from annotator.learning.combined import lessons
 from annotator.learning.patsi.gaussians import query_vectors
 from annotator.models import Lesson, Library, Photo, Statement
 from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
+from annotator.queries.catalogue.idle import family_in_use
 from annotator.queries.catalogue.indexes import LOOK, MEANING, index_of
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.keywords.predictions import weaker_entries
@@ -25,6 +28,8 @@ BATCH = 24
 POOL = 400
 # The answers of each kind that the search for further photos starts from.
 EXAMPLES = 40
+# A page invites accepting it whole from these confidences: its lowest, and its mean.
+LIKELY, SURE = 0.5, 0.75
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,16 @@ class Question:
 class Review:
     word: Word
     questions: list[Question]
-    # Over the whole library.
+    # Over all the photos under review.
     given: int
     rejected: int
     suggested: int
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether accepting the whole page would likely be wrong for many of its photos."""
+        confidences = [question.confidence or 0 for question in self.questions]
+        return min(confidences, default=0) < LIKELY or fmean(confidences) < SURE
 
 
 def review(
@@ -53,25 +64,28 @@ def review(
     word: Word,
     count: int = BATCH,
     skipped: Collection[int] = (),
+    within: Mask | None = None,
 ) -> Review:
-    """The likeliest first. `skipped` are photo ids.
+    """The likeliest first. `skipped` are photo ids, and `within` limits it to some slots.
 
     There are fewer than `count` only when the library has no more photos to ask about, or no more
     faces that are like a person's.
     """
     catalogue = catalogue_of(library)
-    family = catalogue.vocabulary.family(word.id)
+    family = family_in_use(catalogue, word.id)
     has_it = catalogue.mask(np.concatenate([catalogue.given(member) for member in family]))
     rejected = catalogue.with_verdict(word.id, Statement.Verdict.REJECTED)
     given, rejected = np.flatnonzero(has_it & catalogue.live), rejected[catalogue.live[rejected]]
-    unasked = catalogue.live & ~catalogue.mask(catalogue.said.slots_of(word.id))
+    scope = _scope(catalogue, within)
+    counts = int(np.count_nonzero(scope[given])), int(np.count_nonzero(scope[rejected]))
+    unasked = scope & ~catalogue.mask(catalogue.said.slots_of(word.id))
     unasked[given] = False
     shown = catalogue.suggested(word.id)
     suggested = int(np.count_nonzero(unasked[shown["slot"]]))
     unasked[_slots_of(catalogue, skipped)] = False
     if word.id in catalogue.overlay.people:
         questions = _about_faces(catalogue, word, unasked, count)
-        return Review(word, questions, len(given), len(rejected), suggested)
+        return Review(word, questions, *counts, suggested)
 
     entries = np.concatenate([shown, weaker_entries(catalogue, word.id)])
     entries = entries.compress(unasked[entries["slot"]] & (entries["confidence"] > 0))
@@ -94,7 +108,31 @@ def review(
         Question(photo, confidences.get(photo.slot), photo.slot in on_show)
         for photo in photos_at(catalogue, slots)
     ]
-    return Review(word, questions, len(given), len(rejected), suggested)
+    return Review(word, questions, *counts, suggested)
+
+
+def next_keyword(library: Library, after: Word | None, within: Mask | None = None) -> Word | None:
+    """The next that has suggestions to answer: the owner's by name, then the starter words."""
+
+    def place(word: Word) -> tuple[bool, str, int]:
+        return word.is_starter, word.key, word.id
+
+    catalogue = catalogue_of(library)
+    scope, live = _scope(catalogue, within), catalogue.vocabulary.live
+    words = sorted(filter(None, map(live.get, catalogue.predicted)), key=place)
+    for word in words[bisect_right(words, place(after), key=place) if after else 0 :]:
+        slots = catalogue.predicted_slots[word.id]
+        if len(slots := slots.compress(scope.take(slots))):
+            answered = catalogue.said.slots_of(word.id)
+            below = map(catalogue.given, family_in_use(catalogue, word.id))
+            if not catalogue.mask(np.concatenate([answered, *below]))[slots].all():
+                return word
+    return None
+
+
+def _scope(catalogue: Catalogue, within: Mask | None) -> Mask:
+    """The catalogue may know newer photos than `within` does."""
+    return catalogue.live if within is None else np.pad(within, (0, catalogue.size - len(within)))
 
 
 def _about_faces(catalogue: Catalogue, word: Word, unasked: Mask, count: int) -> list[Question]:

@@ -11,6 +11,7 @@ from annotator.views.curate import (
     models,
     review,
     settings,
+    shoots,
     sources,
 )
 
@@ -25,6 +26,8 @@ in_library = [
     path("keywords/<int:keyword_id>/", keywords.keyword, name="keyword"),
     path("keywords/<int:keyword_id>/arrange/", keywords.arrange, name="arrange_keyword"),
     path("keywords/<int:keyword_id>/review/", review.review, name="review"),
+    path("review/", review.review_first, name="review_first"),
+    path("shoot/", shoots.shoot, name="shoot"),
     path("why/<int:photo_id>/<int:keyword_id>/", explanations.why, name="why"),
     path("blobs/<int:photo_id>/<int:row>.svg", explanations.blob, name="blob"),
     path("models/", models.models, name="models"),

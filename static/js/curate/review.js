@@ -1,8 +1,9 @@
 // Answering a grid of suggestions by click or key. A photo's answer is its hidden field's name.
 
-import { element, isTyping } from "../elements.js";
+import { isTyping } from "../elements.js";
 import { csrfToken } from "../requests.js";
 import { keptInTab } from "../storage.js";
+import { arrowStep, closer, lookCloser } from "./tiles.js";
 
 const NEXT = { unanswered: "confirmed", confirmed: "rejected", rejected: "unanswered" };
 const SPOKEN = { unanswered: "not answered", confirmed: "right", rejected: "wrong" };
@@ -10,7 +11,7 @@ const SPOKEN = { unanswered: "not answered", confirmed: "right", rejected: "wron
 const SETTLING_MS = 400;
 const BATCHES_KEPT = 20;
 
-const closer = document.getElementById("closer");
+const address = location.pathname + location.search;
 const form = () => document.getElementById("review");
 const tiles = () => [...form().querySelectorAll(".questions > li")];
 const answerOf = (tile) => tile.querySelector("input").name;
@@ -18,7 +19,7 @@ const current = () => form().querySelector(".picture[tabindex='0']")?.parentElem
 const photoOf = (tile) => tile.querySelector("input").value;
 const marked = () => tiles().filter((tile) => answerOf(tile) !== "unanswered");
 // The tiles that are marked and not saved. They outlast Back, reload and Undo.
-const unsaved = keptInTab(`marks on ${location.pathname}`);
+const unsaved = keptInTab(`marks on ${address}`);
 // Each saved batch as it stood, with the address that undoes it.
 const batches = keptInTab("reviewed batches", []);
 let sent = null;
@@ -62,24 +63,13 @@ function focus(tile) {
   Object.assign(tile.querySelector(".picture"), { tabIndex: 0 }).focus();
 }
 
-function lookCloser(tile) {
-  const picture = tile.querySelector(".picture");
-  const { alt, src } = picture.firstElementChild;
-  const image = element("img", { src: picture.dataset.preview, alt });
-  image.addEventListener("error", () => (image.src = src), { once: true });
-  closer.querySelector("img")?.remove();
-  closer.append(image);
-  closer.showModal();
-}
-
 document.addEventListener("click", ({ target, detail }) => {
-  if (closer.contains(target)) return closer.close();
   const tile = target.closest(".questions > li");
   if (!tile) return;
   byKey = detail === 0;
   focus(tile);
   const wanted = target.closest("[data-say]")?.dataset.say;
-  if (target.closest(".closer")) lookCloser(tile);
+  if (target.closest(".closer")) lookCloser(tile.querySelector(".picture"));
   else if (wanted) say(tile, wanted === answerOf(tile) ? "unanswered" : wanted);
   else say(tile, NEXT[answerOf(tile)]);
 });
@@ -96,15 +86,14 @@ document.addEventListener("keydown", (event) => {
 
   const all = tiles();
   const place = all.indexOf(current());
-  const columns = all.filter((tile) => tile.offsetTop === all[0].offsetTop).length;
-  const step = { arrowleft: -1, arrowright: 1, arrowup: -columns, arrowdown: columns }[key];
+  const step = arrowStep(key, all);
   const answer = { y: "confirmed", n: "rejected" }[key];
   const button = [...form().querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
   if (step) focus(event.target.matches(".picture") ? all[place + step] : all[place]);
   else if (answer) {
     say(all[place], answer);
     focus(all[place + 1]);
-  } else if (key === "z") lookCloser(all[place]);
+  } else if (key === "z") lookCloser(all[place].querySelector(".picture"));
   else if (!button) return;
   else if (!event.repeat) button.click();
   byKey = true;
@@ -123,15 +112,14 @@ function welcomeBatch() {
 
 document.addEventListener("htmx:configRequest", () => (sent = form().outerHTML));
 document.addEventListener("toast", ({ detail: { undo } }) => {
-  if (undo) batches.set([...batches.get(), { undo, page: location.pathname, html: sent }].slice(-BATCHES_KEPT));
+  if (undo) batches.set([...batches.get(), { undo, page: address, html: sent }].slice(-BATCHES_KEPT));
 });
-document.addEventListener("htmx:afterSwap", () => {
-  unsaved.set(null);
-  welcomeBatch();
-});
+// What follows may be another keyword's page rather than a batch.
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => detail.xhr.status === 200 && unsaved.set(null));
+document.addEventListener("htmx:afterSwap", welcomeBatch);
 
 document.addEventListener("undone", (event) => {
-  const batch = batches.get().find(({ undo, page }) => undo === event.detail.url && page === location.pathname);
+  const batch = batches.get().find(({ undo, page }) => undo === event.detail.url && page === address);
   if (!batch) return;
   event.preventDefault();
   form().replaceWith(parsed(batch.html));
