@@ -8,12 +8,14 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing, suppress
 from multiprocessing import Pipe
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 import psutil
 
 from annotator.imaging.errors import DAMAGED, Unreadable
+from annotator.imaging.large_turn import LargeTurn, NotItsTurn
 from annotator.imaging.sandboxed import IDLE_SECONDS, out_of_memory
 
 Result = TypeVar("Result")
@@ -21,10 +23,12 @@ Arguments = TypeVarTuple("Arguments")
 
 TIME_LIMIT = 120  # seconds for one call
 MEMORY_LIMIT = 4 * 10**9  # bytes
+# A child that grows past this needs the turn of large ones, or is stopped to wait for it.
+LARGE_BYTES = 750 * 10**6
 MOST_CHILDREN = max(2, min(4, os.cpu_count() or 1))
 # A child that a huge picture left larger than this is replaced.
 RETIRE_BYTES = 200 * 10**6
-WATCH_SECONDS = 0.1
+WATCH_SECONDS = 0.05
 
 
 class Crashed(Unreadable):
@@ -63,7 +67,9 @@ class Child:
     def is_ready(self) -> bool:
         return self.process.poll() is None and time.monotonic() - self.used < IDLE_SECONDS - 10
 
-    def call(self, function: Callable[..., Any], arguments: Any) -> tuple[Any, Exception | None]:
+    def call(
+        self, function: Callable[..., Any], arguments: Any, turn: LargeTurn
+    ) -> tuple[Any, Exception | None]:
         deadline = time.monotonic() + TIME_LIMIT
         try:
             self.connection.send((TIME_LIMIT, MEMORY_LIMIT, function, arguments))
@@ -71,8 +77,10 @@ class Child:
                 if time.monotonic() > deadline:
                     raise Unreadable(f"Reading the file took more than {TIME_LIMIT} seconds.")
                 # macOS does not enforce the limit that the child sets itself.
-                if self.memory() > MEMORY_LIMIT:
+                if (memory := self.memory()) > MEMORY_LIMIT:
                     raise out_of_memory(MEMORY_LIMIT)
+                if memory > LARGE_BYTES:
+                    turn.take(wait=False)
             result, error = self.connection.recv()
         except (EOFError, OSError):
             self.stop()
@@ -109,9 +117,11 @@ class Pool:
                 return self.idle.pop()
         return Child()
 
-    def call(self, child: Child, function: Callable[..., Any], arguments: Any) -> Any:
+    def call(
+        self, child: Child, function: Callable[..., Any], arguments: Any, turn: LargeTurn
+    ) -> Any:
         try:
-            result, error = child.call(function, arguments)
+            result, error = child.call(function, arguments, turn)
         except BaseException:
             child.stop()
             raise
@@ -137,9 +147,18 @@ atexit.register(_pool.close)
 
 def isolated(function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
     """Call a module-level function in a child. Raises Unreadable, or the function's OSError."""
+    with closing(LargeTurn()) as turn:
+        with suppress(NotItsTurn):
+            return cast(Result, _in_a_child(function, arguments, turn))
+        # Without a place in the pool, so that ordinary pictures do not wait too.
+        turn.take(wait=True)
+        return cast(Result, _in_a_child(function, arguments, turn))
+
+
+def _in_a_child(function: Callable[..., Any], arguments: Any, turn: LargeTurn) -> Any:
     with _pool.places:
         try:
-            return cast(Result, _pool.call(_pool.take(), function, arguments))
+            return _pool.call(_pool.take(), function, arguments, turn)
         except Crashed:
             # An earlier file, or someone's `kill`, may be to blame: only a fresh child proves it.
-            return cast(Result, _pool.call(Child(), function, arguments))
+            return _pool.call(Child(), function, arguments, turn)

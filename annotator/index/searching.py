@@ -79,11 +79,13 @@ class VectorIndex:
         if not (present := self.has(slots)).all():
             raise KeyError(f"Slot {slots[~present][0]} has no vector.")
         tail = self._state[1]
-        vectors = np.empty((len(slots), self.dimensions), np.float32)
         places, newer = locate(tail.slots, slots)
+        if self._snapshot is not None and not newer.any():
+            return self._snapshot.vectors_of(slots)
+        vectors = np.empty((len(slots), self.dimensions), np.float32)
         vectors[newer] = tail.buffer[tail.rows[places[newer]]]
         if self._snapshot is not None:
-            vectors[~newer] = self._snapshot.vectors[self._snapshot.rows[slots[~newer]]]
+            vectors[~newer] = self._snapshot.vectors_of(slots[~newer])
         return vectors
 
     def has(self, slots: ArrayLike) -> Mask:

@@ -134,6 +134,14 @@ class Snapshot:
                 break
         return winners[:k], top_scores[:k]
 
+    def vectors_of(self, slots: Slots) -> Floats:
+        stored: NDArray[Any] = self.vectors[self.rows[slots]]
+        if self._scanner is None or not len(slots):
+            return stored.astype(np.float32, copy=False)
+        from annotator.index.quantising import widened
+
+        return widened(stored)
+
     def _score_each(self, query: Floats, k: int, allowed: Mask) -> Matches:
         slots = np.flatnonzero(allowed)
         return best(slots, inner_products(self.vectors, query, self.rows[slots]), k)

@@ -38,3 +38,10 @@ def chatter(value):
     print("noise")
     time.sleep(0.02)
     return value, os.getpid()
+
+
+def hold_memory(size, seconds):
+    """Gives the times between which it had that much."""
+    held, start = b"x" * size, time.time()
+    time.sleep(seconds)
+    return start, time.time(), len(held)

@@ -3,13 +3,15 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
 import psutil
 import pytest
 
 from annotator.imaging import sandbox
 from annotator.imaging.errors import Unreadable, Unsupported
+from annotator.imaging.large_turn import LargeTurn
 from annotator.imaging.renditions import thumbnail_of
 from annotator.imaging.sandbox import isolated
 from annotator.metadata.inspection import inspect
@@ -101,3 +103,15 @@ def test_a_busy_child_dies_with_its_parent(tmp_path):
         started = wait_until(lambda: note.exists() and note.read_text())
         parent.kill()
     assert wait_until(lambda: is_gone(int(started)))
+
+
+def test_large_decoders_take_turns_and_let_small_ones_pass(monkeypatch):
+    monkeypatch.setattr(sandbox, "LARGE_BYTES", 220 * 10**6)
+    with ThreadPoolExecutor(3) as pool:
+        with closing(LargeTurn()) as of_another_process:
+            of_another_process.take(wait=True)
+            large = [pool.submit(isolated, faults.hold_memory, 230 * 10**6, 0.7) for _ in range(2)]
+            assert not wait(large, timeout=1.5).done
+            assert isolated(abs, -1) == 1
+        first, second = sorted(one.result() for one in large)
+    assert first[1] <= second[0]

@@ -213,6 +213,11 @@ def _with_photos(old: Catalogue) -> Catalogue:
 _current = PerLibrary[Catalogue]()
 
 
+def catalogue_if_held(library: Library) -> Catalogue | None:
+    """As this process last read it, if it has."""
+    return _current.get(library)
+
+
 def catalogue_of(library: Library) -> Catalogue:
     """The library's catalogue, at least as new as the `library` object."""
     with _current.lock(library):

@@ -1,9 +1,11 @@
 """A photo's bytes: the original, and the thumbnail and preview that are made from it."""
 
+import threading
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, TypeVar
+from weakref import WeakValueDictionary
 
 from django.core.files.storage import default_storage
 
@@ -93,7 +95,16 @@ def preview_bytes(photo: Photo, keep: bool = True) -> bytes:
     return turned_jpeg(_rendition("previews", photo, keep), photo.turn)
 
 
+_making: WeakValueDictionary[tuple[str, str], threading.Semaphore] = WeakValueDictionary()
+
+
 def _rendition(recipe: str, photo: Photo, keep: bool = True) -> bytes:
+    """Of several requests for one that is not there yet, the first makes it and the others wait."""
+    with _making.setdefault((recipe, photo.fingerprint), threading.Semaphore()):
+        return _read_or_make(recipe, photo, keep)
+
+
+def _read_or_make(recipe: str, photo: Photo, keep: bool) -> bytes:
     name, *outdated = rendition_names(recipe, photo.library_id, photo.fingerprint)
     cache = preview_cache if recipe == preview_cache.FOLDER and keep else storage
     # A power cut can leave an empty one.

@@ -1,5 +1,6 @@
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
 
@@ -70,6 +71,14 @@ def test_previews_made_on_import_stay(library, viewed, settings):
     preview_cache.request_trimming()
     settings.TAGKIN_PREVIEWS = "on-import"
     assert kept_after_trimming(library, viewed) == list(range(12))
+
+
+def test_requests_at_once_for_one_preview_decode_it_once(photos, monkeypatch):
+    made = []
+    monkeypatch.setattr(pictures, "rendered", lambda *_: made.append(time.sleep(0.1)) or b"jpeg")
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(pictures.preview_bytes, [photos["su0.jpg"]] * 4)) == {b"jpeg"}
+    assert len(made) == 1
 
 
 def test_the_choice_is_that_of_sorting_in_any_order_of_listing():

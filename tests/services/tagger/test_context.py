@@ -6,7 +6,9 @@ import pytest
 
 from annotator.learning.context import following
 from annotator.models import Statement
+from annotator.queries import per_library
 from annotator.queries.catalogue.catalogue import catalogue_of
+from annotator.queries.catalogue.circumstances import circumstances_of
 from annotator.queries.catalogue.vocabulary import vocabulary_of
 from annotator.queries.keywords.explanations import Basis, Ground, explain
 from annotator.queries.keywords.predictions import suggestions_for
@@ -187,3 +189,21 @@ def test_a_small_change_examines_only_the_keywords_that_it_touches(
     assert "late.jpg" not in suggested(library, WEDDING)
     monkeypatch.setattr(context_changes, "DRIFT", 0.1)
     assert after("enough.jpg", 32, NOON - timedelta(days=200)) == {WEDDING, "cat", "dog"}
+
+
+def test_a_process_with_a_catalogue_reads_no_photo_again(
+    library, owner, dated, tmp_path, django_assert_num_queries
+):
+    shoot(tmp_path / "photos/trip/kyoto.jpg", 30, NOON, **KYOTO)
+    shoot(tmp_path / "photos/undated.jpg", 31)
+    import_folder(library, tmp_path / "photos")
+    trash.discard(library, owner, [dated["day0.jpg"].pk])
+    per_library.forget_all()
+    read = circumstances_of(library)
+    per_library.forget_all()
+    catalogue_of(library)
+    with django_assert_num_queries(1):
+        taken_over = circumstances_of(library)
+    assert taken_over.digest == read.digest
+    tagging.tag(library, owner, [dated["day1.jpg"].pk], ["cat"])
+    assert circumstances_of(library) is taken_over
