@@ -1,8 +1,9 @@
 """Other programs' libraries, which macOS shows as one file. Only their originals are photos."""
 
 from fnmatch import fnmatchcase
+from pathlib import Path
 
-PHOTOS = ".photoslibrary"
+PHOTOS, PHOTOS_DATABASE = ".photoslibrary", "database/Photos.sqlite"
 # By a bundle's ending, the folders in it that hold originals. Older Photos had "Masters".
 ORIGINALS = {
     PHOTOS: ("originals", "masters"),
@@ -16,6 +17,15 @@ ORIGINALS = {
     ".lrcat-data": (),
 }
 ENDINGS = tuple(ORIGINALS)
+NO_ACCESS = (
+    "Tagkin has no permission to read this Photos library. On a Mac, open System Settings, Privacy "
+    "& Security, Full Disk Access, switch on the program that runs Tagkin, such as Terminal, and "
+    "start that program again"
+)
+TOO_OLD = (
+    "It is a library of iPhoto, of Aperture, or of Photos before macOS 10.15, whose database "
+    "Tagkin does not read. For its keywords and albums, open a copy in a newer Photos first"
+)
 
 
 def bundle_of(path: str) -> str:
@@ -27,6 +37,28 @@ def bundle_of(path: str) -> str:
 
 def is_photos_library(path: str) -> bool:
     return path.lower().endswith(PHOTOS)
+
+
+def is_apples(path: str) -> bool:
+    """Of Photos, iPhoto or Aperture."""
+    return path.lower().endswith((PHOTOS, "photolibrary", "aplibrary"))
+
+
+def why_unreadable(library: str) -> str:
+    """Why the database of one of Apple's libraries cannot be read; empty if it can."""
+    try:
+        names = {entry.name for entry in Path(library).iterdir()}
+        if is_photos_library(library) and Path(library, PHOTOS_DATABASE).exists():
+            Path(library, PHOTOS_DATABASE).open("rb").close()
+            return ""
+    except PermissionError:
+        return NO_ACCESS
+    except OSError as error:
+        return f"It cannot be read: {error.strerror}"
+    # A newer library has a photos.db too, which only tells older programs to keep out.
+    has_old_database = "originals" not in names and Path(library, "database/photos.db").exists()
+    is_old = has_old_database or "Masters" in names or not is_photos_library(library)
+    return TOO_OLD if is_old else f"It has no {PHOTOS_DATABASE}"
 
 
 def holds_photos(folder: str) -> bool:

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from annotator.errors import Refused
-from annotator.importers import digikam, lightroom, spreadsheet
+from annotator.importers import apple_photos, digikam, lightroom, spreadsheet
 from annotator.importers.entries import Reader
 
 # These say where files are, and add them.
-CATALOGUES: tuple[Reader, ...] = (lightroom.READER, digikam.READER)
+CATALOGUES: tuple[Reader, ...] = (lightroom.READER, digikam.READER, apple_photos.READER)
 # These only edit photos that a library has.
 TABLES: tuple[Reader, ...] = (spreadsheet.READER,)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -24,7 +25,7 @@ exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
 FAULTS = (exiv2.Exiv2Error, RuntimeError, ValueError, IndexError, OverflowError)
 XMP_ROOT = re.compile(rb"<(x:x[am]pmeta|rdf:RDF)[\s>]")
 MOST_PACKETS = 16
-# Programs write a PNG's text before its pixels.
+# Programs write a PNG's text before its pixels, or else after them.
 PNG_HEAD = 1 << 16
 
 
@@ -64,12 +65,40 @@ class Embedded:
                     return name if re.search(r"\d ?mm", name) else ""
         return ""
 
+    def user_comment(self) -> str:
+        """Its first eight bytes name an encoding."""
+        # A value of a numeric type has no data().
+        with suppress(*FAULTS, AttributeError):
+            if (datum := self.datum("Photo.UserComment")) is not None:
+                raw, order = bytes(datum.value().data()), self.image.byteOrder()
+                if not raw.startswith(b"UNICODE"):
+                    codec = "iso2022_jp" if raw.startswith(b"JIS") else None
+                    is_named = raw.startswith((b"ASCII", b"JIS", bytes(8), b" " * 8))
+                    content = raw[8 * is_named :].rstrip(b"\0 ")
+                    return content.decode(codec) if codec else values.text(content)
+                return _utf_16(raw[8:], order == exiv2.ByteOrder.bigEndian)
+        return ""
+
+    def jpeg_comment(self) -> str:
+        with suppress(*FAULTS):
+            if self.image is not None and not self.png:
+                return _text(self.image.comment())
+        return ""
+
     def png_text(self, keyword: str) -> str:
-        found = re.search(rb"(?s)(.{4})(?:tE|iT)Xt%b\0" % keyword.encode(), self.png)
+        found = re.search(rb"(?s)(.{4})(tE|zT|iT)Xt%b\0" % keyword.encode(), self.png)
         if found is None:
             return ""
-        content = self.png[found.start() + 8 :][: min(int.from_bytes(found[1]), 200)]
-        return values.text(content.rpartition(b"\0")[2])
+        content = self.png[found.end() : found.start() + 8 + int.from_bytes(found[1])]
+        is_packed = found[2] == b"zT" or (found[2] == b"iT" and content.startswith(b"\1"))
+        # After a method, or after a flag, a method, a language and a translated keyword.
+        start = {b"zT": content[1:], b"iT": content[2:].split(b"\0", 2)[-1]}
+        content = start.get(found[2], content)
+        with suppress(zlib.error):
+            return values.text(
+                zlib.decompressobj().decompress(content, PNG_HEAD) if is_packed else content
+            )
+        return ""
 
     def first_iptc(self, name: str) -> str:
         return next(iter(self.iptc.get(name, [])), "")
@@ -83,9 +112,7 @@ def open_embedded(data: bytes) -> Embedded:
     image, complete = _read(data) if format else (None, True)
     if not complete and format == "jpeg":
         image, complete = _read(jpeg.parse(data).whole)
-    found = Embedded(
-        Packet(EMPTY), image, complete, png=data[:PNG_HEAD] if format == "png" else b""
-    )
+    found = Embedded(Packet(EMPTY), image, complete, png=_ends(data) if format == "png" else b"")
     packet = b""
     if image is not None:
         for datum in image.iptcData():
@@ -147,6 +174,19 @@ def _read(data: bytes) -> tuple[Any, bool]:
     except FAULTS:
         return image, False
     return image, True
+
+
+def _ends(png: bytes) -> bytes:
+    return png[:PNG_HEAD] + png[PNG_HEAD:][-PNG_HEAD:]
+
+
+def _utf_16(raw: bytes, is_big_endian: bool) -> str:
+    """Windows writes it little-endian whatever the file's order, which Latin letters betray."""
+    high, low = raw[0::2].count(0), raw[1::2].count(0)
+    is_big_endian = high > low if abs(high - low) > 1 else is_big_endian
+    has_mark = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
+    codec = "utf-16" if has_mark else "utf-16-be" if is_big_endian else "utf-16-le"
+    return raw[: len(raw) // 2 * 2].decode(codec).rstrip("\0")
 
 
 def _bytes(datum: Any) -> bytes:

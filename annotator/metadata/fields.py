@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from annotator.metadata import (
     addresses,
+    captions,
     credits,
     curation,
     dating,
@@ -51,6 +52,8 @@ def read_fields(source: Embedded) -> Fields:
             return values.prose(xmp.text(name))
         return first(values.description(text, make, model) for text in (xmp.text(name), *older))
 
+    twins = (iptc("Caption"), exif("Image.ImageDescription"), exif("Image.XPComment"))
+    caption = described("dc:description", *twins)
     return Fields(
         taken=dating.taken(source),
         digitised=dating.digitised(source),
@@ -68,12 +71,7 @@ def read_fields(source: Embedded) -> Fields:
         iso=exposure.iso(source),
         focal_length=exposure.focal_length(source),
         title=described("dc:title", iptc("ObjectName"), exif("Image.XPTitle")),
-        caption=described(
-            "dc:description",
-            iptc("Caption"),
-            exif("Image.ImageDescription"),
-            exif("Image.XPComment"),
-        ),
+        caption=captions.in_comments(source, make, model) if caption is None else caption,
         label=_exported_label(xmp) if ours and xmp.has("xmp:Label") else _label(xmp),
         picked=None if flag is None else flag > 0,
         creator=credits.creator(source, (make, model)),

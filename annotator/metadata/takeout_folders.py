@@ -43,11 +43,19 @@ def key_of(folder: str) -> str:
     return plain("/".join(folder.strip("/").split("/")[-2:]))
 
 
-def is_in_takeout(folder: str) -> bool:
+def is_in_export(folder: str) -> bool:
     """Whether it lies where Takeout puts folders of photos: Takeout/Google Photos/Rome."""
-    *_, export, service, _ = ("", "", *plain(folder).strip("/").split("/"))
-    is_export = EXPORT.fullmatch(export) and "google" in service and "drive" not in service
-    return bool(is_export or SERVICE.match(service))
+    export, service = _parents(folder)
+    return bool(EXPORT.fullmatch(export)) and "google" in service and "drive" not in service
+
+
+def is_in_takeout(folder: str) -> bool:
+    """Or seems to: "Google Photos" may have been moved, or be a folder of the person's own."""
+    return is_in_export(folder) or bool(SERVICE.match(_parents(folder)[1]))
+
+
+def _parents(folder: str) -> list[str]:
+    return ["", "", *plain(folder).strip("/").split("/")][-3:-1]
 
 
 def name_in(key: str) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from annotator.imaging.video.reading import DEMUXERS, Video
-from annotator.metadata import credits, keywords, moments, values, video_boxes
+from annotator.metadata import captions, credits, keywords, moments, values, video_boxes
 from annotator.metadata.embedded import Embedded, open_embedded, packet_in
 from annotator.metadata.fields import first, read_fields
 from annotator.metadata.moments import Moment, moment
@@ -102,7 +102,10 @@ def _own_fields(tags: dict[str, str], notes: dict[int, bytes], tagged: list[str]
         position=position or video_boxes.avchd_position(notes),
         camera=values.camera(make, model) or None,
         title=values.description(tag("title", "displayname"), make, model) or None,
-        caption=values.description(tag("description"), make, model) or None,
+        caption=values.description(tag("description"), make, model)
+        or captions.first_typed(
+            map(tag, ("caption", "comment", "synopsis", "subject")), make, model
+        ),
         creator=credits.unless_unfilled([tag("author"), tag("artist")], (make, model)),
         copyright=credits.unless_unfilled([tag("copyright")], (make, model)),
         keywords=keywords.distinct(filter(None, map(keywords.split, words))) or None,

@@ -1,3 +1,5 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 from django.utils import timezone
@@ -7,7 +9,7 @@ import annotator.models.paths
 SKIPPED = 3
 
 
-def look_at_takeouts_again(apps, schema_editor):
+def look_at_takeouts_again(apps: Any, schema_editor: Any) -> None:
     """The next scan compares the folders that may be a Takeout's, and so finds their albums."""
     database = schema_editor.connection.alias
     folders, files, sources = (
@@ -18,9 +20,9 @@ def look_at_takeouts_again(apps, schema_editor):
     for pk, path in folders.values_list("id", "path"):
         if "google" in path.lower() or "takeout" in path.lower():
             ids.add(pk)
-    ids = sorted(ids)
+    ordered = sorted(ids)
     for start in range(0, len(ids), 500):
-        folders.filter(pk__in=ids[start : start + 500]).update(signature="unsettled")
+        folders.filter(pk__in=ordered[start : start + 500]).update(signature="unsettled")
     if ids:
         sources.update(next_scan=timezone.now())
 
@@ -60,7 +62,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="file",
             name="distant_sidecars",
-            field=annotator.models.paths.PathField(blank=True, null=True),
+            field=annotator.models.paths.PathField(blank=True, null=True),  # type: ignore[misc]
         ),
         migrations.AddField(
             model_name="file",

@@ -34,11 +34,27 @@ def test_what_is_a_sidecar():
         ("a-modifie\u0301.jpg", "a.jpg.supplemental-metadata.json"),
         ("a-edited(1).jpg", "a.jpg(1).json"),
         ("a(1)-edited.jpg", "a.jpg(1).json"),
+        ("a.jpg", "a.supplemental-metadata.json"),
+        ("a(1).jpg", "a.supplemental-meta(1).json"),
+        ("a-edited.jpg", "a.HEIC.supplemental-metadata.json"),
+        ("a(1).MP4", "a.HEIC.supplemental-metadata(1).json"),
+        ("PXL_1.MP", "PXL_1.MP.jpg.json"),
     ],
 )
 def test_a_sidecar_is_found(picture, sidecar):
     others = ["metadata.json", "ab.jpg.json", "ab.xmp"]
     assert match_sidecars([picture, "z.jpg"], [*others, sidecar]) == {picture: [sidecar]}
+
+
+@pytest.mark.parametrize("edit", ["", "-edited", "-bearbeitet", "-ha editado"])
+def test_names_of_every_length_are_clipped_as_takeout_does(edit):
+    for length in range(15, len(LONG)):
+        name = LONG[:length]
+        pictures = {f"{name[:47]}.jpg", f"{(name + edit)[:47]}.jpg"}
+        sidecar = f"{name}.jpg.supplemental-metadata"[:46] + ".json"
+        files = [(sidecar, takeout(title=f"{name}.jpg", description="Found"))]
+        assert match_sidecars(sorted(pictures), [sidecar]) == {one: [sidecar] for one in pictures}
+        assert {read_metadata(photo(), files, one).caption for one in pictures} == {"Found"}
 
 
 def test_the_most_specific_comes_last_and_a_pair_shares_its_stem():

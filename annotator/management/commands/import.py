@@ -114,6 +114,7 @@ class Command(TagkinCommand):
         from annotator.queries.work import pending
         from annotator.queries.work.backlog import encoder_notice, problem_files
         from annotator.services.editing import photos_phrase
+        from annotator.services.ingest import takeout_report
         from annotator.services.ingest.walking import is_inside
 
         named = {os.path.join(Path(path).parent.resolve(), Path(path).name) for path in paths}  # noqa: PTH118
@@ -124,6 +125,8 @@ class Command(TagkinCommand):
             if file.path in named or any(is_inside(file.path, folder) for folder in folders):
                 counts[File.State(file.state)] += 1
                 self.say(f"{file.get_state_display()}: {file}: {file.problem}")
+        for line in takeout_report.lines(library, folders):
+            self.say(line)
         for work in pending.failed(library):
             self.say(f"Not analysed: {work.photo}: {work.problem}")
         if notice := encoder_notice():

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from django.utils import timezone
 
 from annotator import storage
+from annotator.bundles import is_photos_library
 from annotator.errors import Refused
 from annotator.importers.entries import Contents, Unreadable
 from annotator.importers.folders import Moves
@@ -22,6 +23,7 @@ from annotator.services.imports.applying import Applier, Found
 from annotator.services.imports.finding import Finder, Location
 from annotator.services.imports.report import Report, subject_of
 from annotator.services.imports.row_finding import find_rows
+from annotator.services.ingest import previews
 
 # While files are being read, passes take at most a tenth of one worker's time.
 SHORTEST_PAUSE, PAUSE_FOR_EACH_SECOND = 10, 9
@@ -70,6 +72,8 @@ def apply(run: Import, progress: Progress) -> Report:
     contents = read(run)
     report = Report.of(contents)
     report.require_answers()
+    if is_first and is_photos_library(run.path):
+        previews.retire(run.library, run.library.folders.values_list("path", flat=True))
     found = _find(run, contents, report, progress, add_files=is_first)
     if not is_first:
         earlier = Report.from_stored(run.report)

@@ -22,7 +22,13 @@ from annotator.progress import Progress, no_progress
 from annotator.queries.bulk import chunks
 from annotator.queries.work.backlog import problem_files
 from annotator.services.editing import Edit, editing
-from annotator.services.ingest import photo_files, previews, scan_requests, takeout_parts
+from annotator.services.ingest import (
+    photo_files,
+    photos_libraries,
+    previews,
+    scan_requests,
+    takeout_parts,
+)
 from annotator.services.ingest.sidecar_files import SET_ASIDE
 from annotator.services.ingest.walking import Listing, Stats, is_excluded, is_inside, walk, walk_to
 
@@ -68,11 +74,12 @@ def scan(
     expected = len(unseen)
     unopened = problem_files(library).filter(signature="", folder__in=known)
     retried = set(unopened.values_list("folder__path", flat=True))
-    postponed = []
+    postponed, visited = [], []
     for done, listing in enumerate(listings):
         if listing.problem:
             found.problems.append(f"{printable(listing.path)}: {listing.problem}.")
         found.files += len(listing.files)
+        visited.append(listing.path)
         progress(min(done / expected, 0.99) if expected else 0, f"{found.files:,} files found")
         if unseen.pop(listing.path, "") != _folder_signature(listing) or listing.path in retried:
             # New files wait until all that has gone is known, as they may be the same pictures.
@@ -86,6 +93,8 @@ def scan(
     for listing in postponed:
         progress(0.99, f"{found.files:,} files found")
         found.changed += sync_folder(library, listing)
+    unread = photos_libraries.follow(source, visited, is_whole_scan=only is None)
+    found.problems += [problem for problem in unread if problem not in found.problems]
     if only is None:
         online = bool(found.files) or not (expected or found.problems)
         this.update(last_scan=timezone.now(), online=online)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from annotator import bundles
 from annotator.errors import Refused
 from annotator.imaging.formats import MEDIA_SUFFIXES
 from annotator.models import Job, Library, Source
@@ -40,6 +41,8 @@ def resolve(path: str) -> str:
     if not os.path.isdir(real):  # noqa: PTH112
         raise Refused(f"{printable(path)}: There is no such folder.")
     if not os.access(real, os.R_OK | os.X_OK):
+        if bundles.is_photos_library(real):
+            raise Refused(f"{printable(path)}: {bundles.NO_ACCESS}.")
         raise Refused(f"{printable(path)}: Tagkin has no permission to read this folder.")
     if any(is_inside(real, own) for own in own_folders()):
         raise Refused(f"{printable(path)}: This is inside the folder of Tagkin's own data.")

@@ -73,7 +73,8 @@ def _copies(edit: Edit, photo_ids: Collection[int]) -> dict[int, list[Copy]]:
     for photo_id, filing, key, folder in places:
         said = None if filing is None else frozenset(filing)
         title = titles.get(key, "")
-        is_takeout = key and (title or takeout_folders.is_in_takeout(folder))
+        by_place = takeout_folders.is_in_export if said is None else takeout_folders.is_in_takeout
+        is_takeout = key and (title or by_place(folder))
         copies[photo_id].append(_in_folder(said, key, folder, title) if is_takeout else Copy(said))
     return {pk: its for pk, its in copies.items() if set(its) != {Copy(None)}}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from annotator.metadata.takeout_folders import HIDDEN, TRASHED
+from annotator.metadata.takeout_folders import HIDDEN, TRASHED, is_in_export
 from annotator.models import File, Library, Photo
 from annotator.queries.bulk import chunks
 from annotator.services.editing import photos_phrase
@@ -15,11 +15,11 @@ NEVER = "Not applied: albums' descriptions, comments and sharing, which have no 
 def lines(library: Library, tops: Sequence[str]) -> list[str]:
     """Empty if no Takeout lies in or below those folders."""
     known = library.folders.exclude(takeout="").values_list("id", "path", "takeout")
-    folders = [(pk, key) for pk, path, key in known if any(is_inside(path, top) for top in tops)]
+    folders = [row for row in known if any(is_inside(row[1], top) for top in tops)]
     described: dict[int, bool] = {}
     counted: dict[str, set[int]] = {HIDDEN: set(), TRASHED: set(), "favourite": set()}
     paths: dict[int, int] = {}
-    for chunk in chunks(pk for pk, _ in folders):
+    for chunk in chunks(pk for pk, _, _ in folders):
         files = File.objects.filter(folder__in=chunk, missing=False).exclude(photo=None)
         for pk, photo_id, filing, hidden, state, favourite in files.values_list(
             "id", "photo", "metadata__filing", "photo__hidden", "photo__state", "photo__favourite"
@@ -29,9 +29,9 @@ def lines(library: Library, tops: Sequence[str]) -> list[str]:
             facts = (hidden, state == Photo.State.TRASHED, favourite)
             for ids, holds in zip(counted.values(), facts, strict=True):
                 ids |= {photo_id} if holds else set()
-    if not described:
+    if not (any(described.values()) or any(is_in_export(path) for _, path, _ in folders)):
         return []
-    keys = {key for _, key in folders}
+    keys = {key for _, _, key in folders}
     rows = [row for row in library.takeout_albums.exclude(given_name="") if row.key in keys]
     albums = {row.album_id for row in rows} - {None}
     archived, trashed, favourites = map(len, counted.values())

@@ -109,7 +109,9 @@ def list_folder(path: str, with_files: bool = True) -> tuple[Listing, list[os.Di
                     # A dangling or looping link, or a file that has just gone.
                     continue
     except OSError as error:
-        return Listing(path, {}, error.strerror or "It cannot be read"), []
+        is_barred = isinstance(error, PermissionError) and bundles.is_photos_library(path)
+        cause = bundles.NO_ACCESS if is_barred else error.strerror
+        return Listing(path, {}, cause or "It cannot be read"), []
     return Listing(path, files), sorted(folders, key=lambda entry: entry.name)
 
 

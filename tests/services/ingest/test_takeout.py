@@ -9,6 +9,8 @@ from annotator.metadata import takeout_folders
 from annotator.models import File, Folder, Photo, TakeoutAlbum, TakeoutMark
 from annotator.services.ingest import takeout_report, uploads
 from annotator.services.photos import albums, trash
+from tests.clips import write_video
+from tests.imaging.pictures import scene
 from tests.metadata.packets import takeout
 from tests.services.ingest.shoebox import jpeg
 from tests.working import drain, import_folder
@@ -122,6 +124,7 @@ def test_only_a_takeouts_folders_are_albums_and_none_joins_a_shared_album(box, l
         box.put(f"{folder}/{folder}.jpg", jpeg(len(sidecar)))
         box.put(f"{folder}/{folder}.jpg.json", sidecar)
         box.put(f"{folder}/metadata.json", ROME)
+    box.put("Google Photos/Mine/a.jpg", jpeg(1))
     box.scan()
     assert members(library) == {"Rome: spring": [], "Rome: spring (2)": ["moved.jpg"]}
 
@@ -170,3 +173,11 @@ def test_which_folders_are_albums(name, with_json, without):
     key = takeout_folders.key_of(at(1, name, ""))
     assert takeout_folders.may_be_album(key, True) == with_json
     assert takeout_folders.may_be_album(key, False) == without
+
+
+def test_a_live_photos_video_goes_with_its_still(box, library):
+    put(box, 1, "Bin", "IMG_1.JPG", 1, trashed=True)
+    write_video(box.folder / at(1, "Bin", "IMG_1.MP4"), [scene(1)])
+    box.scan()
+    photo = library.photos.get()
+    assert (photo.files.count(), photo.has_motion, photo.state) == (2, True, Photo.State.TRASHED)
