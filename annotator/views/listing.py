@@ -12,7 +12,7 @@ from annotator.models import Library
 from annotator.queries.album_order import in_album_order
 from annotator.queries.collections import FolderTree
 from annotator.queries.people.likeness import like_face
-from annotator.queries.search import similar
+from annotator.queries.search import marks, similar
 from annotator.queries.search.advice import Advice, advise
 from annotator.queries.search.results import Order, Results
 from annotator.queries.search.scrolling import Scrollable
@@ -39,6 +39,8 @@ class Listing:
     by: str = ""
     # Photos with a face like the one with this id.
     face: str = ""
+    # Narrows any list by flag, stars and label, as in "picked,3,red".
+    only: str = ""
 
     @classmethod
     def of(cls, given: Mapping[str, Any], **more: object) -> Self:
@@ -51,11 +53,15 @@ class Listing:
         return urlencode({name: value for name, value in values.items() if value})
 
     def results(self, library: Library, user: User, most_similar: int = 200) -> Scrollable:
+        found = self._found(library, user, most_similar)
+        return Scrollable.through(marks.narrowed(found, self.only))
+
+    def _found(self, library: Library, user: User, most_similar: int) -> Results:
         if self.face:
             face = face_at(library, whole_number(self.face))
-            return Scrollable.through(like_face(library, face.pk, self.q))
+            return like_face(library, face.pk, self.q)
         if self.like or self.picture:
-            return Scrollable.through(self._similar(library, user, most_similar))
+            return self._similar(library, user, most_similar)
         tree = FolderTree(library) if self.folder else None
         album = album_at(library, whole_number(self.album)) if self.album else None
         found = search(
@@ -68,8 +74,8 @@ class Listing:
             complete=bool(self.complete),
         )
         if album and self.order == Order.ALBUM:
-            found = in_album_order(found, album)
-        return Scrollable.through(found)
+            return in_album_order(found, album)
+        return found
 
     def advice(self, library: Library, user: User, results: Results) -> Advice:
         return advise(self.q, results, lambda query: replace(self, q=query).results(library, user))

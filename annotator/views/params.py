@@ -14,6 +14,7 @@ from annotator.queries.collections import FolderTree, Levels
 from annotator.queries.people.listing import members
 from annotator.queries.people.roster import roster_of
 from annotator.queries.search.similar import Box
+from annotator.queries.selections import selected
 
 # What JSON can carry exactly.
 MAX_ID = 2**53
@@ -40,6 +41,13 @@ def ids(fields: QueryDict, name: str) -> list[int]:
 def check_selected(count: int) -> None:
     if count > MAX_SELECTED:
         raise Refused(f"That selects {count:,} photos; the limit is {MAX_SELECTED:,}.")
+
+
+def selected_photos(library: Library, fields: QueryDict) -> list[int]:
+    """The ids in a page's selection."""
+    photo_ids = selected(library, fields.get("photos", ""))
+    check_selected(len(photo_ids))
+    return photo_ids
 
 
 def rectangle(text: str) -> Box | None:

@@ -103,6 +103,8 @@ def make_real(case, ids):
             ):
                 part.pop("group", None)
                 part |= {"ids": None} if "photos" not in case.path else {}
+            if "/batch/" in case.path and "query" not in part:
+                part["ids"] = None
             part.update({name: real[name] for name in real.keys() & part.keys()})
 
 

@@ -59,7 +59,7 @@ def test_name_a_group_correct_a_mistake_and_search_for_two(
 
     open_photo(page, library, wrong)
     slow_down(page)
-    page.keyboard.press("p")
+    page.keyboard.press("o")
     page.locator(".face-mark button").click()
     check_accessibility(page)
     page.get_by_placeholder("Someone else").fill("Cy")

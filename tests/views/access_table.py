@@ -30,7 +30,7 @@ TABLE = {
             api_get_photo api_get_thumbnail api_get_preview api_get_original api_similar_to_photo
             api_explain api_list_keywords api_complete_keyword api_related_keywords
             api_get_keyword api_get_standing api_list_albums api_get_album api_list_searches
-            video_segment api_get_video
+            video_segment api_get_video compare full_size
             api_export_json api_export_csv
             keyword_list download_keyword_list api_export_vocabulary api_get_holding
             api_list_unlisted
@@ -40,7 +40,7 @@ TABLE = {
             api_similar_to_face
         """,
         "POST": """
-            similar_to_picture download_photos
+            similar_to_picture download_photos grid_absent
             api_similar_to_picture api_annotate_picture api_zip_photos
             export_selection api_export_json api_export_csv api_zip_copies api_export_agency_csv
         """,
@@ -62,6 +62,7 @@ TABLE = {
             teach review arrange_keyword api_place_photos
             api_list_photos api_tag_photos api_untag_photos api_answer_photos api_edit_photos
             api_turn_photos api_date_photos
+            selection_details api_flag_photos api_describe_photos api_copy_keywords
             upload_keyword_list change_keyword_list api_export_vocabulary api_add_to_vocabulary
             api_trash_photos api_restore_photos api_list_keywords api_teach_keyword
             api_nest_keyword api_merge_keyword api_add_synonym api_get_review api_list_albums

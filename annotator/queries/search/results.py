@@ -210,7 +210,10 @@ class Results:
     def in_month(self, month: date) -> "Results":
         start = np.datetime64(month, "M")
         low, high = np.array([start, start + 1]).astype("M8[s]").astype(np.int64)
-        inside = np.flatnonzero((self._taken >= low) & (self._taken < high))
+        return self.at((self._taken >= low) & (self._taken < high))
+
+    def at(self, inside: Mask) -> "Results":
+        """Only some of the photos, by place in `slots`."""
         scores = None if self.scores is None else self.scores[inside]
         ranks = None if self.ranks is None else self.ranks[inside]
         return replace(self, slots=self.slots[inside], scores=scores, ranks=ranks)

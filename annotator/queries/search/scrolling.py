@@ -1,6 +1,12 @@
-"""A list of photos as the grid reads it: any stretch of it at once, cut where its groups end."""
+"""A list of photos as the grid reads it: any stretch of it at once, cut where its groups end.
 
+The grid counts in tiles. A tile is a photo, or a burst that is folded into a stack.
+"""
+
+from collections.abc import Collection
+from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +15,7 @@ from numpy.typing import NDArray
 from annotator.metadata.moments import Precision
 from annotator.models import Photo
 from annotator.models.photos import picture_version
+from annotator.queries.bulk import chunks
 from annotator.queries.search.results import (
     DAY,
     FILTER_SCORE,
@@ -18,6 +25,7 @@ from annotator.queries.search.results import (
     Order,
     Results,
 )
+from annotator.queries.search.stacks import Stacks, find_stacks, top_of
 
 TILES_PER_STRETCH = 100
 # A stretch's edge moves this far to meet the end of a group. So a group that two stretches share
@@ -33,6 +41,8 @@ COLUMNS = (
     "name",
     "favourite",
     "rating",
+    "picked",
+    "label",
     "offline",
     "turn",
     "taken_precision",
@@ -43,11 +53,36 @@ COLUMNS = (
 
 
 class Scrollable(Results):
+    stacks = Stacks()
+
     @classmethod
     def through(cls, results: Results) -> Self:
         scrollable = cls(results.catalogue, results.slots)
         vars(scrollable).update(vars(results))
         return scrollable
+
+    def folded(self) -> Self:
+        """With each burst as one tile, if the list is by date."""
+        if not self.by_date:
+            return self
+        # The timeline's arrays are kept for as long as the catalogue is, and its stacks with them.
+        timeline = self.catalogue.memo.get(("timeline", self.order), {})
+        kept = timeline if timeline.get("slots") is self.slots else {}
+        if "_stacks" not in kept:
+            kept["_stacks"] = find_stacks(self.catalogue, self._keys)
+        folded = self.through(self)
+        vars(folded)["stacks"] = kept["_stacks"]
+        return folded
+
+    @property
+    def length(self) -> int:
+        """In tiles."""
+        return int(self.stacks.tiles_of(self.count))
+
+    def tiles_by_month(self) -> list[tuple[date, int]]:
+        months = self.months()
+        ends = self.stacks.tiles_of(np.cumsum([0, *(count for _, count in months)]))
+        return list(zip((month for month, _ in months), np.diff(ends).tolist(), strict=True))
 
     @property
     def by_date(self) -> bool:
@@ -69,8 +104,11 @@ class Scrollable(Results):
         return dict(zip(MATCHES, counts, strict=True))
 
     def position(self, photo_id: int) -> int | None:
+        """Of the tile that holds the photo."""
         here = self._keys[self.catalogue.columns["id"][self.slots] == photo_id]
-        return int(np.count_nonzero(self._keys < here[0])) if len(here) else None
+        if not len(here):
+            return None
+        return int(self.stacks.tiles_of(np.count_nonzero(self._keys < here[0])))
 
     def ids_on(self, day: int, span: int = Precision.DAY) -> list[int]:
         """`day` counts from 1970. `span` tells a month or a year from its first day."""
@@ -91,36 +129,73 @@ class Scrollable(Results):
         places = np.flatnonzero((keys >= low) & (keys <= high))
         return places[np.argsort(keys[places])]
 
-    def stretch(self, number: int) -> dict[str, Any]:
-        """About TILES_PER_STRETCH tiles. The stretches of a list hold each of its photos once."""
-        first = min(max(number * TILES_PER_STRETCH - SLACK - 1, 0), self.count)
-        places = self._between(first, min((number + 1) * TILES_PER_STRETCH + SLACK + 1, self.count))
+    def stretch(self, number: int, opened: Collection[int] = ()) -> dict[str, Any]:
+        """About TILES_PER_STRETCH tiles. The stretches of a list hold each of its photos once.
+
+        A stack that holds one of the `opened` photos comes with a tile for each of its frames.
+        """
+        length = self.length
+        first = min(max(number * TILES_PER_STRETCH - SLACK - 1, 0), length)
+        last = min((number + 1) * TILES_PER_STRETCH + SLACK + 1, length)
+        bounds = self.stacks.positions_of(np.arange(first, max(first, last) + 1))
+        photos = self._between(int(bounds[0]), int(bounds[-1]))
+        bounds -= bounds[0]
+        places = photos[bounds[:-1]]
         days, matches = self._taken[places] // DAY, self._matches[places]
         # Given and filter-only matches are ranked as one.
         dates = days * len(Precision) + self._spans(self.slots[places])
         groups = dates if self.by_date else np.minimum(matches, MATCHES.index("given"))
-        edges = {0, self.count, *(first + 1 + np.flatnonzero(np.diff(groups))).tolist()}
+        edges = {0, length, *(first + 1 + np.flatnonzero(np.diff(groups))).tolist()}
 
         def snapped(position: int) -> int:
-            position = min(position, self.count)
+            position = min(position, length)
             nearest = min(edges, key=lambda edge: (abs(edge - position), edge))
             return nearest if abs(nearest - position) <= SLACK else position
 
         start, stop = snapped(number * TILES_PER_STRETCH), snapped((number + 1) * TILES_PER_STRETCH)
-        inside = slice(start - first, stop - first)
-        ids = self.catalogue.columns["id"][self.slots[places[inside]]].tolist()
-        rows = {row["id"]: row for row in Photo.objects.filter(pk__in=ids).values(*COLUMNS)}
-        tiles = []
-        for pk, day, match in zip(ids, days[inside].tolist(), matches[inside], strict=True):
-            tile: dict[str, Any] = dict(rows[pk], day=day, match=MATCHES[match])
-            tile["version"] = picture_version(tile.pop("fingerprint"), tile.pop("turn"))
-            tile["span"] = max(tile.pop("taken_precision"), Precision.DAY.value)
-            tile["undated"] = tile.pop("taken_is_guess")
-            tiles.append(tile)
+        inside = bounds[start - first : stop - first + 1].tolist()
         return {
             "number": number,
             "start": start,
-            "tiles": tiles,
+            "revision": self.catalogue.revision,
+            "tiles": self._tiles([photos[begin:end] for begin, end in pairwise(inside)], opened),
             "continues": start not in edges,
             "goesOn": stop not in edges,
+        }
+
+    def _tiles(self, held: list[NDArray[np.intp]], opened: Collection[int]) -> list[dict[str, Any]]:
+        """`held` has the places in `slots` of each tile's photos."""
+        tiles: list[dict[str, Any]] = []
+        frames: list[dict[str, Any]] = []
+        for places in held:
+            if len(places) == 1:
+                tiles.append(self._bare_tile(places[0]))
+                continue
+            slots = self.slots[places]
+            stack: dict[str, Any] = {"ids": self.catalogue.columns["id"][slots].tolist()}
+            if any(pk in opened for pk in stack["ids"]):
+                numbers = range(1, len(places) + 1)[:: 1 if self.order == Order.OLDEST else -1]
+                stack["frames"] = [
+                    self._bare_tile(place) | {"frame": number}
+                    for place, number in zip(places, numbers, strict=True)
+                ]
+                frames += stack["frames"]
+            tiles.append(self._bare_tile(places[top_of(self.catalogue, slots)]) | {"stack": stack})
+        rows = {
+            row["id"]: row
+            for chunk in chunks(tile["id"] for tile in tiles + frames)
+            for row in Photo.objects.filter(pk__in=chunk).values(*COLUMNS)
+        }
+        for tile in tiles + frames:
+            tile |= rows[tile["id"]]
+            tile["version"] = picture_version(tile.pop("fingerprint"), tile.pop("turn"))
+            tile["span"] = max(tile.pop("taken_precision"), Precision.DAY.value)
+            tile["undated"] = tile.pop("taken_is_guess")
+        return tiles
+
+    def _bare_tile(self, place: int) -> dict[str, Any]:
+        return {
+            "id": int(self.catalogue.columns["id"][self.slots[place]]),
+            "day": int(self._taken[place] // DAY),
+            "match": MATCHES[self._matches[place]],
         }

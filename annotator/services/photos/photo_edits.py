@@ -89,6 +89,10 @@ def _summary(values: dict[str, Any], photos: str) -> str:
             return f"Hid {photos}" if hidden else f"Stopped hiding {photos}"
         case [("rating", int(stars))] if stars > 0:
             return f"Rated {photos} with {stars} star{'s' * (stars > 1)}"
+        case [("rating", -1)]:
+            return f"Rejected {photos}"
+        case [("label", str(label))] if label:
+            return f"Labelled {photos} {label}"
         case [(name, None | "" | 0)]:
             return f"Removed the {name} of {photos}"
     return f"Set the {' and '.join(values)} of {photos}"

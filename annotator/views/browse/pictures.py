@@ -1,9 +1,12 @@
 """A photo's bytes. Every request is checked, and only the member's own browser may keep them."""
 
+from functools import partial
+
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
+from annotator.imaging import renditions
 from annotator.models import Library, Photo, Role
 from annotator.models.photos import PICTURE_COLUMNS, picture_version
 from annotator.queries import access
@@ -56,6 +59,14 @@ def preview(request: HttpRequest, library_id: int, photo_id: int) -> HttpRespons
         return _jpeg(request, photo, pictures.preview_bytes(photo))
     except pictures.Offline:
         return _jpeg(request, photo, _thumbnail_bytes(photo), lasting=False)
+
+
+@library_view(Role.VIEWER)
+def full_size(request: LibraryRequest, library: Library, photo_id: int) -> HttpResponse:
+    """Every pixel of a photo that a browser cannot show as it is. Only the browser keeps it."""
+    photo = photo_at(library, photo_id)
+    recipe = partial(renditions.preview, long_edge=None, turn=photo.turn)
+    return _jpeg(request, photo, pictures.rendered(photo, recipe))
 
 
 @library_view(Role.VIEWER)

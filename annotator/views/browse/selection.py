@@ -6,36 +6,33 @@ from django.utils.http import content_disposition_header
 
 from annotator.errors import Refused
 from annotator.models import Change, Library, Role
+from annotator.models.photo_fields import EDITABLE, FIELDS
 from annotator.queries.collections import albums_of
 from annotator.queries.search.completion import split_keywords
-from annotator.queries.selections import given_keywords, selected
 from annotator.services.accounts.sharing import shared_albums
-from annotator.services.keywords import tagging
+from annotator.services.keywords import copying, tagging
 from annotator.services.photos import (
     album_layout,
     albums,
     downloads,
+    flagging,
     photo_edits,
     placing,
     redating,
     trash,
 )
+from annotator.views.browse.selection_details import values_in
 from annotator.views.guards import LibraryRequest, done, drawn_at, library_view
-from annotator.views.params import album_at, check_selected, whole_number, word_at
+from annotator.views.params import album_at, photo_at, selected_photos, whole_number, word_at
 
-MOST_KEYWORDS_OFFERED = 200
-
-
-def _selected(request: LibraryRequest) -> list[int]:
-    photo_ids = selected(request.library, request.POST.get("photos", ""))
-    check_selected(len(photo_ids))
-    return photo_ids
+TEXT_FIELDS = [name for name in EDITABLE if FIELDS[name].max_length]
 
 
 @library_view(Role.EDITOR, methods=["POST"])
 def change(request: LibraryRequest, library: Library) -> HttpResponse:
     try:
-        return done(request, _apply(request, library, _selected(request)))
+        made = _apply(request, library, selected_photos(library, request.POST))
+        return done(request, made, revision=library.revision)
     except photo_edits.EditedMeanwhile as error:
         return JsonResponse({"message": str(error), "current": error.value}, status=409)
 
@@ -55,7 +52,15 @@ def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
             word = word_at(library, whole_number(value))
             yes, no = (ids, []) if action == "confirm" else ([], ids)
             return tagging.answer(library, user, word.id, yes, no, drawn_at(request))
-        case "title" | "caption":
+        case "give-to-all":
+            return copying.give_to_all(library, user, ids, word_at(library, whole_number(value)).id)
+        case "copy-keywords":
+            return copying.copy_keywords(library, user, photo_at(library, whole_number(value)), ids)
+        case "details":
+            return photo_edits.set_details(library, user, ids, **values_in(request.POST))
+        case "flag":
+            return flagging.set_flag(library, user, ids, value)
+        case str() if action in TEXT_FIELDS:
             seen = request.POST.get("seen")
             expected: dict[str, str] = {} if seen is None else {action: seen}
             return photo_edits.set_details(library, user, ids, expected, **{action: value})
@@ -98,12 +103,6 @@ def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
 
 
 @library_view(Role.EDITOR, methods=["POST"])
-def keyword_choices(request: LibraryRequest, library: Library) -> HttpResponse:
-    keywords = given_keywords(library, _selected(request))[:MOST_KEYWORDS_OFFERED]
-    return render(request, "browse/keyword_choices.html", {"keywords": keywords})
-
-
-@library_view(Role.EDITOR, methods=["POST"])
 def album_choices(request: LibraryRequest, library: Library) -> HttpResponse:
     context = {"albums": albums_of(library), "shared": shared_albums(library)}
     return render(request, "browse/album_choices.html", context)
@@ -111,7 +110,7 @@ def album_choices(request: LibraryRequest, library: Library) -> HttpResponse:
 
 @library_view(Role.VIEWER, methods=["POST"])
 def download(request: LibraryRequest, library: Library) -> StreamingHttpResponse:
-    ids = _selected(request)
+    ids = selected_photos(library, request.POST)
     disposition = content_disposition_header(True, f"Photos ({len(ids)}).zip")
     return StreamingHttpResponse(
         downloads.zipped(ids), "application/zip", headers={"Content-Disposition": disposition}

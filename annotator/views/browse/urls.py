@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from annotator.views.browse import (
     albums,
+    comparing,
     duplicates,
     grids,
     history,
@@ -12,6 +13,7 @@ from annotator.views.browse import (
     saved_searches,
     searching,
     selection,
+    selection_details,
     shell,
     similar,
     uploading,
@@ -25,6 +27,7 @@ for_scripts = [
     path("grid/", grids.outline, name="grid_outline"),
     path("grid/<int:number>/", grids.stretch, name="grid_stretch"),
     path("grid/ids/", grids.ids, name="grid_ids"),
+    path("grid/absent/", grids.absent, name="grid_absent"),
 ]
 
 in_library = [
@@ -36,10 +39,12 @@ in_library = [
     path("history/", history.history, name="history"),
     path("undo/<int:change_id>/", shell.undo, name="undo"),
     path("photos/<int:photo_id>/preview", pictures.preview, name="preview"),
+    path("photos/<int:photo_id>/full", pictures.full_size, name="full_size"),
     path("photos/<int:photo_id>/original", pictures.original, name="original"),
     path("photos/<int:photo_id>/video/<int:number>", pictures.segment, name="video_segment"),
     path("photos/<int:photo_id>/nearest/", viewer.nearest, name="nearest"),
     path("photos/<int:photo_id>/similar/", similar.to_photo, name="similar"),
+    path("compare/", comparing.compare, name="compare"),
     path("similar/", similar.to_picture, name="similar_to_picture"),
     path("similar/<slug:token>.jpg", similar.picture, name="query_picture"),
     path("search/", searching.search, name="search"),
@@ -67,7 +72,8 @@ in_library = [
     path("albums/<int:album_id>/move/", albums.move, name="move_in_album"),
     path("albums/<int:album_id>/delete/", albums.delete, name="delete_album"),
     path("selection/", selection.change, name="change_photos"),
-    path("selection/keywords/", selection.keyword_choices, name="keyword_choices"),
+    path("selection/keywords/", selection_details.keywords, name="keyword_choices"),
+    path("selection/details/", selection_details.details, name="selection_details"),
     path("selection/albums/", selection.album_choices, name="album_choices"),
     path("selection/zip/", selection.download, name="download_photos"),
     path("duplicates/", duplicates.near_copies, name="duplicates"),

@@ -4,13 +4,15 @@ from contextlib import suppress
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.cache import patch_vary_headers
 
 from annotator.errors import Refused
-from annotator.models import Library, Photo, Role
-from annotator.models.photos import PICTURE_COLUMNS
+from annotator.models import File, Library, Photo, Role
+from annotator.models.photo_fields import FIELDS
+from annotator.models.photos import PICTURE_COLUMNS, picture_version
 from annotator.queries.people.face_models import is_switched_on
-from annotator.queries.photos import Details, details_of
+from annotator.queries.photos import details_of
 from annotator.queries.search.similar import By, like_photo
 from annotator.queries.search.syntax import quote
 from annotator.queries.tagger import encoder
@@ -22,6 +24,12 @@ from annotator.views.params import photo_at
 
 SIMILAR_SHOWN = 6
 PREVIEW_EDGE = 2048
+NEIGHBOUR_COLUMNS = (*PICTURE_COLUMNS, "width", "height", "name", "rating", "picked", "label")
+CREDITS = {
+    "creator": "Add a name",
+    "copyright": "Add a notice",
+    "identifier": "Shelf mark or number",
+}
 
 
 @library_view(Role.VIEWER)
@@ -34,9 +42,7 @@ def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpRespo
         results = listing.results(request.library, request.user)
         before, after = results.neighbours(shown)
         moment = results.moment_in(shown) if shown.is_video else None
-    neighbours = Photo.objects.only(*PICTURE_COLUMNS, "width", "height").in_bulk(
-        [before or 0, after or 0]
-    )
+    neighbours = Photo.objects.only(*NEIGHBOUR_COLUMNS).in_bulk([before or 0, after or 0])
     [details] = details_of(library, [shown])
     path = details.vocabulary.path
     context = {
@@ -50,11 +56,15 @@ def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpRespo
         "list_url": listing.page_url(library.pk),
         "trashed": shown.state == Photo.State.TRASHED,
         "work": outstanding(shown),
-        "zoomable": _has_more_to_show(details),
+        "full_size": full_size_url(shown, details.files),
         "finds_faces": is_switched_on(library),
         "playable": playable(shown),
         "moment": moment,
-        "stars": range(1, 6),
+        "credits": [
+            (name, getattr(shown, name), hint, FIELDS[name].max_length)
+            for name, hint in CREDITS.items()
+        ],
+        "by_creator": f"creator:{quote(shown.creator)}",
     }
     template = "browse/photo_view.html" if from_script(request) else "browse/photo.html"
     response = render(request, template, context)
@@ -62,12 +72,15 @@ def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpRespo
     return response
 
 
-def _has_more_to_show(details: Details) -> bool:
-    """Whether zooming should fetch the original: a browser shows it, and it has more pixels."""
-    photo = details.photo
-    is_jpeg = bool(details.files) and details.files[0].format == "jpeg"
-    is_as_shown = not (photo.offline or photo.damaged) and photo.turn == 1
-    return is_jpeg and is_as_shown and max(photo.width, photo.height) > PREVIEW_EDGE
+def full_size_url(photo: Photo, files: list[File]) -> str | None:
+    """What zooming fetches, if the photo has more pixels than its preview."""
+    if photo.offline or photo.is_video or max(photo.width, photo.height) <= PREVIEW_EDGE:
+        return None
+    address = [photo.library_id, photo.pk]
+    if files and files[0].format == "jpeg" and not photo.damaged and photo.turn == 1:
+        return reverse("original", args=address)
+    version = picture_version(photo.fingerprint, photo.turn)
+    return f"{reverse('full_size', args=address)}?v={version}"
 
 
 @library_view(Role.VIEWER)

@@ -8,7 +8,7 @@ const ADDING_UP = ["turn"];
 
 /**
  * `photos()` gives the ids to act on, or a promise of them. It is asked at the moment of the gesture.
- * `afterwards(action, ids)` brings the page up to date.
+ * `afterwards(action, ids, outcome)` brings the page up to date.
  */
 export function connectActions(url, photos, afterwards) {
   let underWay = null;
@@ -17,9 +17,10 @@ export function connectActions(url, photos, afterwards) {
     const [form, chosen] = [control?.matches("form") ? control : null, photos()];
     const typed = form ? Object.fromEntries(new FormData(form)) : {};
     const fields = { ...typed, do: action, value, ...drawnAt(control) };
-    const dialog = document.querySelector("dialog[open]");
-    dialog?.close();
-    form?.reset();
+    const dialog = control?.closest("dialog");
+    if (!control?.closest("[data-stays-open]")) dialog?.close();
+    // A form that is fetched for each use keeps what was typed, in case that is refused.
+    if (!form?.closest(".choices")) form?.reset();
     // Asked again before the page could show the first, it is the same action.
     const gesture = JSON.stringify([fields, chosen]);
     if (gesture === underWay?.gesture && !ADDING_UP.includes(action)) return;
@@ -35,13 +36,14 @@ export function connectActions(url, photos, afterwards) {
       if (form && underWay === mine) underWay = null;
       if (!outcome) return;
       toast(outcome);
-      await afterwards(action, ids);
+      await afterwards(action, ids, outcome);
     })
       .catch(showError)
       .finally(() => underWay === mine && (underWay = null));
   }
 
-  document.addEventListener("click", ({ target }) => {
+  document.addEventListener("click", ({ target, defaultPrevented }) => {
+    if (defaultPrevented) return;
     const button = target.closest("button[data-do]");
     if (button) act(button.dataset.do, button.value, button);
     const opener = target.closest("[data-choices]");
@@ -51,7 +53,7 @@ export function connectActions(url, photos, afterwards) {
     const form = event.target;
     if (!form.dataset.do) return;
     event.preventDefault();
-    act(event.submitter?.dataset.instead ?? form.dataset.do, form.elements.value.value, form);
+    act(event.submitter?.dataset.instead ?? form.dataset.do, form.elements.value?.value ?? "", form);
   });
   return act;
 }
@@ -68,9 +70,21 @@ function refuseIn(dialog, error) {
   dialog.addEventListener("close", () => (cause.hidden = true), { once: true });
 }
 
+const choicesFor = async (url, chosen) => getText(url, { method: "POST", body: new URLSearchParams({ photos: await chosen }) });
+
+/** In its turn, so that it shows the changes that are still on their way. */
 async function offer({ dataset }, chosen) {
   const choices = document.querySelector(`#${dataset.open} .choices`);
   choices.replaceChildren();
-  const body = new URLSearchParams({ photos: await chosen });
-  choices.innerHTML = (await getText(dataset.choices, { method: "POST", body })).trim();
+  choices.dataset.url = dataset.choices;
+  choices.innerHTML = (await inTurn(() => choicesFor(dataset.choices, chosen), { writes: false })).trim();
+  choices.querySelector("[autofocus]")?.focus();
+}
+
+/** Brings the parts with data-changes of an open dialog up to date. What is being typed stays. */
+export async function offerAgain(dialog, chosen) {
+  const fresh = document.createElement("template");
+  fresh.innerHTML = await choicesFor(dialog.querySelector(".choices").dataset.url, chosen);
+  for (const part of fresh.content.querySelectorAll("[data-changes]")) document.getElementById(part.id)?.replaceWith(part);
+  if (!dialog.contains(document.activeElement)) dialog.querySelector("input")?.focus();
 }

@@ -17,7 +17,6 @@ export function connectArranging(grid, selection) {
     inTurn(async () => {
       const photos = await fields.photos;
       toast(await post(url, { ...fields, photos: photos ?? [] }));
-      if (photos) selection.deselect(photos);
       await grid.refresh();
     }).catch(showError);
   }

@@ -1,4 +1,4 @@
-// Not a module, so it runs before the page shows. The viewer takes over the keys pressed until it has loaded.
+// Not a module, so it runs before the page shows. Its scripts take over the keys pressed until they have loaded.
 
 window.earlyKeys = [];
 addEventListener("keydown", (event) => window.earlyKeys?.push(event));

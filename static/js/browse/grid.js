@@ -1,12 +1,14 @@
 // A list of photos of any length. It is read in stretches, and only what is near the viewport is in
 // the document. Stretches that have not been read have an estimated height; when one arrives, the
 // page scrolls by the difference, so that what is on screen stays still.
+//
+// Positions count tiles, and a stack is one tile whether it is open or folded.
 
 import { element } from "../elements.js";
 import { getJson } from "../requests.js";
 import { showError } from "../toasts.js";
 import { layOut, measures } from "./layout.js";
-import { headingFor, mark, tileFor } from "./tiles.js";
+import { headingFor, idsOf, showBadges, tileFor } from "./tiles.js";
 
 const DRAWN_BEYOND = 600;
 const READ_BEYOND = 1800;
@@ -18,6 +20,8 @@ const RETRY_MS = 4000;
 
 /** Events: `outline` when the list has been read anew, `drawn` after each drawing. */
 export class Grid extends EventTarget {
+  /** A photo of each stack that is open. */
+  opened = [];
   #drawn = new Map();
   #reading = new Set();
   #turn = 0;
@@ -32,6 +36,7 @@ export class Grid extends EventTarget {
 
   url(path, more = {}) {
     const params = new URLSearchParams(this.holder.dataset.params);
+    if (this.opened.length) params.set("open", this.opened);
     for (const [name, value] of Object.entries(more)) params.set(name, value);
     return `${this.holder.dataset.library}grid/${path}?${params}`;
   }
@@ -49,7 +54,7 @@ export class Grid extends EventTarget {
     const item = stretch.items?.find((one) => one.tile && stretch.top + one.y + one.height + this.sizes.gap > top + 1);
     if (item) return { anchor: item.tile.id, position: item.index, offset: top - stretch.top - item.rowTop };
     const position = (stretch.number + (top - stretch.top) / (stretch.height || 1)) * this.outline.stretchSize;
-    return { anchor: 0, position: Math.min(Math.floor(position), this.outline.count - 1), offset: 0 };
+    return { anchor: 0, position: Math.min(Math.floor(position), this.outline.length - 1), offset: 0 };
   }
 
   /** The items that have been read, in order, each with its `top` in the whole grid. */
@@ -62,9 +67,9 @@ export class Grid extends EventTarget {
   }
 
   /** At once, and exactly if that part has been read. */
-  scrollTo({ position, offset = 0 }) {
+  scrollTo({ anchor, position, offset = 0 }) {
     const { stretchSize } = this.outline;
-    const item = this.#find((one) => one.index === position);
+    const item = this.#holding(anchor) ?? this.#find((one) => one.index === position);
     const stretch = this.stretches[Math.floor(position / stretchSize)];
     if (!stretch) return;
     const y = item ? item.top - item.y + item.rowTop : stretch.top + (stretch.height * (position % stretchSize)) / stretchSize;
@@ -76,8 +81,21 @@ export class Grid extends EventTarget {
     for (const item of this.items()) if (item.tile && test(item)) return item;
   }
 
+  #holding(id) {
+    return id ? this.#find((item) => idsOf(item.tile).includes(id)) : undefined;
+  }
+
+  get isReading() {
+    return this.#reading.size > 0;
+  }
+
+  /** Once the stretches near the screen have arrived. */
+  async whenRead() {
+    while (this.isReading) await new Promise((resume) => this.addEventListener("drawn", resume, { once: true }));
+  }
+
   async jumpTo(place) {
-    const known = this.#find((item) => (place.anchor ? item.tile.id === place.anchor : item.index === place.position));
+    const known = place.anchor ? this.#holding(place.anchor) : this.#find((item) => item.index === place.position);
     if (known) return this.scrollTo({ ...place, position: known.index });
     const outline = await this.#outlineAround(place);
     if (!outline) return;
@@ -91,8 +109,7 @@ export class Grid extends EventTarget {
     if (!outline) return;
     const { place } = this;
     this.#adopt(outline);
-    const same = place && this.#find((item) => item.tile.id === place.anchor);
-    if (place) this.scrollTo({ ...place, position: same?.index ?? Math.min(place.position, outline.count - 1) });
+    if (place) this.scrollTo({ ...place, position: Math.min(place.position, outline.length - 1) });
     this.draw();
   }
 
@@ -105,7 +122,7 @@ export class Grid extends EventTarget {
 
   #adopt(outline) {
     this.outline = outline;
-    this.stretches = Array.from({ length: Math.ceil(outline.count / outline.stretchSize) }, (_, number) => ({ number }));
+    this.stretches = Array.from({ length: Math.ceil(outline.length / outline.stretchSize) }, (_, number) => ({ number }));
     for (const data of outline.stretches) if (this.stretches[data.number]) this.stretches[data.number].data = data;
     this.#layOut();
     this.dispatchEvent(new Event("outline"));
@@ -116,16 +133,16 @@ export class Grid extends EventTarget {
     const read = this.stretches.filter((stretch) => stretch.data);
     for (const stretch of read) Object.assign(stretch, layOut(stretch.data, this.outline.byDate, this.sizes));
     const total = (measure) => read.reduce((sum, stretch) => sum + measure(stretch), 0);
-    const perPhoto = total((stretch) => stretch.height) / (total((stretch) => stretch.data.tiles.length) || 1) || 40;
-    const { count, stretchSize } = this.outline;
+    const perTile = total((stretch) => stretch.height) / (total((stretch) => stretch.items.filter(({ tile }) => tile).length) || 1) || 40;
+    const { length, stretchSize } = this.outline;
     for (const stretch of this.stretches) {
-      const photos = Math.min(stretchSize, count - stretch.number * stretchSize);
-      if (!stretch.data) stretch.height = Math.ceil(photos * Math.min(perPhoto, TALLEST / count));
+      const tiles = Math.min(stretchSize, length - stretch.number * stretchSize);
+      if (!stretch.data) stretch.height = Math.ceil(tiles * Math.min(perTile, TALLEST / length));
     }
-    this.#stack();
+    this.#placeStretches();
   }
 
-  #stack() {
+  #placeStretches() {
     let top = 0;
     for (const stretch of this.stretches) {
       stretch.top = top;
@@ -153,7 +170,7 @@ export class Grid extends EventTarget {
     try {
       const data = await getJson(this.url(`${stretch.number}/`));
       if (!this.stretches.includes(stretch)) return;
-      if (data.count === this.outline.count) this.#fill(stretch, data);
+      if (data.count === this.outline.count && data.length === this.outline.length) this.#fill(stretch, data);
       else await this.refresh();
     } catch (error) {
       showError(error);
@@ -172,7 +189,7 @@ export class Grid extends EventTarget {
     Object.assign(stretch, { data }, layOut(data, this.outline.byDate, this.sizes));
     const byDistance = this.#read.sort((a, b) => Math.abs(a.number - stretch.number) - Math.abs(b.number - stretch.number));
     for (const far of byDistance.slice(STRETCHES_KEPT)) Object.assign(far, { data: null, items: null });
-    this.#stack();
+    this.#placeStretches();
     const shift = atEnd ? this.holder.offsetHeight : steady?.top - this.top - before;
     if (Math.abs(shift) >= 1) scrollBy(0, shift);
   }
@@ -217,7 +234,7 @@ export class Grid extends EventTarget {
       if (item.tile) made = tileFor(item.tile, library, params);
       else made = "heading" in item ? headingFor(item, this.outline.matches) : element("div", { class: "waiting" });
       this.#drawn.set(key, made);
-    } else if (made.item.tile !== item.tile) mark(made, item.tile);
+    } else if (made.item.tile !== item.tile) showBadges(made, item.tile);
     if (["x", "top", "width", "height"].some((measure) => made.item?.[measure] !== item[measure])) {
       Object.assign(made.style, { left: `${item.x}px`, top: `${item.top}px`, width: `${item.width}px`, height: `${item.height}px` });
     }

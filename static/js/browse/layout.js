@@ -14,12 +14,18 @@ export function measures(width) {
   return { width, target: narrow ? 118 : Math.min(150 + width / 24, 240), gap: narrow ? 2 : 4, groupGap: narrow ? 8 : 14 };
 }
 
+/** An open stack shows its frames, which all have the stack's index. */
+function shownFor(tile, { revision }) {
+  const frames = tile.stack?.frames?.map((frame) => ({ ...frame, frameOf: tile.stack }));
+  return (frames ?? [tile]).map((one) => ({ ...one, revision }));
+}
+
 function groupsOf(stretch, byDate) {
   const groups = [];
   stretch.tiles.forEach((tile, place) => {
     const key = byDate ? `${tile.day} ${tile.span}` : tile.match;
     if (groups.at(-1)?.key !== key) groups.push({ key, cells: [], headed: key !== "other", whole: byDate });
-    groups.at(-1).cells.push({ tile, index: stretch.start + place, shape: shapeOf(tile) });
+    for (const one of shownFor(tile, stretch)) groups.at(-1).cells.push({ tile: one, index: stretch.start + place, shape: shapeOf(one) });
   });
   if (stretch.continues) Object.assign(groups[0], { headed: false, whole: false });
   if (stretch.goesOn) groups.at(-1).whole = false;

@@ -34,7 +34,7 @@ export function connectMonths(grid) {
     const labels = [];
     let free = 0;
     months.forEach(({ key, position }, place) => {
-      const y = (position / grid.outline.count) * track.offsetHeight;
+      const y = (position / grid.outline.length) * track.offsetHeight;
       if (key.slice(0, 4) === months[place - 1]?.key.slice(0, 4) || y < free) return;
       labels.push(element("span", {}, key.slice(0, 4)));
       labels.at(-1).style.top = `${y + 10}px`;
@@ -46,15 +46,15 @@ export function connectMonths(grid) {
   function point(position) {
     if (track.hidden) return;
     const place = monthAt(position);
-    thumb.style.top = `${(100 * position) / grid.outline.count}%`;
+    thumb.style.top = `${(100 * position) / grid.outline.length}%`;
     track.ariaValueNow = place;
     track.ariaValueText = thumb.firstChild.textContent = monthName(months[place].key);
   }
 
   function positionUnder({ clientY }) {
     const { top, height } = track.getBoundingClientRect();
-    const { count } = grid.outline;
-    return Math.min(Math.max(Math.floor(((clientY - top) / height) * count), 0), count - 1);
+    const { length } = grid.outline;
+    return Math.min(Math.max(Math.floor(((clientY - top) / height) * length), 0), length - 1);
   }
 
   function toMonth(key) {

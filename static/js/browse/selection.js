@@ -1,27 +1,33 @@
 // Choosing photos in the grid: by click, shift-click, long press, day, keyboard, or all at once.
+// A folded stack is chosen whole.
 
 import { isTyping } from "../elements.js";
 import { getJson } from "../requests.js";
 import { showError } from "../toasts.js";
-import { keepOneTabStop, neighbourOf } from "./focus.js";
+import { keyOf } from "./keys.js";
+import { idsOf } from "./tiles.js";
 
-export class Selection {
+/** Event: `change`. */
+export class Selection extends EventTarget {
   ids = new Set();
   active = false;
+  /** Whether the person has left it alone since photos last dropped out of it. */
+  isAsLeft = false;
+  // The tile that a range starts from.
   #last = null;
   // While the server is asked which photos a day, a range or all of them are.
   #growing = null;
 
-  constructor(grid) {
-    this.grid = grid;
+  constructor(grid, cursor) {
+    super();
+    Object.assign(this, { grid, cursor });
     grid.addEventListener("drawn", () => this.#showTicks());
-    keepOneTabStop(grid);
     grid.holder.addEventListener("click", (event) => this.#clicked(event));
     grid.holder.addEventListener("contextmenu", (event) => {
       const tile = event.target.closest(".tile");
       if (!tile || !matchMedia("(hover: none)").matches) return;
       event.preventDefault();
-      this.#toggle(tile.item.tile.id);
+      this.#toggle(tile.item.tile);
     });
     document.addEventListener("keydown", (event) => isTyping(event) || this.#pressed(event));
     document.getElementById("start-selecting").onclick = () => this.#show(true);
@@ -44,25 +50,53 @@ export class Selection {
     return this.#growing?.then(() => this.runs) ?? this.runs;
   }
 
-  clear() {
-    this.#growing = null;
-    this.ids.clear();
-    this.#last = null;
-    this.#show(false);
+  get isGrowing() {
+    return Boolean(this.#growing);
   }
 
-  deselect(runs) {
-    for (const run of runs.split(",")) {
-      const [first, last = first] = run.split("-").map(Number);
-      for (let id = first; id <= last; id++) this.ids.delete(id);
-    }
-    if (!this.ids.has(this.#last)) this.#last = null;
-    this.#show(this.ids.size > 0);
+  /** The tiles of all the selected photos; none if any is folded away or has not been read. */
+  get photos() {
+    const tiles = [...this.grid.items()].map(({ tile }) => tile).filter((tile) => tile && this.ids.has(tile.id));
+    return tiles.length === this.ids.size ? tiles : [];
+  }
+
+  clear() {
+    this.replace([]);
+  }
+
+  replace(ids) {
+    this.#growing = this.#last = null;
+    this.ids.clear();
+    this.#choose(ids, true);
+  }
+
+  /** Takes out the photos that have left the list, and resolves to them. */
+  async dropAbsent() {
+    if (!this.ids.size) return [];
+    const { ids } = await getJson(this.grid.url("absent/"), { method: "POST", body: new URLSearchParams({ photos: this.runs }) });
+    if (!ids.length) return [];
+    this.isAsLeft = true;
+    this.#set(ids, false);
+    return ids;
+  }
+
+  bringBack(ids) {
+    if (ids.length) this.#set(ids, true);
+  }
+
+  #choose(ids, selected) {
+    this.isAsLeft = false;
+    this.#set(ids, selected);
   }
 
   #set(ids, selected) {
     for (const id of ids) this.ids[selected ? "add" : "delete"](id);
+    if (!this.ids.size) this.#last = null;
     this.#show(this.ids.size > 0);
+  }
+
+  #flip(ids) {
+    this.#choose(ids, !ids.every((id) => this.ids.has(id)));
   }
 
   /** Hands the list's ids to `take`, unless the selection is cleared first. */
@@ -70,69 +104,68 @@ export class Selection {
     const asked = getJson(this.grid.url("ids/", params));
     const growing = Promise.all([asked, this.#growing]).then(([{ ids }]) => this.#growing && take(ids));
     this.#growing = growing;
-    growing.catch(showError).finally(() => this.#growing === growing && (this.#growing = null));
+    const settle = () => this.#growing === growing && (this.#growing = null);
+    growing.then(settle, settle);
+    growing.catch(showError);
   }
 
   #selectAll() {
-    this.#withListed({ complete: 1 }, (ids) => this.#set(ids, true));
+    this.#withListed({ complete: 1 }, (ids) => this.#choose(ids, true));
   }
 
-  #selectDay({ day, span }) {
-    this.#withListed({ day, span }, (ids) => this.#set(ids, !ids.every((id) => this.ids.has(id))));
+  #toggle(tile) {
+    this.#last = tile;
+    this.#flip(idsOf(tile));
   }
 
-  #toggle(id) {
-    this.#last = id;
-    this.#set([id], !this.ids.has(id));
-  }
-
-  #extendTo(id) {
-    const ends = [this.#last, id];
+  #extendTo(tile) {
+    const ends = [this.#last, tile];
     const read = [...this.grid.items()].filter((item) => item.tile);
-    const [one, other] = ends.map((end) => read.findIndex((item) => item.tile.id === end));
-    const allRead = one >= 0 && read[one].index - read[other].index === one - other;
-    const takeRange = (ids) => {
-      const [from, to] = ends.map((end) => ids.indexOf(end)).sort((a, b) => a - b);
-      this.#set(from < 0 ? [id] : ids.slice(from, to + 1), true);
-    };
-    this.#last = id;
-    if (allRead) takeRange(read.map((item) => item.tile.id));
-    else this.#withListed({}, takeRange);
+    const [one, other] = ends.map((end) => read.findIndex((item) => idsOf(item.tile).includes(end.id))).sort((a, b) => a - b);
+    const between = read.slice(one, other + 1);
+    const allRead = one >= 0 && between.every(({ index }, place) => !place || index <= between[place - 1].index + 1);
+    this.#last = tile;
+    if (allRead) return this.#choose(between.flatMap((item) => idsOf(item.tile)), true);
+    this.#withListed({}, (ids) => {
+      const [from, to] = ends.map((end) => ids.indexOf(end.id)).sort((a, b) => a - b);
+      this.#choose(from < 0 ? idsOf(tile) : ids.slice(from, to + 1).concat(...ends.map(idsOf)), true);
+    });
   }
 
-  #choose(tile, { shiftKey }) {
-    if (shiftKey && this.#last) this.#extendTo(tile.item.tile.id);
-    else this.#toggle(tile.item.tile.id);
+  #pick({ item: { tile } }, { shiftKey }) {
+    if (shiftKey && this.#last) this.#extendTo(tile);
+    else this.#toggle(tile);
   }
 
   #clicked(event) {
-    if (event.target.dataset.day) return this.#selectDay(event.target.dataset);
+    const { day, span } = event.target.dataset;
+    if (day) return this.#withListed({ day, span }, (ids) => this.#flip(ids));
     const tile = event.target.closest(".tile");
     if (tile && (this.active || event.shiftKey || event.target.closest("button"))) {
       event.preventDefault();
-      this.#choose(tile, event);
+      this.cursor.rest(tile);
+      this.#pick(tile, event);
     }
   }
 
   #pressed(event) {
-    const tile = event.target.closest(".tile");
-    if (event.key === "Escape") this.clear();
-    else if (event.key === "a" && (event.ctrlKey || event.metaKey)) this.#selectAll();
-    else if (tile && [" ", "x", "X"].includes(event.key)) this.#choose(tile, event);
-    else if (tile && event.key.startsWith("Arrow") && !event.altKey && !event.metaKey) this.#move(tile, event);
+    const [key, { tile }] = [keyOf(event), this.cursor];
+    if (key === "Escape") this.clear();
+    else if (key === "Ctrl+a") this.#selectAll();
+    else if (tile && key === " ") this.#pick(tile, event);
+    else if (tile && key.startsWith("Arrow")) this.#move(tile, event);
+    // Up and down go on scrolling the page.
+    else if (key === "ArrowLeft" || key === "ArrowRight") this.cursor.enter();
     else return;
     event.preventDefault();
   }
 
-  #move(tile, event) {
-    const next = neighbourOf(tile, event.key);
-    if (!next) return;
-    next.firstChild.focus({ preventScroll: true });
-    next.scrollIntoView({ block: "nearest" });
-    this.grid.draw();
-    if (!event.shiftKey) return;
-    this.#last = tile.item.tile.id;
-    this.#choose(next, event);
+  #move(from, event) {
+    this.cursor.move(event.key, (next) => {
+      if (!event.shiftKey) return;
+      this.#last = from.item.tile;
+      this.#pick(next, event);
+    });
   }
 
   #show(active) {
@@ -143,12 +176,17 @@ export class Selection {
     document.getElementById("selected-count").textContent = `${this.ids.size.toLocaleString("en-GB")} selected`;
     this.grid.holder.classList.toggle("selecting", active);
     this.#showTicks();
+    this.dispatchEvent(new Event("change"));
   }
 
   #showTicks() {
     for (const tile of this.grid.holder.querySelectorAll(".tile")) {
-      const checked = String(this.ids.has(tile.item.tile.id));
+      const ids = idsOf(tile.item.tile);
+      const count = this.ids.size && ids.filter((id) => this.ids.has(id)).length;
+      const checked = count === ids.length ? "true" : count ? "mixed" : "false";
       if (tile.lastChild.ariaChecked !== checked) tile.lastChild.ariaChecked = checked;
+      if (!tile.item.tile.stack) continue;
+      tile.querySelector(".stack-count span").dataset.selected = { true: "All ", mixed: `${count} of `, false: "" }[checked];
     }
   }
 }

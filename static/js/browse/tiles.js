@@ -1,6 +1,7 @@
 // The elements of the grid: tiles and headings.
 
 import { element, icon } from "../elements.js";
+import { COLOURS, REJECTED, withMarks } from "./marks.js";
 
 const DAY = 86_400_000;
 const dates = (options) => new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", year: "numeric", ...options });
@@ -36,24 +37,47 @@ export function headingFor({ heading, undated, width }, matches) {
   return element("h2", {}, element("button", { "data-day": day, "data-span": span, title: "Select these", tabindex: -1 }, label));
 }
 
+/** The photos that a tile stands for: all the frames of a folded stack. */
+export const idsOf = (tile) => tile.stack?.ids ?? [tile.id];
+
 export function tileFor(tile, library, params) {
   const address = `${library}photos/${tile.id}/`;
   const image = element("img", { src: `${address}thumbnail?v=${tile.version}`, alt: tile.name, decoding: "async", draggable: false });
   image.style.background = `#${tile.colour.toString(16).padStart(6, "0")}`;
   const link = element("a", { href: params ? `${address}?${params}` : address, tabindex: -1 }, image);
-  const box = element("button", { role: "checkbox", "aria-checked": false, "aria-label": `Select ${tile.name}`, tabindex: -1 }, icon("check"));
+  const box = element("button", { role: "checkbox", "aria-checked": false, tabindex: -1 }, icon("check"));
   const made = element("div", { class: "tile", "data-id": tile.id }, link, box);
-  mark(made, tile);
+  showBadges(made, tile);
   return made;
 }
 
-/** Shows the tile's badges. They can change while its picture stays. */
-export function mark(made, { match, rating, favourite, offline, undated, duration, has_motion: hasMotion }) {
+function showStack(made, { name, stack, frameOf, frame }) {
+  made.querySelector(".stack-count")?.remove();
+  made.classList.toggle("stacked", Boolean(stack));
+  made.classList.toggle("frame", Boolean(frameOf));
+  const size = (stack ?? frameOf)?.ids.length;
+  made.lastChild.ariaLabel = stack ? `Select all ${size} photos of the burst with ${name}` : `Select ${name}`;
+  if (!size) return;
+  const label = stack ? `Open this burst of ${size} photos` : `Fold this burst of ${size} photos`;
+  const attributes = { "aria-expanded": !stack, "aria-label": label, title: `${label} (B)`, tabindex: -1 };
+  const count = element("span", {}, stack ? String(size) : `${frame}/${size}`);
+  made.lastChild.before(element("div", { class: "stack-count" }, element("button", attributes, icon(stack ? "copies" : "left"), count)));
+}
+
+/** They can change while the tile's picture stays. */
+export function showBadges(made, tile) {
+  const { match, rating, picked, label: colour, favourite, offline, undated, duration, has_motion: hasMotion } = withMarks(tile);
+  if (made.item?.tile !== tile) showStack(made, tile);
   made.classList.toggle("offline", offline);
+  made.classList.toggle("rejected", rating === REJECTED);
+  const swatch = COLOURS.includes(colour.toLowerCase()) ? colour.toLowerCase() : "";
   const marks = [
     offline && ["offline", icon("offline")],
     undated && ["no date", "?"],
     match === "suggested" && ["suggested", icon("sparkle")],
+    picked && ["picked", icon("flag")],
+    rating === REJECTED && ["rejected", icon("reject")],
+    colour && [`label ${colour}`, element("i", { class: `swatch ${swatch}` })],
     rating > 0 && [`rated ${rating}`, String(rating), icon("star")],
     favourite && ["favourite", icon("heart")],
     hasMotion && ["Live Photo", "Live"],

@@ -39,7 +39,7 @@ def test_upload_tag_retrain_search_and_find_similar(site, page, open_page, check
     page.goto(f"{library}search/?q=name:sea -name:sea9")
     page.get_by_role("button", name="Select", exact=True).click()
     page.get_by_role("button", name="Select all").click()
-    page.get_by_role("button", name="Add keywords").click()
+    page.get_by_role("button", name="Keywords", exact=True).click()
     page.keyboard.type("water\n")
     expect(page.get_by_text("Tagged 6 photos with water")).to_be_visible()
 
