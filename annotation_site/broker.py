@@ -1,7 +1,60 @@
-from kombu.transport.sqlalchemy import Transport
+"""Celery's broker without a server: a folder with a file for each message.
+
+Waiting for a message only lists the folder, so it writes nothing. Nor is anything synced, as a
+message that is lost only delays the work.
+"""
+
+import os
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from django.conf import settings
+from kombu.transport import virtual
+from kombu.utils import json
+
+# All messages say the same, so more of them than there are workers add nothing.
+MOST_MESSAGES = 64
 
 
-class EmbeddedTransport(Transport):
-    """Celery's broker in an SQLite file, polled often enough for an upload to start at once."""
+class EmbeddedChannel(virtual.Channel):
+    def _folder(self) -> str:
+        return f"{settings.TAGKIN_HOME}/messages"
 
+    def _messages(self, queue: str) -> list[Path]:
+        try:
+            names = os.listdir(self._folder())  # noqa: PTH208
+        except FileNotFoundError:
+            return []
+        return [Path(self._folder(), name) for name in names if name.endswith(f".{queue}")]
+
+    def _put(self, queue: str, message: Any, **options: Any) -> None:
+        if self._size(queue) >= MOST_MESSAGES:
+            return
+        draft = Path(self._folder(), uuid.uuid4().hex)
+        draft.parent.mkdir(exist_ok=True)
+        try:
+            draft.write_text(json.dumps(message))
+            draft.rename(draft.with_suffix(f".{queue}"))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        for path in self._messages(queue):
+            # Of two workers, only one can delete it. A power cut may have left it empty.
+            with suppress(FileNotFoundError, ValueError):
+                content = path.read_bytes()
+                path.unlink()
+                return json.loads(content)
+        raise Empty
+
+    def _size(self, queue: str) -> int:
+        return len(self._messages(queue))
+
+
+class EmbeddedTransport(virtual.Transport):
+    Channel = EmbeddedChannel
+    driver_type = driver_name = "embedded"
     polling_interval = 0.2

@@ -54,14 +54,21 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 
 if _redis := environment.url("REDIS_URL", ("redis", "rediss")):
     CELERY_BROKER_URL = environment.text("REDIS_URL")
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 10}
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 10,
+        # How long one wait for a message lasts; a message ends it at once.
+        "polling_interval": 5,
+        # It would write to Redis every few seconds, to save messages that may well be lost.
+        "ack_emulation": False,
+    }
     if _redis.scheme == "rediss":
         # Left to itself, Celery accepts any certificate.
         CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
 else:
-    CELERY_BROKER_URL = f"sqla+sqlite:///{TAGKIN_HOME / 'broker.sqlite3'}"
+    CELERY_BROKER_URL = "embedded://"
     CELERY_BROKER_TRANSPORT = "annotation_site.broker:EmbeddedTransport"
-CELERY_IMPORTS = ["annotator.tasks"]
+CELERY_IMPORTS = ["annotator.tasks.celery_task"]
 CELERY_TASK_DEFAULT_QUEUE = "tagkin"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

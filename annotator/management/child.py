@@ -61,6 +61,11 @@ def worker() -> None:
     # Pages and searches come first.
     os.nice(10)
     django.setup()
+    from annotator.tasks.working import shifts
+
+    # What is waiting already needs no message, nor waits for Celery to start.
+    shifts.work()
+    threading.Thread(target=shifts.keep_watch, daemon=True).start()
     from annotation_site.celery import app
 
     for name in ("celery.worker.consumer.consumer", "celery.worker.request"):

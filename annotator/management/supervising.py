@@ -1,4 +1,4 @@
-"""Keeps this machine's processes running, and the workers supplied with work."""
+"""Keeps this machine's processes running."""
 
 import logging
 import os
@@ -18,16 +18,16 @@ from django.db import Error as DatabaseError
 from django.db import close_old_connections
 
 from annotator import outages
-from annotator.models import Worker
+from annotator.models import Library
 from annotator.queries.tagger import encoder
 from annotator.services import health
-from annotator.services.work import broker, model_jobs, scheduling
-from annotator.services.work.claims import free_dead_workers, local_workers, sign_off
+from annotator.services.work import model_jobs
+from annotator.services.work.claims import free_dead_workers, sign_off
 from annotator.vision.encoder.preparing import discard_leftovers
 
 log = logging.getLogger(__name__)
 PROJECT = Path(__file__).parents[2]
-SWEEP_SECONDS, TIDY_SECONDS, RETRY_MODELS_SECONDS = 2, 600, 1800
+TIDY_SECONDS, CATCH_UP_SECONDS, RETRY_MODELS_SECONDS = 600, 3600, 1800
 # A process has kept dying once this many in a row had short lives.
 DEATHS, SLOW_RESTART_SECONDS = 5, 20
 # A life is short up to twice the last one's length, within these bounds.
@@ -113,7 +113,7 @@ class Supervisor:
         self.workers = [Child(("worker",)) for _ in range(workers)]
         self.web = [Child(("web", web[0], str(web[1])))] if web else []
         self.preparer = Child(("models",), patience=RETRY_MODELS_SECONDS)
-        self._swept = self._tidied = float("-inf")
+        self._tidied = self._caught_up = float("-inf")
 
     def __enter__(self) -> Self:
         return self
@@ -133,28 +133,25 @@ class Supervisor:
 
     def tick(self) -> None:
         self.start()
-        now = time.monotonic()
-        if now - self._swept < SWEEP_SECONDS:
-            return
-        self._swept = now
         if self.dying_worker:
             health.report_dying_workers()
-        try:
-            close_old_connections()
-            scheduling.sweep()
-            if self.web and now - self._tidied > TIDY_SECONDS:
-                self._tidied = now
-                scheduling.tidy_up()
-                broker.clear()
-            self.wake()
-        except DatabaseError as error:
-            outages.report(log, "The database cannot be used", error)
+        if self.web and time.monotonic() - self._tidied > TIDY_SECONDS:
+            try:
+                self._tidy_up()
+            except DatabaseError as error:
+                outages.report(log, "The database cannot be used", error)
 
-    def wake(self) -> None:
-        """Busy workers look for more work by themselves, so only the others need a message."""
-        mine = {child.process.pid for child in self.workers if child.process}
-        idle = len(mine) - local_workers().filter(busy=True, pid__in=mine).count()
-        broker.wake(max(idle, Worker.objects.filter(busy=False).count()))
+    def _tidy_up(self) -> None:
+        # Late, so that the processes start without waiting for all that it imports.
+        from annotator.services.work import scheduling
+
+        close_old_connections()
+        if time.monotonic() - self._caught_up > CATCH_UP_SECONDS:
+            for library in Library.objects.all():
+                scheduling.catch_up(library)
+            self._caught_up = time.monotonic()
+        scheduling.tidy_up()
+        self._tidied = time.monotonic()
 
     def __exit__(
         self,
@@ -182,13 +179,12 @@ class Supervisor:
             free_dead_workers()
 
 
-def run_until_stopped(supervisor: Supervisor, each_tick: Callable[[], None] = lambda: None) -> None:
-    """Ctrl-C and SIGTERM end it cleanly."""
+def run_until_stopped(supervisor: Supervisor, each_tick: Callable[[], float] = lambda: 1) -> None:
+    """Ctrl-C and SIGTERM end it cleanly. `each_tick` returns the seconds until the next."""
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with supervisor:
         while not stop.is_set():
             supervisor.tick()
-            each_tick()
-            time.sleep(0.2)
+            time.sleep(each_tick())

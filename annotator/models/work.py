@@ -9,6 +9,7 @@ class Worker(models.Model):
 
     host = models.CharField(max_length=255)
     pid = models.IntegerField()
+    # A busy worker renews `seen` every few seconds. An idle one holds a lock instead.
     busy = models.BooleanField(default=False)
     seen = models.DateTimeField()
 

@@ -12,7 +12,7 @@ from django.utils.module_loading import import_string
 from annotator.memory import return_freed_memory
 from annotator.models import File, Job, Keyword, Library, PendingWork, StaleBlock, Worker
 from annotator.models.work import Priority
-from annotator.progress import Progress
+from annotator.progress import Progress, no_progress
 from annotator.queries.imports import waits_for_files
 from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
@@ -23,7 +23,6 @@ from annotator.services.photos import text_reading
 from annotator.services.tagger import context, retagging, starter, teaching
 from annotator.services.work import jobs, scheduling
 from annotator.services.work.claims import Row, claim, is_passing
-from annotator.wording import storable
 
 log = logging.getLogger(__name__)
 Kind = Job.Kind
@@ -59,6 +58,12 @@ def take_next(worker: Worker) -> bool:
     if worked:
         return_freed_memory()
     return worked
+
+
+def take_uploads(worker: Worker) -> bool:
+    """One batch of each step that makes uploads searchable. False when none waits."""
+    libraries = list(Library.objects.filter(paused=False))
+    return sum(step(worker, libraries) for step in UPLOADS) > 0
 
 
 def _read(priority: Priority, worker: Worker, libraries: list[Library]) -> bool:
@@ -113,7 +118,7 @@ def _guarded(process: Callable[[list[Row]], None], rows: list[Row], failed: dict
                 _guarded(process, [row], failed)
             return
         log.exception("%s failed", rows[0])
-        problem = storable(f"{type(error).__name__}: {error}")
+        problem = jobs.unexpected(error)
         type(rows[0])._default_manager.filter(pk=rows[0].pk).update(
             worker=None, problem=problem, **failed
         )
@@ -127,7 +132,7 @@ def _run_job(worker: Worker, libraries: list[Library]) -> bool:
     )
     ready = open_jobs.filter(Q(library__in=libraries) | Q(library=None)).exclude(Exists(older))
     for job in claim(ready.exclude(waits_for_files()).order_by("id"), worker, 1):
-        jobs.run(job, _handle, meanwhile=partial(_take_urgent, worker))
+        jobs.run(job, _handle)
         return True
     return False
 
@@ -137,15 +142,8 @@ def _handle(job: Job, progress: Progress) -> str:
     return handler(job, progress)
 
 
-def _take_urgent(worker: Worker) -> None:
-    """Between the steps of a job, or long jobs in every worker would hold up uploads."""
-    libraries = list(Library.objects.filter(paused=False))
-    for step in UPLOADS:
-        step(worker, libraries)
-
-
 def _recognise(worker: Worker, libraries: list[Library], sparing: bool) -> bool:
-    return recognising.take_due(worker, libraries, lambda *_: _take_urgent(worker), sparing)
+    return recognising.take_due(worker, libraries, no_progress, sparing)
 
 
 def _retag(worker: Worker, libraries: list[Library]) -> bool:

@@ -1,20 +1,23 @@
 // Shows background work in the top bar, and tells the page when the library has changed.
 
+import { poll } from "./polling.js";
 import { getText } from "./requests.js";
 
 const holder = document.getElementById("status");
 let shown = "";
-let timer = null;
 
-export async function checkStatus() {
-  clearTimeout(timer);
-  if (!document.hidden) await getText(holder.dataset.url).then(show, () => {});
-  clearTimeout(timer);
-  timer = setTimeout(checkStatus, holder.querySelector("[data-busy]") ? 1500 : 6000);
+export const checkStatus = holder
+  ? poll(() => getText(holder.dataset.url).then(show, () => false), () => (isBusy() ? 1500 : 6000))
+  : () => {};
+
+function isBusy() {
+  return Boolean(holder.querySelector("[data-busy]"));
 }
 
+/** Returns whether anything is going on. */
 function show(html) {
-  if (html !== shown) {
+  const changed = html !== shown;
+  if (changed) {
     const { open } = holder.querySelector("details") ?? {};
     const focused = holder.contains(document.activeElement);
     holder.innerHTML = shown = html;
@@ -24,9 +27,7 @@ function show(html) {
   const { revision, busy } = holder.firstElementChild.dataset;
   const detail = { revision: Number(revision), busy: busy !== undefined };
   document.dispatchEvent(new CustomEvent("library-status", { detail }));
+  return changed || isBusy();
 }
 
-if (holder) {
-  checkStatus();
-  document.addEventListener("visibilitychange", checkStatus);
-}
+checkStatus();

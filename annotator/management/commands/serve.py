@@ -5,10 +5,14 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
+from django.db import connection
 
 from annotator.errors import Refused
 from annotator.management.base import TagkinCommand, migrate
 from annotator.models import Source
+
+# Between two looks at the list of folders. On PostgreSQL each is a transaction.
+WATCH_LIST_SECONDS = {"sqlite": 2, "postgresql": 15}
 
 
 class Command(TagkinCommand):
@@ -27,12 +31,10 @@ class Command(TagkinCommand):
         from annotator.services.accounts import users
         from annotator.services.ingest import sources
         from annotator.services.photos import preview_cache
-        from annotator.services.work import broker
 
         address = _free_address(options["host"], options["port"])
         folders = [sources.resolve(folder) for folder in options["folders"]]
         migrate()
-        broker.clear()
         library = self.library(options)
         for folder in folders:
             sources.add(library, folder)
@@ -48,17 +50,18 @@ class Command(TagkinCommand):
         if setup_path := users.setup_path():
             greeting.append(f"Create the administrator with this one-time link: {site}{setup_path}")
 
-        watcher, updated = Watcher(), 0.0
+        watcher, updated = Watcher(), float("-inf")
 
-        def each_tick() -> None:
+        def each_tick() -> float:
             nonlocal updated
             if greeting and _is_listening(address):
                 self.stdout.write("\n".join(greeting))
                 sys.stdout.flush()
                 greeting.clear()
-            if time.monotonic() - updated > 2:
+            if time.monotonic() - updated > WATCH_LIST_SECONDS[connection.vendor]:
                 updated = time.monotonic()
                 watcher.update()
+            return 0.05 if greeting else 0.5
 
         try:
             run_until_stopped(Supervisor(options["workers"], address), each_tick)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.models import File, Job, Keyword, Library, Worker
@@ -11,9 +11,7 @@ from annotator.queries.keywords.starter import uncompared
 from annotator.queries.people.face_models import recognition_due
 from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
-
-# A worker reports every few seconds; one that has been silent this long is taken for dead.
-WORKER_PATIENCE = timedelta(seconds=20)
+from annotator.queries.work.liveness import is_alive
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,9 @@ class Backlog:
 
 
 def live_workers() -> QuerySet[Worker]:
-    return Worker.objects.filter(seen__gt=timezone.now() - WORKER_PATIENCE)
+    """Those that take work. A process that prepares the models has a row too."""
+    preparing = Job.objects.filter(worker=OuterRef("pk"), kind__in=Job.PREPARING)
+    return Worker.objects.filter(is_alive()).exclude(Exists(preparing))
 
 
 def unread() -> Q:

@@ -1,4 +1,4 @@
-"""Tells the workers that there is work. A lost message only delays it until the next sweep."""
+"""Tells the workers that there is work. A lost message only delays it until their next look."""
 
 import logging
 import threading
@@ -11,15 +11,17 @@ from annotator import outages
 
 log = logging.getLogger(__name__)
 TASK = "tagkin.work"
+# Messages pile up while every worker is busy, and a busy worker looks for work by itself.
+STALE_SECONDS = 30
 _wanted = threading.Event()
 
 
-def wake(workers: int) -> None:
+def wake() -> None:
     from annotation_site.celery import app
 
     try:
-        for _ in range(workers):
-            app.send_task(TASK, retry=False, ignore_result=True)
+        for _ in range(max(settings.TAGKIN_WORKERS, 1)):
+            app.send_task(TASK, retry=False, ignore_result=True, expires=STALE_SECONDS)
     except Exception as error:  # Each broker has errors of its own.
         outages.report(log, "The broker cannot be used", error)
 
@@ -35,17 +37,7 @@ def _start_sender() -> None:
     def send() -> None:
         while _wanted.wait():
             _wanted.clear()
-            wake(max(settings.TAGKIN_WORKERS, 1))
+            wake()
             time.sleep(0.5)
 
     threading.Thread(target=send, name="wake", daemon=True).start()
-
-
-def clear() -> None:
-    """The embedded broker never deletes the messages it has delivered."""
-    from annotation_site.celery import app
-
-    try:
-        app.control.purge()
-    except Exception as error:
-        outages.report(log, "The broker cannot be used", error)

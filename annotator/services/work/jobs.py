@@ -1,14 +1,13 @@
 """Asking for background jobs, and running them."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from django.db import Error as DatabaseError
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -57,10 +56,19 @@ def retry(job: Job) -> None:
     wake_soon()
 
 
+def unexpected(error: Exception) -> str:
+    """What people are told of an error that no code expected. The log has its traceback."""
+    if isinstance(error, MemoryError):
+        return "The server ran out of memory."
+    if isinstance(error, OSError):
+        return storable(f"A file could not be read or written: {error}")
+    return "Tagkin met a fault of its own. The server's log has the details."
+
+
 def record_failure(library: Library, kind: Job.Kind, error: Exception) -> None:
     """Show work that is not a job as a failed one, so that it can be seen and retried."""
     job = Job.objects.create(library=library, kind=kind)
-    _end(Job.objects.filter(pk=job.pk), Job.State.FAILED, f"{type(error).__name__}: {error}")
+    _end(Job.objects.filter(pk=job.pk), Job.State.FAILED, unexpected(error))
 
 
 def retry_failures(library: Library) -> int:
@@ -73,26 +81,20 @@ def retry_failures(library: Library) -> int:
         )
 
 
-def run(job: Job, handler: Handler, meanwhile: Callable[[], object] = lambda: None) -> None:
-    """Run a job that this worker has claimed. After a passing fault it stays open.
-
-    `meanwhile` is called whenever the job reports progress, for work that cannot wait for its end.
-    """
+def run(job: Job, handler: Handler) -> None:
+    """Run a job that this worker has claimed. After a passing fault it stays open."""
     mine = Job.objects.filter(pk=job.pk, worker=job.worker_id, state=Job.State.OPEN)
     if job.attempts >= MAX_ATTEMPTS:
         _end(mine, Job.State.FAILED, "Its worker died each time, perhaps for lack of memory.")
         return
     mine.update(attempts=F("attempts") + 1)
-    reported, thread, depth = 0.0, threading.current_thread(), len(connection.atomic_blocks)
+    reported = 0.0
 
     def progress(fraction: float, step: str) -> None:
         nonlocal reported
         if time.monotonic() - reported > 0.5 or fraction >= 1:
             if not mine.update(progress=fraction, message=storable(step)):
                 raise Stopped
-            # Other work must not become part of one of the job's transactions.
-            if threading.current_thread() is thread and len(connection.atomic_blocks) == depth:
-                meanwhile()
             reported = time.monotonic()
 
     name = f"{job.get_kind_display()} ({job.library or 'server'})"
@@ -112,7 +114,7 @@ def run(job: Job, handler: Handler, meanwhile: Callable[[], object] = lambda: No
             _end(mine, Job.State.FAILED, f"{error}. It will be started again later.")
             return
         log.exception("%s failed", name)
-        _end(mine, Job.State.FAILED, f"{type(error).__name__}: {error}")
+        _end(mine, Job.State.FAILED, unexpected(error))
     else:
         log.info("%s: %s", name, outcome)
         with suppress(Stopped):

@@ -8,8 +8,9 @@ from annotator.queries.people import face_models
 from annotator.queries.tagger import encoder
 from annotator.services.people.preparing import prepare as prepare_faces
 from annotator.services.tagger.encoder import prepare as prepare_encoder
-from annotator.services.work import jobs
-from annotator.services.work.claims import Presence
+from annotator.services.work import broker, jobs
+from annotator.services.work.claims import set_busy
+from annotator.services.work.presence import Presence
 
 MODELS = {
     Job.Kind.ENCODER: (encoder, prepare_encoder),
@@ -27,7 +28,10 @@ def prepare_missing() -> None:
     presence = Presence()
     try:
         for kind in missing():
-            job = Job.objects.create(kind=kind, worker=presence.worker(busy=True))
+            worker = presence.worker()
+            set_busy(worker, True)
+            job = Job.objects.create(kind=kind, worker=worker)
             jobs.run(job, lambda job, progress: MODELS[Job.Kind(job.kind)][1](progress))
+            broker.wake()
     finally:
         presence.leave()

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from annotator import storage
@@ -11,6 +12,7 @@ from annotator.models.work import Priority
 from annotator.queries.near_hashes import has_uncompared
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
+from annotator.queries.work.pulse import QUIET, RETRY_AFTER
 from annotator.services import purging, stored_files
 from annotator.services.ingest import analysis, scanning, sources
 from annotator.services.photos import query_pictures
@@ -19,8 +21,6 @@ from annotator.services.work import jobs
 from annotator.services.work.claims import free_dead_workers
 
 Kind = Job.Kind
-# Someone who is still tagging would only make the new model out of date.
-QUIET = timedelta(minutes=2)
 UNSETTLING = (Kind.SCAN, Kind.IMPORT, Kind.TRAIN)
 JOBS_KEPT = timedelta(days=30)
 
@@ -31,9 +31,12 @@ def sweep() -> None:
     for job in orphaned:
         jobs.cancel(job)
     for source in Source.objects.filter(next_scan__lte=timezone.now(), library__paused=False):
-        sources.request_scan(source)
-        unchanged = Source.objects.filter(pk=source.pk, next_scan=source.next_scan)
-        unchanged.update(next_scan=scanning.next_scan_time())
+        with transaction.atomic():
+            # The library's row first, as in every other transaction.
+            list(Library.objects.select_for_update().filter(pk=source.library_id))
+            unchanged = Source.objects.filter(pk=source.pk, next_scan=source.next_scan)
+            if unchanged.update(next_scan=scanning.next_scan_time()):
+                sources.request_scan(source)
     for library in Library.objects.filter(paused=False):
         schedule(library)
 
@@ -76,7 +79,7 @@ def _failed_lately(library: Library | None, kind: Job.Kind) -> bool:
     last = Job.objects.filter(library=library, kind=kind).exclude(ended=None).first()
     if last is None or last.ended is None or last.state == Job.State.DONE:
         return False
-    return timezone.now() - last.ended < timedelta(minutes=30)
+    return timezone.now() - last.ended < RETRY_AFTER
 
 
 def _needs_training(library: Library) -> bool:
@@ -100,8 +103,6 @@ def catch_up(library: Library) -> None:
 def tidy_up() -> None:
     """What needs doing only now and then."""
     now = timezone.now()
-    for library in Library.objects.all():
-        catch_up(library)
     query_pictures.discard_old()
     storage.discard_old_scratch()
     stored_files.discard_old_imports()

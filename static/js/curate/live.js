@@ -1,5 +1,6 @@
 // Keeps a part of the page up to date from the address in its data-live.
 
+import { poll } from "../polling.js";
 import { getText } from "../requests.js";
 
 const part = document.querySelector("[data-live]");
@@ -13,15 +14,16 @@ function isInUse() {
 }
 
 async function refresh() {
-  const html = document.hidden ? null : await getText(part.dataset.live).catch(() => null);
-  if (html !== null && html !== shown && !isInUse()) {
+  const html = await getText(part.dataset.live).catch(() => null);
+  const changed = html !== null && html !== shown;
+  if (changed && !isInUse()) {
     const focused = part.contains(document.activeElement) && document.activeElement.id;
     part.innerHTML = shown = html;
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
-  setTimeout(refresh, 1500);
+  return changed || Boolean(document.querySelector("#status [data-busy]"));
 }
 
 part.addEventListener("pointerdown", () => (pressing = true));
 for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (pressing = false));
-setTimeout(refresh, 500);
+setTimeout(poll(refresh, () => 1500), 500);

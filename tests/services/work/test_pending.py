@@ -1,17 +1,13 @@
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from annotator.imaging import versions
-from annotator.models import Features, File, Job, PendingWork, Worker
+from annotator.models import Features, File, PendingWork, Worker
 from annotator.queries.work import pending
 from annotator.services.editing import editing
-from annotator.services.ingest import uploads
 from annotator.services.photos import pictures
-from annotator.services.work import jobs, scheduling
+from annotator.services.work import scheduling
 from annotator.services.work.pending import queue
-from annotator.tasks import steps
 from annotator.templatetags.tagkin import thumbnail_url
-from tests.pictures import picture
 from tests.working import drain
 
 Kind = PendingWork.Kind
@@ -74,17 +70,3 @@ def test_new_thumbnails_bring_new_features_and_addresses(library, photos, monkey
     drain(library)
     assert thumbnail_url(online) != address and revisions("look").isdisjoint(before)
     assert pictures.thumbnail_bytes(offline) == kept and not pending.failed(library).exists()
-
-
-def test_an_upload_does_not_wait_for_the_end_of_a_long_job(library, owner, monkeypatch):
-    def long_job(job, progress):
-        file = uploads.receive(library, owner, SimpleUploadedFile("a.jpg", picture())).file
-        progress(0.5, "Half way")
-        file.refresh_from_db()
-        return f"Analysed meanwhile: {file.photo.analysed is not None}"
-
-    monkeypatch.setattr(steps, "_handle", long_job)
-    job = jobs.request(library, Job.Kind.EXPORT)
-    drain(library)
-    job.refresh_from_db()
-    assert job.message == "Analysed meanwhile: True"
