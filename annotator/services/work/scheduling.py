@@ -33,7 +33,7 @@ def sweep() -> None:
     for source in Source.objects.filter(next_scan__lte=timezone.now(), library__paused=False):
         with transaction.atomic():
             # The library's row first, as in every other transaction.
-            list(Library.objects.select_for_update().filter(pk=source.library_id))
+            _lock(source.library_id)
             unchanged = Source.objects.filter(pk=source.pk, next_scan=source.next_scan)
             if unchanged.update(next_scan=scanning.next_scan_time()):
                 sources.request_scan(source)
@@ -48,10 +48,10 @@ def schedule(library: Library) -> None:
         _request_once(
             library, Kind.TRAIN, method=library.method, options=library.options, only_if_better=True
         )
-    if Kind.INDEX not in underway and not _failed_lately(library, Kind.INDEX):
+    if Kind.INDEX not in underway:
         for kind in indexing.INDEXED:
             if indexing.is_due(library, kind):
-                jobs.request(library, Kind.INDEX, kind_of_features=kind)
+                _request_once(library, Kind.INDEX, kind_of_features=kind)
     if Kind.RETAG not in underway and starter.is_outdated(library):
         _request_once(library, Kind.RETAG)
     uncompared = Kind.DUPLICATES not in underway and has_uncompared(library)
@@ -70,8 +70,18 @@ def has_settled(library: Library) -> bool:
 
 
 def _request_once(library: Library, kind: Job.Kind, **arguments: object) -> None:
-    if not _failed_lately(library, kind):
-        jobs.request(library, kind, **arguments)
+    """Workers sweep at the same moment, and another may have begun the job since it looked."""
+    if _failed_lately(library, kind):
+        return
+    with transaction.atomic():
+        _lock(library.pk)
+        underway = library.jobs.filter(kind=kind, state=Job.State.OPEN)
+        if not any(job.arguments == arguments for job in underway):
+            jobs.request(library, kind, **arguments)
+
+
+def _lock(library_id: int) -> None:
+    list(Library.objects.select_for_update().filter(pk=library_id))
 
 
 def _failed_lately(library: Library | None, kind: Job.Kind) -> bool:
