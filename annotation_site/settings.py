@@ -66,7 +66,7 @@ if _redis := environment.url("REDIS_URL", ("redis", "rediss")):
         # Left to itself, Celery accepts any certificate.
         CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
 else:
-    CELERY_BROKER_URL = "embedded://"
+    CELERY_BROKER_URL = "embedded://localhost"
     CELERY_BROKER_TRANSPORT = "annotation_site.broker:EmbeddedTransport"
 CELERY_IMPORTS = ["annotator.tasks.celery_task"]
 CELERY_TASK_DEFAULT_QUEUE = "tagkin"

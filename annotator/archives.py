@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.lib import format as npy
@@ -26,6 +27,7 @@ HEADER = struct.Struct("<26xHH")
 PADDING, PADDING_ID = struct.Struct("<HH"), 0xD935
 # What `zipfile` adds to the extra field of a member that may pass 2 GB.
 ZIP64_BYTES = 20
+_maps: WeakValueDictionary[object, mmap.mmap] = WeakValueDictionary()
 
 
 class DamagedArchive(ValueError):
@@ -90,11 +92,7 @@ def read_archive(source: bytes | Path, checked_bytes: float = math.inf) -> Array
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
             archive = zipfile.ZipFile(file)
-            data = (
-                source
-                if isinstance(source, bytes)
-                else mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
-            )
+            data = source if isinstance(source, bytes) else _mapped(file)
             return {
                 member.filename.removesuffix(".npy"): _array(archive, member, data, checked_bytes)
                 for member in archive.infolist()
@@ -108,6 +106,19 @@ def read_archive(source: bytes | Path, checked_bytes: float = math.inf) -> Array
         zlib.error,
     ) as error:
         raise DamagedArchive(str(error)) from error
+
+
+def _mapped(file: IO[bytes]) -> mmap.mmap:
+    data = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+    _maps[object()] = data
+    return data
+
+
+def release_pages() -> None:
+    """Leave the mapped files to the system's cache. Their arrays stay valid."""
+    for reference in _maps.valuerefs():
+        if (data := reference()) is not None:
+            data.madvise(mmap.MADV_DONTNEED)
 
 
 def _array(

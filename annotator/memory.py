@@ -1,6 +1,9 @@
 import ctypes
 import sys
 
+# A process that has had nothing to do for this long gives back what it can load again.
+REST_SECONDS = 120
+
 
 def return_freed_memory() -> None:
     """After loading something large: glibc would keep what was freed for good."""

@@ -4,6 +4,7 @@ import http.client
 import json
 import time
 import uuid
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -27,6 +28,9 @@ class Caller:
 
     def serve(self) -> None:
         self.tagkin.serve()
+        self.connect()
+
+    def connect(self) -> None:
         self.connection = http.client.HTTPConnection(urlsplit(self.tagkin.url).netloc, timeout=600)
 
     def send(self, method: str, path: str, body: bytes | None = None, media: str = "") -> Any:
@@ -58,6 +62,11 @@ class Caller:
         head = f'--{edge}\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
         body = head.encode() + data + f"\r\n--{edge}--\r\n".encode()
         return self.send("POST", f"{API}photos/", body, f"multipart/form-data; boundary={edge}")
+
+    def upload_until_searchable(self, path: Path) -> None:
+        self.upload(path.name, path.read_bytes())
+        while (left := self.get(f"{API}progress/"))["files_to_read"] or left["photos_to_analyse"]:
+            time.sleep(0.1)
 
     def wait_until_idle(self, seconds: float = 3600) -> None:
         deadline = time.monotonic() + seconds

@@ -81,8 +81,17 @@ def train(tagkin: Installation) -> None:
     (tagkin.folder / "trained").touch()
 
 
+def memory_mb() -> float:
+    """The summed proportional set sizes of all this process's descendants."""
+    total = 0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 1e6
+
+
 class Memory:
-    """The peak of the summed proportional set sizes of all this process's descendants."""
+    """The peak of `memory_mb`."""
 
     def __enter__(self) -> "Memory":
         self.peak_mb, self._stop = 0.0, threading.Event()
@@ -92,11 +101,7 @@ class Memory:
 
     def _watch(self) -> None:
         while not self._stop.wait(2):
-            total = 0
-            for process in psutil.Process().children(recursive=True):
-                with suppress(psutil.Error):
-                    total += process.memory_full_info().pss
-            self.peak_mb = max(self.peak_mb, total / 1e6)
+            self.peak_mb = max(self.peak_mb, memory_mb())
 
     def __exit__(self, *exception: object) -> None:
         self._stop.set()

@@ -142,7 +142,8 @@ class Pool:
 
 _pool = Pool()
 os.register_at_fork(after_in_child=_pool.forget)
-atexit.register(_pool.close)
+stop_idle_children = _pool.close
+atexit.register(stop_idle_children)
 
 
 def isolated(function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import OperationalError, ProgrammingError, connection
@@ -90,10 +91,28 @@ def migrate() -> None:
         if connection.vendor == "postgresql":
             connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
         try:
+            if not connection.introspection.table_names():
+                _create_tables()
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         finally:
             if connection.vendor == "postgresql":
                 connection.cursor().execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])
+
+
+def _create_tables() -> None:
+    """An empty database gets today's tables at once: going through history takes seconds."""
+    from django.db.migrations.loader import MigrationLoader
+    from django.db.migrations.recorder import MigrationRecorder
+
+    recorder = MigrationRecorder(connection)
+    with connection.schema_editor() as editor:
+        for model in (recorder.Migration, *apps.get_models()):
+            if model._meta.can_migrate(connection):
+                editor.create_model(model)
+        recorder.migration_qs.bulk_create(
+            recorder.Migration(app=app, name=name)
+            for app, name in MigrationLoader(None).disk_migrations
+        )
 
 
 def positive(text: str) -> int:

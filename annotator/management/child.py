@@ -6,14 +6,18 @@ import resource
 import signal
 import sys
 import threading
+from functools import partial
 
 import django
+from django.db import connection
 from django.utils.module_loading import import_string
 
 import annotation_site  # noqa: F401
 from annotator import outages
 
 OPEN_FILES = 10_000
+# A worker that has grown by more than this since its start is worth starting afresh.
+GROWN_BYTES = 60_000_000
 
 
 def _die_with_parent() -> None:
@@ -57,15 +61,35 @@ def _briefly(record: logging.LogRecord) -> bool:
     return False
 
 
+def _rest(fresh_bytes: int) -> None:
+    """Become a new worker under the same process id, which keeps its row.
+
+    Models, libraries and a fragmented heap cannot all be given back in any other way.
+    """
+    from annotator.imaging.sandbox import stop_idle_children
+
+    stop_idle_children()
+    if _resident_bytes() - fresh_bytes > GROWN_BYTES:
+        connection.close()
+        os.execv(sys.executable, sys.orig_argv)
+
+
+def _resident_bytes() -> int:
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)
+
+
 def worker() -> None:
     # Pages and searches come first.
-    os.nice(10)
+    os.nice(max(10 - os.nice(0), 0))
     django.setup()
     from annotator.tasks.working import shifts
 
+    rest = partial(_rest, _resident_bytes())
     # What is waiting already needs no message, nor waits for Celery to start.
     shifts.work()
-    threading.Thread(target=shifts.keep_watch, daemon=True).start()
+    threading.Thread(target=shifts.keep_watch, args=[rest], daemon=True).start()
     from annotation_site.celery import app
 
     for name in ("celery.worker.consumer.consumer", "celery.worker.request"):

@@ -20,7 +20,7 @@ from annotator.queries.work.backlog import unread
 from annotator.services.ingest import analysis, reading, rereading
 from annotator.services.people import detecting, recognising
 from annotator.services.photos import text_reading
-from annotator.services.tagger import context, retagging, starter, teaching
+from annotator.services.tagger import context, retagging, starter
 from annotator.services.work import jobs, scheduling
 from annotator.services.work.claims import Row, claim, is_passing
 
@@ -166,6 +166,9 @@ def _teach(staleness: Keyword.Staleness, worker: Worker, libraries: list[Library
     stale = Keyword.objects.filter(staleness=staleness)
     if not stale.exists() or not encoder.is_ready():
         return False
+    # It brings in SciPy, which would hold up every start.
+    from annotator.services.tagger import teaching
+
     for library in libraries:
         if library.stale_blocks.exists():
             continue

@@ -1,13 +1,17 @@
 """A worker's life: shifts of work, and between them a watch that writes nothing."""
 
 import logging
+import math
+import random
 import threading
 import time
+from collections.abc import Callable
 
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
 
 from annotator import outages
+from annotator.memory import REST_SECONDS
 from annotator.models import Worker
 from annotator.queries.work.pulse import Pulse, pulse
 from annotator.services.work import scheduling
@@ -30,7 +34,7 @@ class Shifts:
         self._working = threading.Lock()
         # The worker, and the pulse just before it last found nothing to do.
         self._idle: tuple[Worker, Pulse | None] | None = None
-        self._next_look = 0.0
+        self._next_look, self._next_rest = 0.0, math.inf
 
     def work(self) -> None:
         """Take the most urgent batch, again and again, until there is none."""
@@ -39,8 +43,11 @@ class Shifts:
             # The thread that keeps watch has one.
             connection.close()
 
-    def keep_watch(self) -> None:
-        """For ever. It finds the work that no message announced, such as a rescan that is due."""
+    def keep_watch(self, rest: Callable[[], None]) -> None:
+        """For ever. It finds the work that no message announced, such as a rescan that is due.
+
+        `rest` is called between shifts, once the last work is a while ago.
+        """
         while True:
             time.sleep(SWEEP_SECONDS / 2)
             if not self._working.acquire(blocking=False):
@@ -51,6 +58,9 @@ class Shifts:
                     self._next_look = time.monotonic() + QUIET_SECONDS
                     if self._has_news():
                         self._work_through_faults()
+                if time.monotonic() >= self._next_rest:
+                    self._next_rest = math.inf
+                    rest()
             finally:
                 self._working.release()
 
@@ -91,6 +101,8 @@ class Shifts:
                     worked = take_next(worker)
                 if worked:
                     set_busy(worker, True)
+                    # Not all at the same moment, so that one is always ready.
+                    self._next_rest = time.monotonic() + REST_SECONDS * random.uniform(0.75, 1)
                 elif is_drained:
                     break
                 # What is done may have brought jobs due, so an empty queue is swept once more.

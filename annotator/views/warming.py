@@ -1,19 +1,28 @@
-"""Loads what the first search would otherwise wait for."""
+"""Loads what the first search would otherwise wait for, and lets it go when nobody is there."""
 
 import gc
 import logging
+import re
+import threading
 import time
+from collections.abc import Mapping
+from typing import Any
 
+from django.core.signals import request_started
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.urls import get_resolver
 
-from annotator.memory import return_freed_memory
+from annotator.archives import release_pages
+from annotator.imaging.sandbox import stop_idle_children
+from annotator.memory import REST_SECONDS, return_freed_memory
 from annotator.models import Library
 from annotator.queries.search.search import search
 from annotator.queries.tagger import encoder
 
 log = logging.getLogger(__name__)
+# What probes and open pages ask for by themselves.
+POLLING = re.compile(r"^/healthz|/(status|progress)/\?|[?&]live\b")
 
 
 def warm_up() -> None:
@@ -29,11 +38,44 @@ def warm_up() -> None:
         connection.close()
 
 
+class Visits:
+    """When someone last asked for anything. A tab that was left open is nobody."""
+
+    def __init__(self) -> None:
+        self.last = time.monotonic()
+        # Set by a library's page, from which a search may soon follow.
+        self.browsing = threading.Event()
+
+    def note(self, scope: Mapping[str, Any], **details: Any) -> None:
+        if not POLLING.search(f"{scope['path']}?{scope['query_string'].decode('latin-1')}"):
+            self.last = time.monotonic()
+            if scope["path"].startswith("/l/") and scope["method"] == "GET":
+                self.browsing.set()
+
+
+def rest() -> None:
+    """The catalogues stay, as they take long to read. The rest comes back within a second."""
+    stop_idle_children()
+    encoder.forget()
+    release_pages()
+    return_freed_memory()
+
+
 def look_after_memory() -> None:
-    """Warm up, and from then on hand back what large requests leave on the heap."""
+    """Warm up, hand back what large requests leave on the heap, and rest between visits."""
+    visits = Visits()
+    request_started.connect(visits.note)
     warm_up()
-    # Modules and models stay for good, so collections need not look through them.
+    # Modules and catalogues stay for good, so collections need not look through them.
     gc.freeze()
     while True:
-        time.sleep(5)
-        return_freed_memory()
+        while time.monotonic() - visits.last < REST_SECONDS:
+            time.sleep(5)
+            return_freed_memory()
+        last = visits.last
+        visits.browsing.clear()
+        rest()
+        while visits.last == last:
+            visits.browsing.wait(5)
+        if visits.browsing.is_set():
+            warm_up()

@@ -36,7 +36,8 @@ def test_an_idle_server_writes_nothing_and_misses_nothing(installation, tmp_path
         assert trace.since_last() == []
 
         # No message announces a rescan.
-        witness.sql("UPDATE annotator_source SET next_scan = '2000-01-01', last_scan = NULL")
+        due = "next_scan = '2000-01-01 00:00:00', last_scan = NULL"
+        witness.sql(f"UPDATE annotator_source SET {due}")
         eventually(lambda: witness.sql("SELECT last_scan FROM annotator_source") != [(None,)])
         assert witness.upload() == 202
         witness.settle()

@@ -28,6 +28,11 @@ def encoder() -> "Encoder":
     return Encoder()
 
 
+def forget() -> None:
+    """Its memory is freed once no thread is using it."""
+    encoder.cache_clear()
+
+
 @cache
 def starter() -> Starter:
     return Starter()

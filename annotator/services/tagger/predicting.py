@@ -8,14 +8,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.db.models import Max, QuerySet
 from numpy.typing import NDArray
 
 from annotator.arrays import FeatureArrays, Floats, Mask, Slots, batches
-from annotator.learning.combined import lessons
 from annotator.learning.zero_shot.starter import starter_words
 from annotator.models import Lesson, Library, Prediction
 from annotator.models.predictions import ENTRY, LEAST_STORED, SLOTS_PER_BLOCK
@@ -31,6 +30,9 @@ from annotator.services.tagger import starter as starter_keywords
 from annotator.services.tagger.due import LEAST_CHANGES
 from annotator.services.tagger.features import uses_encoder
 from annotator.services.upserts import upsert
+
+if TYPE_CHECKING:
+    from annotator.learning.combined import lessons
 
 # A keyword's shown entries, and its weaker ones.
 Sides = tuple[Entries, Entries]
@@ -130,7 +132,7 @@ def entries_at(slots: NDArray[Any], known: Entries) -> Entries:
 
 
 def corrected(
-    lesson: lessons.Lesson, slots: NDArray[Any], embeddings: Floats, base: Entries
+    lesson: "lessons.Lesson", slots: NDArray[Any], embeddings: Floats, base: Entries
 ) -> Sides:
     """The shown and the weaker entries of these photos."""
     entries = entries_at(slots, base)
@@ -159,16 +161,23 @@ def by_keyword(library: Library, vocabulary: Vocabulary, guesses: Guesses) -> di
     return fresh
 
 
-_lessons = PerLibrary[dict[bytes, lessons.Lesson]]()
+_lessons = PerLibrary[dict[bytes, "lessons.Lesson"]]()
 
 
-def _lessons_of(library: Library) -> list[tuple[int, lessons.Lesson]]:
+def _lessons_of(library: Library) -> list[tuple[int, "lessons.Lesson"]]:
     """With their keywords' ids."""
     rows = Lesson.objects.filter(keyword__library=library).values_list("keyword", "data")
     stored, known = {pk: bytes(data) for pk, data in rows}, _lessons.get(library) or {}
-    read = {data: known.get(data) or lessons.Lesson.from_bytes(data) for data in stored.values()}
+    read = {data: known.get(data) or _lesson(data) for data in stored.values()}
     _lessons.put(library, read)
     return [(pk, read[data]) for pk, data in stored.items()]
+
+
+def _lesson(data: bytes) -> "lessons.Lesson":
+    # Lessons bring in SciPy, which a library that has none need not wait for.
+    from annotator.learning.combined import lessons
+
+    return lessons.Lesson.from_bytes(data)
 
 
 def store(edit: Edit, guesses: Guesses) -> None:

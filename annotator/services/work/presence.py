@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from annotator.models import Worker
 from annotator.queries.work import liveness
-from annotator.services.work.claims import BEAT_SECONDS, host_name, sign_off
+from annotator.services.work.claims import BEAT_SECONDS, host_name, local_workers, sign_off
 
 log = logging.getLogger(__name__)
 # PostgreSQL would otherwise keep the lock of a machine that was switched off for two hours.
@@ -34,13 +34,11 @@ class Presence:
         alive = Worker.objects.filter(liveness.is_alive())
         if self._worker is None or not alive.filter(pk=self._worker.pk).exists():
             self._left.set()
-            # There may be one from before an outage.
-            sign_off([os.getpid()])
-            self._worker = Worker.objects.create(
-                host=host_name(), pid=os.getpid(), seen=timezone.now()
-            )
-            self._left = threading.Event()
-            threading.Thread(target=_attend, args=(self._worker, self._left), daemon=True).start()
+            self._worker = _row()
+            self._left, locked = threading.Event(), threading.Event()
+            arguments = (self._worker, locked, self._left)
+            threading.Thread(target=_attend, args=arguments, daemon=True).start()
+            locked.wait(BEAT_SECONDS)
         return self._worker
 
     def leave(self) -> None:
@@ -55,11 +53,20 @@ class Presence:
                 log.debug("Could not sign off: %s", error)
 
 
-def _attend(worker: Worker, left: threading.Event) -> None:
+def _row() -> Worker:
+    """The process may have one from before an outage or a rest. If idle, that holds nothing."""
+    if worker := local_workers().filter(pid=os.getpid(), busy=False).first():
+        return worker
+    sign_off([os.getpid()])
+    return Worker.objects.create(host=host_name(), pid=os.getpid(), seen=timezone.now())
+
+
+def _attend(worker: Worker, locked: threading.Event, left: threading.Event) -> None:
     lock = _advisory_lock if connection.vendor == "postgresql" else _file_lock
     while not left.is_set():
         try:
             with lock(worker):
+                locked.set()
                 while not left.wait(BEAT_SECONDS):
                     if worker.busy:
                         Worker.objects.filter(pk=worker.pk).update(seen=timezone.now())

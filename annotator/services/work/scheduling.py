@@ -16,7 +16,7 @@ from annotator.queries.work.pulse import QUIET, RETRY_AFTER
 from annotator.services import purging, stored_files
 from annotator.services.ingest import analysis, scanning, sources
 from annotator.services.photos import query_pictures
-from annotator.services.tagger import due, indexing, starter, training
+from annotator.services.tagger import due, indexing, starter
 from annotator.services.work import jobs
 from annotator.services.work.claims import free_dead_workers
 
@@ -96,6 +96,9 @@ def _needs_training(library: Library) -> bool:
     is_tagging = library.last_tagged and timezone.now() - library.last_tagged < QUIET
     if is_tagging or not due.is_due(library):
         return False
+    # It brings in SciPy, which would hold up every start.
+    from annotator.services.tagger import training
+
     return not pending.waiting(library).filter(priority__lte=Priority.TAGGED).exists() and (
         training.has_examples(library)
     )
