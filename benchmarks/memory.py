@@ -14,7 +14,7 @@ ARE_READY = "from annotator.services.work import model_jobs; print(not model_job
 
 def run(quick: bool) -> list[Figure]:
     count = 10_000 if quick else 100_000
-    folder, upload = phone_files(40 if quick else 200), next(camera_files(440).iterdir())
+    folder, upload = phone_files(40 if quick else 240), next(camera_files(440).iterdir())
     with copy_of(made_installation(count, SQLITE)) as tagkin:
         tagkin.env |= {"TAGKIN_WORKERS": "2", "TAGKIN_FACES": "", "TAGKIN_TEXT": "on"}
         if tagkin.python(ARE_READY) != "True":
