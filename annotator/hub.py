@@ -18,13 +18,15 @@ os.environ["HF_HUB_DISABLE_XET"] = "1"
 
 # Smaller files are there too soon to be worth reporting.
 REPORTED_BYTES = 20_000_000
+# Progress is heard of once a piece. On a slow line the library's own 10 MB would take minutes.
+PIECE_BYTES = 256 << 10
 
 
 def download(
     repository: str, revision: str, names: Sequence[str], step: str, progress: Progress
 ) -> list[Path]:
     """The files, of which those that are cached need no network. Raises OSError."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
     from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
     from huggingface_hub.utils.tqdm import tqdm
 
@@ -38,6 +40,7 @@ def download(
             if super().update(n) and (self.total or 0) > REPORTED_BYTES:
                 progress(self.n / self.total, step)
 
+    constants.DOWNLOAD_CHUNK_SIZE = PIECE_BYTES
     progress(0.0, step)
     discard_partial_downloads(repository)
     try:

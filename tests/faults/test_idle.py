@@ -1,28 +1,15 @@
 import time
 
-import requests
-
 from annotator.queries.work.liveness import WORKER_PATIENCE
 from tests.faults.tracing import syncs, traced_serve
 from tests.faults.witness import Witness, logs
 from tests.installation import eventually
 from tests.pictures import fill
 
-SIGN_IN = """
-from django.contrib.auth.models import User
-from django.test import Client
-client = Client()
-client.force_login(User.objects.get())
-print(client.cookies["sessionid"].value)
-"""
-
 
 def test_an_idle_server_writes_nothing_and_misses_nothing(installation, tmp_path):
     folder, witness = fill(tmp_path / "photos", each=2, tagged=0), Witness(installation)
-    tab = requests.Session()
-    tab.trust_env = False
-    tab.cookies["sessionid"] = installation.python(SIGN_IN)
-    with tab, traced_serve(installation, folder, "--workers", 2) as trace:
+    with witness.browser() as tab, traced_serve(installation, folder, "--workers", 2) as trace:
         eventually(lambda: witness.get("progress/")["workers"] == 2)
         witness.settle()
         assert syncs(trace.wait_for_silence()), "the tracing sees the import"

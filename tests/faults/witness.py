@@ -27,6 +27,15 @@ print(tokens.create(User.objects.create_superuser("witness"), "test")[1])
 """
 
 
+SIGN_IN = """
+from django.contrib.auth.models import User
+from django.test import Client
+client = Client()
+client.force_login(User.objects.get(username="witness"))
+print(client.cookies["sessionid"].value)
+"""
+
+
 class Witness:
     def __init__(self, site):
         self.site, self.token = site, site.python(MAKE_TOKEN)
@@ -42,6 +51,13 @@ class Witness:
             url = f"{(site or self.site).url}/api/v1/libraries/1/{path}"
             headers = {"Authorization": f"Bearer {self.token}", **dict(headers)}
             return session.request(method, url, headers=headers, timeout=150, **options)
+
+    def browser(self):
+        """A session that is signed in to the pages."""
+        session = requests.Session()
+        session.trust_env = False
+        session.cookies["sessionid"] = self.site.python(SIGN_IN)
+        return session
 
     def get(self, path, site=None, **query):
         response = self.call("GET", path, site, params=query)

@@ -6,7 +6,8 @@ def schema():
     with connection.cursor() as cursor:
         for table in look.table_names(cursor):
             for column in look.get_table_description(cursor, table):
-                found.add((table, column.name, column.type_code, column.null_ok, column.default))
+                kind = look.get_field_type(column.type_code, column)
+                found.add((table, column.name, kind, column.null_ok, column.default is None))
             for rule in look.get_constraints(cursor, table).values():
                 kinds = [kind for kind in ("primary_key", "unique", "check", "index") if rule[kind]]
                 found.add((table, *rule["columns"], *kinds, rule["foreign_key"]))

@@ -1,8 +1,10 @@
 """How far a library's background work has come."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.db import connection, transaction
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -45,6 +47,11 @@ class Backlog:
         return bool(self.photos_left or self.follow_ups or learning or self.jobs)
 
     @property
+    def download(self) -> Job | None:
+        """Of a model that a machine still lacks."""
+        return next((job for job in self.jobs if job.kind in Job.PREPARING), None)
+
+    @property
     def seconds_left(self) -> float | None:
         return self.photos_left / self.photos_per_second if self.photos_per_second else None
 
@@ -60,6 +67,12 @@ def unread() -> Q:
 
 
 def backlog_of(library: Library) -> Backlog:
+    """Open pages ask for ever, so it is one transaction. On SQLite that would be a writer's."""
+    with transaction.atomic() if connection.vendor == "postgresql" else nullcontext():
+        return _backlog_of(library)
+
+
+def _backlog_of(library: Library) -> Backlog:
     now = timezone.now()
     recent = library.photos.filter(analysed__gt=now - timedelta(minutes=2))
     pace = recent.aggregate(count=Count("analysed"), since=Min("analysed"))
@@ -90,10 +103,17 @@ def encoder_notice() -> str:
     if not encoder.is_wanted():
         return "The image-text model is switched off on this server."
     job = Job.objects.filter(kind=Job.Kind.ENCODER).first()
-    if job and job.state == Job.State.FAILED:
-        return f"The image-text model could not be prepared: {job.message}"
+    meanwhile = (
+        "Photos can be browsed and tagged meanwhile. Suggested keywords and search by description "
+        "follow once it is ready."
+    )
+    if job and job.state in (Job.State.FAILED, Job.State.CANCELLED):
+        return (
+            f"The image-text model could not be prepared: {job.message} "
+            f"It is tried again within half an hour, and at each start. {meanwhile}"
+        )
     done = f" ({job.progress:.0%})" if job and job.state == Job.State.OPEN else ""
-    return f"The image-text model is being prepared{done}. Photos catch up once it is ready."
+    return f"The image-text model is being prepared{done}. {meanwhile}"
 
 
 def problem_files(library: Library) -> QuerySet[File]:

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from annotator.models import Library, Role
 from annotator.queries import access
 from annotator.queries.search import completion
+from annotator.queries.tagger import encoder
 from annotator.queries.work.backlog import backlog_of, encoder_notice
 from annotator.services import undo as undoing
 from annotator.views.guards import LibraryRequest, done, library_view
@@ -24,7 +25,11 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @library_view(Role.VIEWER)
 def status(request: LibraryRequest, library: Library) -> HttpResponse:
-    context = {"progress": backlog_of(library), "notice": encoder_notice()}
+    context = {
+        "progress": backlog_of(library),
+        "notice": encoder_notice(),
+        "lacks_model": encoder.is_wanted() and not encoder.is_ready(),
+    }
     return render(request, "parts/status.html", context)
 
 
