@@ -16,7 +16,7 @@ from annotator.imaging.formats import MEDIA_SUFFIXES
 from annotator.imaging.geometry import turned
 from annotator.imaging.rectangles import Box
 from annotator.importers.apple_tables import Row, Tables
-from annotator.importers.databases import opened
+from annotator.importers.databases import number, opened, paths_in_tree, text
 from annotator.importers.entries import (
     Album,
     Contents,
@@ -99,10 +99,10 @@ class Library:
         self.keyword_ids = tables.joined("ASSETATTRIBUTES", "KEYWORDS")
         self.album_ids = tables.joined("ASSETS", "ALBUMS")
         self.albums = dict(self._albums())
-        self.people = tables.by("Z_PK", "ZPERSON", "ZFULLNAME ZDISPLAYNAME ZMERGETARGETPERSON")
-        self.faces = defaultdict(list)
+        people, self.faces = _people(tables), defaultdict(list)
         for face in tables.rows("ZDETECTEDFACE", FACE):
-            if not face["ZHIDDEN"] and (person := self._person(face)):
+            person = people.get(face["ZPERSON"] or face["ZPERSONFORTORSO"])
+            if person and not face["ZHIDDEN"]:
                 self.faces[face["ZASSET"] or face["ZASSETFORTORSO"]].append((person, face))
         self.resources: dict[int, dict[int, Row]] = defaultdict(dict)
         for row in tables.rows("ZINTERNALRESOURCE", RESOURCE):
@@ -121,7 +121,7 @@ class Library:
         store = next(iter(self.tables.rows("Z_METADATA", "Z_UUID")), None)
         return Contents(
             kind="Apple Photos library",
-            identity=_text(store and store["Z_UUID"]) or self.bundle.name,
+            identity=text(store and store["Z_UUID"]) or self.bundle.name,
             entries=entries,
             albums=list(self.albums.values()),
             omissions=self.omissions,
@@ -129,26 +129,26 @@ class Library:
 
     def _entry(self, asset: Row) -> Entry | None:
         more: Any = self.attributes.get(asset["Z_PK"]) or defaultdict(lambda: None)
-        name = _text(more["ZORIGINALFILENAME"]) or _text(asset["ZFILENAME"])
+        name = text(more["ZORIGINALFILENAME"]) or text(asset["ZFILENAME"])
         entry = self._with_files(asset, name)
         if entry is None:
             return None
         if asset["ZHASADJUSTMENTS"] and not asset["ZTRASHEDSTATE"]:
             self.omissions.append(Omission(EDITED, name))
         caption = self.captions.get(more["ZASSETDESCRIPTION"])
-        position = values.position(_number(asset["ZLATITUDE"]), _number(asset["ZLONGITUDE"]))
+        position = values.position(number(asset["ZLATITUDE"]), number(asset["ZLONGITUDE"]))
         faces = [(person, _box(face, asset, more)) for person, face in self.faces[asset["Z_PK"]]]
         words = (self.words[pk] for pk in self.keyword_ids[more["Z_PK"]] if pk in self.words)
-        paths = [*(keywords.split(_text(word["ZTITLE"])) for word in words), *dict(faces)]
+        paths = [*(keywords.split(text(word["ZTITLE"])) for word in words), *dict(faces)]
         return replace(
             entry,
             where=name,
             values={
-                "title": values.description(_text(more["ZTITLE"]), "", ""),
-                "caption": values.description(_text(caption and caption[1]), "", ""),
+                "title": values.description(text(more["ZTITLE"]), "", ""),
+                "caption": values.description(text(caption and caption[1]), "", ""),
                 "favourite": bool(asset["ZFAVORITE"]),
                 "hidden": bool(asset["ZHIDDEN"]),
-                "picked": bool(int(_number(asset["ZAVALANCHEPICKTYPE"]) or 0) & SELECTED),
+                "picked": bool(int(number(asset["ZAVALANCHEPICKTYPE"]) or 0) & SELECTED),
             },
             moment=_moment(asset, more, position),
             placement=Placement(position, ""),
@@ -164,7 +164,7 @@ class Library:
 
     def _with_files(self, asset: Row, name: str) -> Entry | None:
         """None, with an omission, if the library has no original of it."""
-        path = PurePosixPath(_text(asset["ZDIRECTORY"]), _text(asset["ZFILENAME"]))
+        path = PurePosixPath(text(asset["ZDIRECTORY"]), text(asset["ZFILENAME"]))
         resources = self.resources[asset["Z_PK"]]
         referenced = {kind: it for kind, row in resources.items() if (it := self._bookmarked(row))}
         if path.is_absolute() or ORIGINAL in referenced:
@@ -181,10 +181,10 @@ class Library:
     def _bookmarked(self, resource: Row) -> PurePosixPath | None:
         """Where a file lies that was not copied into the library."""
         bookmark = self.bookmarks.get(resource["ZFILESYSTEMBOOKMARK"])
-        if not (relative := _text(bookmark and bookmark[1])):
+        if not (relative := text(bookmark and bookmark[1])):
             return None
         volume = self.volumes.get(resource["ZFILESYSTEMVOLUME"])
-        return PurePosixPath("/Volumes", _text(volume and volume[1]), relative)
+        return PurePosixPath("/Volumes", text(volume and volume[1]), relative)
 
     @cached_property
     def _stored(self) -> dict[tuple[str, str], list[str]]:
@@ -201,39 +201,25 @@ class Library:
     def _albums(self) -> Iterator[tuple[int, Album]]:
         columns = "ZUUID ZTITLE ZKIND ZPARENTFOLDER ZTRASHEDSTATE ZCUSTOMSORTKEY"
         rows = self.tables.by("Z_PK", "ZGENERICALBUM", columns)
-        for pk, row in rows.items():
-            chain = [row]
-            while (parent := rows.get(chain[-1]["ZPARENTFOLDER"])) and parent not in chain:
-                chain.append(parent)
-            if any(one["ZTRASHEDSTATE"] for one in chain):
-                continue
-            named = [one for one in reversed(chain) if one is row or one["ZKIND"] == FOLDER]
-            levels = tuple(tidy(_text(one["ZTITLE"])) or "Untitled" for one in named)
+        tree = {
+            pk: (row["ZPARENTFOLDER"], tidy(text(row["ZTITLE"])) or "Untitled")
+            for pk, row in rows.items()
+            if row["ZKIND"] in (ALBUM, FOLDER, *OTHER_ALBUMS) and not row["ZTRASHEDSTATE"]
+        }
+        for pk, levels in paths_in_tree(tree).items():
+            row = rows[pk]
             if row["ZKIND"] == ALBUM:
-                key = _text(row["ZUUID"]) or str(pk)
+                key = text(row["ZUUID"]) or str(pk)
                 yield pk, Album(key, levels, row["ZCUSTOMSORTKEY"] == BY_HAND)
             elif row["ZKIND"] in OTHER_ALBUMS:
                 self.omissions.append(Omission(OTHER_ALBUMS[row["ZKIND"]], levels[-1]))
 
-    def _person(self, face: Row) -> KeywordPath:
-        """Empty if they have no name."""
-        chain = [self.people.get(face["ZPERSON"] or face["ZPERSONFORTORSO"])]
-        while chain[-1] and (target := self.people.get(chain[-1]["ZMERGETARGETPERSON"])):
-            if target in chain:
-                break
-            chain.append(target)
-        rows = (row for row in reversed(chain) if row)
-        names = (tidy(_text(row[it])) for row in rows for it in ("ZFULLNAME", "ZDISPLAYNAME"))
-        return next(((name,) for name in names if name), ())
 
-
-def _text(value: object) -> str:
-    """SQLite lets a column hold anything."""
-    return value if isinstance(value, str) else ""
-
-
-def _number(value: object) -> float | None:
-    return value if isinstance(value, int | float) and abs(value) < 1e15 else None
+def _people(tables: Tables) -> dict[int, KeywordPath]:
+    """Those with a name. One who was merged into another has the other's."""
+    rows = tables.rows("ZPERSON", "Z_PK ZMERGETARGETPERSON ZFULLNAME ZDISPLAYNAME")
+    merged = {pk: (target, tidy(text(full or short))) for pk, target, full, short in rows}
+    return {pk: names[:1] for pk, names in paths_in_tree(merged).items() if names}
 
 
 def _why_absent(asset: Row, original: Row | None) -> str:
@@ -264,7 +250,7 @@ def _share_roots(referenced: list[Entry]) -> None:
 
 def _moment(asset: Row, more: Any, position: tuple[float, float] | None) -> Moment | None:
     """Photos keeps UTC, and the zone beside it."""
-    if (seconds := _number(asset["ZDATECREATED"])) is None:
+    if (seconds := number(asset["ZDATECREATED"])) is None:
         return None
     with suppress(OverflowError):
         whole, millisecond = divmod(round(seconds * 1000), 1000)
@@ -283,9 +269,9 @@ def _offset(utc: datetime, more: Any) -> float | None:
     named = None
     if more["ZTIMEZONEOFFSET"] is None:
         with suppress(KeyError, ValueError, OSError):
-            local = utc.replace(tzinfo=UTC).astimezone(ZoneInfo(_text(more["ZTIMEZONENAME"])))
+            local = utc.replace(tzinfo=UTC).astimezone(ZoneInfo(text(more["ZTIMEZONENAME"])))
             named = (local.utcoffset() or timedelta()).total_seconds()
-    offsets = map(_number, (more["ZTIMEZONEOFFSET"], named, more["ZINFERREDTIMEZONEOFFSET"]))
+    offsets = map(number, (more["ZTIMEZONEOFFSET"], named, more["ZINFERREDTIMEZONEOFFSET"]))
     return next((it for it in offsets if it is not None and abs(it) <= WIDEST_ZONE_SECONDS), None)
 
 
@@ -295,8 +281,8 @@ def _box(face: Row, asset: Row, more: Any) -> Box | None:
     Its size is a share of the longer edge. After a crop or a turn, its place in the original is
     unknown.
     """
-    x, y, size = (_number(face[name]) for name in ("ZCENTERX", "ZCENTERY", "ZSIZE"))
-    width, height = _number(asset["ZWIDTH"]), _number(asset["ZHEIGHT"])
+    x, y, size = (number(face[name]) for name in ("ZCENTERX", "ZCENTERY", "ZSIZE"))
+    width, height = number(asset["ZWIDTH"]), number(asset["ZHEIGHT"])
     if not (size and width and height) or x is None or y is None or asset["ZKIND"] == VIDEO:
         return None
     if asset["ZHASADJUSTMENTS"]:

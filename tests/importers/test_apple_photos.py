@@ -67,7 +67,7 @@ def test_a_cropped_photo_keeps_its_people_but_not_their_boxes(made):
 
 def test_a_zone_may_be_known_only_by_name(made):
     made.add("a", b"x", {"ZTIMEZONENAME": "Europe/Berlin"}, ZDATECREATED=CREATED)
-    made.add("b", b"x", {"ZTIMEZONENAME": "../x"}, ZDATECREATED=1e14)
+    made.add("b", b"x", {"ZTIMEZONENAME": "../x"}, ZDATECREATED=1e300)
     assert [one.moment and one.moment.offset for one in read(made)[0].values()] == [120, None]
 
 
