@@ -12,7 +12,7 @@ import exiv2
 from annotator.imaging.delivery import Bare
 from annotator.imaging.errors import Unreadable
 from annotator.metadata import addresses, copying, older_fields, regions
-from annotator.metadata.embedded import FAULTS, Embedded
+from annotator.metadata.embedded import FAULTS, Embedded, open_embedded
 from annotator.metadata.writing import saved
 from annotator.metadata.xmp import EMPTY, Packet, qualified
 
@@ -43,22 +43,32 @@ TAGS_LEFT_BEHIND = (
     *("MakerNote", "UserComment", "InteroperabilityTag", "SubjectArea", "SubjectLocation"),
     *("CFAPattern", "Gamma"),
 )
-SRGB = 1
+# EXIF 2.32, for an sRGB picture in YCbCr.
+REQUIRED_TAGS = {
+    "Photo.ExifVersion": "48 50 51 50",
+    "Photo.FlashpixVersion": "48 49 48 48",
+    "Photo.ColorSpace": 1,
+    "Photo.ComponentsConfiguration": "1 2 3 0",
+    "Image.YCbCrPositioning": 1,
+}
 
 
-def carried(bare: Bare, original: Embedded, sidecars: Sequence[bytes], location: bool) -> bytes:
-    """`sidecars` are XMP, weakest first."""
+def carried(bare: Bare, file: bytes, sidecars: Sequence[bytes], location: bool) -> bytes:
+    """`file` is the original, and `sidecars` are its XMP, weakest first."""
+    original = open_embedded(file)
     packet, overruled = _xmp(original, sidecars, location)
     try:
         image = exiv2.ImageFactory.open(bare.data)
         image.readMetadata()
         if original.image is not None:
             _copy_tags(original, image, location)
+            older_fields.keep_zones_unknown(image, file)
         for name, (data_set, *_) in copying.COUNTERPARTS.items():
             if qualified(name) in overruled:
                 older_fields.set_iptc(image, data_set, packet.items(name))
         tags = image.exifData()
-        tags["Exif.Image.Orientation"], tags["Exif.Photo.ColorSpace"] = bare.orientation, SRGB
+        for key, value in {**REQUIRED_TAGS, "Image.Orientation": bare.orientation}.items():
+            tags[f"Exif.{key}"] = value
         tags["Exif.Photo.PixelXDimension"], tags["Exif.Photo.PixelYDimension"] = bare.size
         return saved(image, packet)
     except FAULTS as error:
@@ -92,7 +102,7 @@ def _copy_tags(original: Embedded, image: "exiv2.Image", location: bool) -> None
                 image.exifData().add(datum)
     for datum in original.image.iptcData():
         name = datum.tagName()
-        is_standard = not name.startswith(("0x", "Preview"))
-        if is_standard and (location or name not in LOCATION_IPTC):
+        may_tell_place = name in LOCATION_IPTC or name.startswith("0x")
+        if not name.startswith("Preview") and (location or not may_tell_place):
             with suppress(*FAULTS):
                 image.iptcData().add(datum)

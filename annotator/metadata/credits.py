@@ -58,7 +58,7 @@ def _entered(source: Embedded, name: str, texts: list[str], camera: tuple[str, s
     own, *older = texts
     # What Tagkin wrote was typed, even if it is empty. A twin shows that it was only copied.
     if source.xmp.has(VERSION) and source.xmp.has(name):
-        is_copied = own and tidy(own) in map(tidy, older)
+        is_copied = own and tidy(own) in map(tidy, older) and not source.xmp.has_own_twins
         if not is_copied:
             return values.prose(own)
     return unless_unfilled(texts, camera)

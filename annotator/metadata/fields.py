@@ -47,8 +47,8 @@ def read_fields(source: Embedded) -> Fields:
     ours, position, flag = xmp.has(VERSION), _position(source), _flag(xmp)
 
     def described(name: str, *older: str) -> str | None:
-        # Writing a field erases its older twins, so one that has a twin is not our own text.
-        if ours and xmp.has(name) and not (xmp.text(name) and xmp.text(name) in older):
+        is_copied = xmp.text(name) and xmp.text(name) in older and not xmp.has_own_twins
+        if ours and xmp.has(name) and not is_copied:
             return values.prose(xmp.text(name))
         return first(values.description(text, make, model) for text in (xmp.text(name), *older))
 

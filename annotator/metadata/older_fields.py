@@ -127,6 +127,15 @@ def _write_iptc_date(image: Any, moment: Moment) -> None:
     set_iptc(image, "TimeCreated", [zone and f"{moment.clock:%H:%M:%S}{zone}"])
 
 
+def keep_zones_unknown(image: Any, file: bytes) -> None:
+    """exiv2 takes an IPTC time without a zone for UTC, and would write it back so."""
+    for datum in image.iptcData():
+        if datum.typeId() == exiv2.TypeId.time:
+            time = datum.toString()[:8].replace(":", "")
+            if bytes([0x1C, datum.record(), datum.tag(), 0, len(time)]) + time.encode() in file:
+                datum.setValue(exiv2.StringValue(time))
+
+
 def _write_position(image: Any, position: tuple[float, float] | None) -> None:
     """The altitude, direction and so on belonged to the old position."""
     erase(image.exifData(), lambda key: key.startswith("Exif.GPSInfo.") or "GPSTag" in key)

@@ -113,10 +113,13 @@ def embed(data: bytes, exported: Exported) -> bytes:
         for field in older_fields.TEXTS
         if not getattr(exported, field) and field not in exported.cleared
     }
-    exported = replace(exported, **kept)
+    # What is left is a camera's boilerplate, which would now read as typed.
+    blank = [name for name in kept if not kept[name] and found.xmp.has(PROPERTIES[name][0])]
+    exported = replace(exported, **kept, cleared=[*exported.cleared, *blank])
     written, _ = _merge(found.xmp, exported, inside, Stamp(), inside.keywords or ())
     found.xmp.remove("photoshop:LegacyIPTCDigest")
     try:
+        older_fields.keep_zones_unknown(image, data)
         older_fields.write(found, exported, written)
         copy = saved(image, found.xmp)
         if format == "tiff":

@@ -96,6 +96,11 @@ class Packet:
     def has(self, name: str) -> bool:
         return bool(self._attributes(name) or self.elements(name))
 
+    @property
+    def has_own_twins(self) -> bool:
+        """Whether Tagkin wrote its texts into IPTC and EXIF too. It once erased them there."""
+        return self.text(VERSION) not in ("", "1", "2")
+
     def names(self) -> list[str]:
         """Of every property, as {namespace}name."""
         tags = [
@@ -144,7 +149,7 @@ class Packet:
             for parent, tag in attributes:
                 parent.set(tag, text)
         else:
-            self.emptied(name).text = text
+            self.emptied(name).text = text or None
 
     def set_default_language(self, name: str, text: str) -> None:
         """Translations stay."""
@@ -154,7 +159,7 @@ class Packet:
             if item.get(LANGUAGE, "x-default") == "x-default":
                 choices.remove(item)
         item = etree.SubElement(choices, ITEM, {LANGUAGE: "x-default"})
-        item.text = text
+        item.text = text or None
         choices.insert(0, item)
 
     def set_items(self, name: str, items: Sequence[str], kind: str = "Bag") -> None:

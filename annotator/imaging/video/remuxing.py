@@ -35,9 +35,9 @@ def remux(path: Path, copy: Path, turn: int) -> None:
             picture.codec_context.codec_tag = "hvc1"
         cleaner = BitStreamFilterContext(WITHOUT_SEI if codec == "h264" else "null", video.stream)
         for packet in video.container.demux(*sources):
-            index = packet.stream.index
+            index, time_base = packet.stream.index, packet.time_base
             if packet.dts is None:
                 continue
             for clean in cleaner.filter(packet) if index == video.stream.index else [packet]:
-                clean.time_base, clean.stream = packet.time_base, streams[index]
+                clean.time_base, clean.stream = time_base, streams[index]
                 output.mux(clean)

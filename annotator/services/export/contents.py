@@ -35,7 +35,7 @@ def exported_for(details: Details, predictions: bool) -> Exported:
         predicted=sorted(levels(one.word.id) for one in details.suggestions if predictions),
         cleared=[name for name in IN_XMP if name in photo.edited and _is_empty(values[name])],
         curation=Curation(
-            albums=tuple(sorted(photo.album_entries.values_list("album__name", flat=True))),
+            albums=tuple(album.distinct for album in details.albums),
             hidden=photo.hidden,
             rejected=tuple(sorted(levels(said.word.id) for said in details.rejected)),
         ),
@@ -98,7 +98,8 @@ def flat_keywords(details: Details, predictions: bool) -> list[str]:
 def has_content(exported: Exported, file: File) -> bool:
     """An empty sidecar is clutter, unless it overrules or adds to what is inside the file."""
     names = (*IN_XMP, "keywords", "predicted", "cleared")
-    said, from_takeout = file.metadata, ".json" in file.sidecars.lower()
+    said = file.metadata
+    from_takeout = said.get("filing") is not None or ".json" in file.sidecars.lower()
     return bool(
         any(getattr(exported, name) for name in names if name not in CREDITS)
         or any((getattr(exported, name) or "") != said.get(name, "") for name in CREDITS)

@@ -33,7 +33,6 @@ def write_delivered(
     from annotator.imaging.delivery import bare_jpeg
     from annotator.imaging.rectangles import as_stored
     from annotator.metadata.carrying import carried
-    from annotator.metadata.embedded import open_embedded
     from annotator.metadata.writing import embed
 
     data = read_picture(original)
@@ -46,7 +45,7 @@ def write_delivered(
     exported = replace(exported, faces=faces, stored_size=bare.size, orientation=None)
     if not location:
         exported = replace(exported, position=None, address=None)
-    copy.write_bytes(embed(carried(bare, open_embedded(data), sidecars, location), exported))
+    copy.write_bytes(embed(carried(bare, data, sidecars, location), exported))
 
 
 def write_remuxed(original: Path, copy: Path, turn: int) -> None:
