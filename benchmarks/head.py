@@ -1,14 +1,25 @@
-"""The learned head against scikit-learn, on one core."""
+"""The learned head against three ways of doing its job with scikit-learn, on one core."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
+from sklearn import config_context
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from annotator.learning.base import Examples
-from annotator.learning.combined.head import fit_head, landmark_count
+from annotator.learning.combined.head import RIDGE, WIDTH, fit_head, landmark_count
 from annotator.learning.measures import average_precision
 from benchmarks.figures import Figure, seconds
 from benchmarks.quality import corel
-from benchmarks.vectors import embeddings_with_sources
+from benchmarks.vectors import Floats, embeddings_with_sources
+
+# From the tagged photos' embeddings and words, and the library's embeddings, to its scores.
+Method = Callable[[Floats, Floats, Floats], Floats]
 
 
 def made_examples(real: Examples, count: int, words: int, seed: int) -> Examples:
@@ -29,37 +40,70 @@ def made_examples(real: Examples, count: int, words: int, seed: int) -> Examples
     )
 
 
-def head_figures(examples: Examples, library: Examples) -> list[Figure]:
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.multiclass import OneVsRestClassifier
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
+def learned_head(known: Floats, given: Floats, others: Floats) -> Floats:
+    """It also works out each tagged photo's held-out scores, which no baseline does."""
+    count = len(known)
+    landmarks = np.random.default_rng(0).permutation(count)[: landmark_count(count)]
+    head, _, _ = fit_head(known, given, np.arange(count), landmarks)
+    return np.vstack([head.predict(part)[0] for part in _parts(others)])
 
+
+def same_model(known: Floats, given: Floats, others: Floats) -> Floats:
+    """Its two linear steps are folded into one, as a pipeline would score far more slowly."""
+    kernel = Nystroem(gamma=WIDTH / 2, n_components=landmark_count(len(known)), random_state=0)
+    ridge = Ridge(RIDGE, fit_intercept=False).fit(kernel.fit_transform(known), given)
+    weights = kernel.normalization_.T @ ridge.coef_.T
+    parts = (rbf_kernel(part, kernel.components_, WIDTH / 2) for part in _parts(others))
+    return np.vstack([part @ weights for part in parts])
+
+
+def linear_ridge(alpha: float, known: Floats, given: Floats, others: Floats) -> Floats:
+    return Ridge(alpha).fit(known, given).predict(others)
+
+
+def logistic(strength: float, known: Floats, given: Floats, others: Floats) -> Floats:
+    # On unscaled embeddings its solver stops early, at a far lower mAP.
+    scaler = StandardScaler().fit(known)
+    scaled = scaler.transform(known)
+    with config_context(assume_finite=True):
+        models = [LogisticRegression(C=strength).fit(scaled, word) for word in given.T]
+    # One product for all words. OneVsRestClassifier reads the library once for each.
+    weights = np.vstack([model.coef_ for model in models]).astype(np.float32)
+    return scaler.transform(others) @ weights.T
+
+
+def _parts(embeddings: Floats) -> list[Floats]:
+    return np.array_split(embeddings, len(embeddings) // 1024 + 1)
+
+
+def head_figures(examples: Examples, library: Examples) -> Iterator[Figure]:
     known, others = (one.features["embedding"].astype(np.float32) for one in (examples, library))
-    used, count = examples.labels.any(axis=0), len(known)
-    given, scores = examples.labels[:, used] > 0, []
-
-    def ours() -> None:
-        landmarks = np.random.default_rng(0).permutation(count)[: landmark_count(count)]
-        head, _, _ = fit_head(known, given.astype(np.float32), np.arange(count), landmarks)
-        parts = np.array_split(others, len(others) // 1024 + 1)
-        scores.append(np.vstack([head.predict(part)[0] for part in parts]))
-
-    def theirs() -> None:
-        # On unscaled embeddings its solver stops early, at a far lower mAP.
-        each_word = OneVsRestClassifier(LogisticRegression(C=0.03, max_iter=1000))
-        model = make_pipeline(StandardScaler(), each_word).fit(known, given.astype(int))
-        scores.append(model.decision_function(others))
-
-    times = seconds(ours), seconds(theirs)
+    used = examples.labels.any(axis=0)
+    given = (examples.labels[:, used] > 0).astype(np.float32)
     truth = library.labels[:10_000, used] > 0
-    quality = [float(np.nanmean(average_precision(truth, one[:10_000]))) for one in scores]
-    name = "The learned head, fit and score; baseline: scikit-learn one-vs-rest"
-    return [
-        Figure(name, times[0], "s", times[1], "2x"),
-        Figure("mAP of the learned head on the made photos", quality[0], ""),
-        Figure("mAP of that baseline", quality[1], ""),
-    ]
+
+    def quality(scores: Floats, words: slice = slice(None)) -> float:
+        return float(np.nanmean(average_precision(truth[:, words], scores[: len(truth)])))
+
+    def at_its_best(method: Callable[..., Floats], settings: Sequence[float]) -> Method:
+        """Chosen on the photos that it is judged by, which errs in its favour, and not timed."""
+        some = slice(None, None, 12)
+        trials = (method(one, known, given[:, some], others[: len(truth)]) for one in settings)
+        return partial(method, settings[np.argmax([quality(trial, some) for trial in trials])])
+
+    def measured(method: Method) -> tuple[float, float]:
+        scores = []
+        return seconds(lambda: scores.append(method(known, given, others))), quality(scores[0])
+
+    ours = measured(learned_head)
+    for name, method in {
+        "the same model, by Nystroem and Ridge": same_model,
+        "logistic regression for each word": at_its_best(logistic, (0.001, 0.003, 0.01, 0.03)),
+        "linear ridge regression": at_its_best(linear_ridge, (0.1, 0.3, 1, 3, 10)),
+    }.items():
+        took, reached = measured(method)
+        yield Figure(f"fit and score; baseline: {name}, mAP {reached:.3f}", ours[0], "s", took)
+    yield Figure("mAP of the learned head", ours[1], "")
 
 
 def run(quick: bool) -> list[Figure]:
@@ -68,4 +112,4 @@ def run(quick: bool) -> list[Figure]:
     examples = made_examples(real, tagged, words, seed=1)
     library = made_examples(real, 10 * tagged, words, seed=2)
     with threadpool_limits(1):
-        return head_figures(examples, library)
+        return list(head_figures(examples, library))

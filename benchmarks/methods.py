@@ -3,7 +3,7 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from annotator.arrays import FeatureArrays
+from annotator.arrays import FeatureArrays, Floats
 from annotator.evaluation.corpus import Corpus, corpus_of
 from annotator.evaluation.trials import Trial
 from annotator.imaging.renditions import open_thumbnail, thumbnail_of
@@ -28,10 +28,24 @@ def corel(quick: bool) -> Corpus:
 def index_figure(features: FeatureArrays) -> Figure:
     models = features["look"]
     library = gaussians.library_vectors(models)
-    fast = latencies(lambda one: gaussians.query_vectors(one[None]) @ library.T, models[:100])
-    plain = latencies(lambda one: [gaussians.jensen_shannon(one, b) for b in models], models[:5])
-    name = f"PATSI distances to {len(models):,} photos; baseline: pair by pair"
-    return Figure(name, percentile(fast, 50), "ms", percentile(plain, 50), "100x")
+    means, covariances = (part.astype(np.float32) for part in gaussians.parameters(models))
+    precisions, size = np.linalg.inv(covariances), means.shape[1]
+
+    def ours(row: int) -> Floats:
+        return -(gaussians.query_vectors(models[row : row + 1]) @ library.T)[0]
+
+    def as_written(row: int) -> Floats:
+        """Equation 6 for all photos at once, with their inverse covariances known already."""
+        precision, gaps = np.linalg.inv(covariances[row]), means - means[row]
+        traces = precisions.reshape(len(models), -1) @ covariances[row].ravel()
+        traces += covariances.reshape(len(models), -1) @ precision.ravel()
+        pulls = gaps @ precision + np.einsum("nij,nj->ni", precisions, gaps)
+        return (traces + np.einsum("ni,ni->n", pulls, gaps)) / 4 - size / 2
+
+    assert np.allclose(ours(0), as_written(0), rtol=0.02, atol=0.05)
+    fast, plain = (percentile(latencies(way, range(100)), 50) for way in (ours, as_written))
+    name = f"PATSI distances to {len(models):,} photos; baseline: equation 6 in NumPy"
+    return Figure(name, fast, "ms", plain, "2x")
 
 
 def feature_figures(corpus: Corpus, count: int) -> list[Figure]:

@@ -1,6 +1,7 @@
 """The vector index: against two HNSW indexes at 100,000 photos, and alone at 1,000,000.
 
-Recall is against an exact ranking. Searches use one thread, and the best of three passes counts.
+Recall is against an exact ranking. Searches by meaning use one thread. Against a peer, the
+best of three passes counts.
 """
 
 import multiprocessing
@@ -8,6 +9,7 @@ import tempfile
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -115,7 +117,10 @@ def exact_scan(count: int, snapshot: Path) -> Iterator[Figure]:
     write_snapshot(snapshot, np.arange(count), [vectors], LOOK_DIMENSIONS, approximate=False)
     search = searcher(VectorIndex(LOOK_DIMENSIONS, snapshot, False), 2_000, nearly_all(count))
     ours = percentile(latencies(search, vectors[:20]), 50)
-    reading = percentile(latencies(np.max, [vectors] * 20), 50)
+    # A scan of a large library uses two threads.
+    with ThreadPoolExecutor(2) as pool:
+        halves = np.array_split(vectors, 2)
+        reading = percentile(latencies(lambda _: list(pool.map(np.max, halves)), range(20)), 50)
     yield Figure(f"exact top 2,000 of {count:,} by look, against one read", ours, "ms", reading)
 
 

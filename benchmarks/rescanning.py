@@ -1,4 +1,4 @@
-"""A rescan of unchanged files, against only walking and statting them."""
+"""A rescan of unchanged files, against the least that it could take: `find` statting them."""
 
 import tempfile
 from pathlib import Path
@@ -8,14 +8,13 @@ from tests.installation import Installation
 
 # It runs in a process with the library's database, as a worker would.
 TIMING = """
-import os, time
+import subprocess, time
 from annotator.services.accounts import libraries
 from annotator.services.ingest import scanning
 from annotator.services.ingest import sources
 
 def walk(path):
-    for entry in os.scandir(path):
-        walk(entry.path) if entry.is_dir() else entry.stat()
+    subprocess.run(["find", path, "-type", "f", "-size", "+0c"], check=True)
 
 def best(work):
     times = []

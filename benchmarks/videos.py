@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import av
@@ -20,6 +21,7 @@ from PIL import Image
 from skimage import data
 
 from benchmarks.figures import Figure, cache_folder
+from benchmarks.video_baselines import BASELINES
 from tests.installation import Installation
 
 WIDTH, HEIGHT, RATE, LOOP_SECONDS = 1920, 1080, 30, 2
@@ -47,17 +49,20 @@ def run(quick: bool) -> list[Figure]:
             tagkin.run("search", "")
             code = f"from benchmarks.videos import in_library; in_library({scratch!r})"
             taken = json.loads(tagkin.python(code).splitlines()[-1])
-        decoding = timed(lambda: decode_all(minute))
+        baselines = {name: warm(partial(steps, minute)) for name, steps in BASELINES.items()}
         gigabytes = 0.2 if quick else 5
         huge = repeated(
             "H.264", round(60 * gigabytes * 1e9 / minute.stat().st_size), folder / "huge" / "a.mp4"
         )
         name = f"peak memory importing {huge.stat().st_size / 1e9:.1f} GB; baseline: a minute"
         memory = Figure(name, peak_memory(huge), "MB", peak_memory(minute), "1x")
-    searchable, against = taken.pop("searchable"), "baseline: decoding it on every core"
+    searchable = taken.pop("searchable")
     return [
-        Figure(f"a minute of 1080p searchable; {against}", searchable[0], "s", decoding[0], "3x"),
-        Figure("the same in CPU time", searchable[1], "s", decoding[1], "3x"),
+        *(
+            Figure(f"a minute of 1080p searchable{clock}; baseline: {name}", ours, "s", theirs)
+            for name, times in baselines.items()
+            for clock, ours, theirs in zip(("", ", CPU time"), searchable, times, strict=True)
+        ),
         *(Figure(name, times[0], "s", target="3 s") for name, times in taken.items()),
         *(Figure(f"{name}, CPU time", times[1], "s") for name, times in taken.items()),
         memory,
@@ -112,10 +117,9 @@ def timed(work: Callable[[], object]) -> tuple[float, float]:
     return time.perf_counter() - clock, cpu() - used
 
 
-def decode_all(path: Path) -> None:
-    with av.open(str(path)) as container:
-        container.streams.video[0].thread_type = "AUTO"
-        assert sum(1 for _ in container.decode(video=0)) == 60 * RATE
+def warm(work: Callable[[], object]) -> tuple[float, float]:
+    work()
+    return timed(work)
 
 
 def in_library(scratch: str) -> None:
