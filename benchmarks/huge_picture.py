@@ -23,6 +23,7 @@ from tests.faults.test_several_machines import make_bucket
 from tests.installation import Installation
 from tests.servers import Bucket
 
+DECODER = "annotator.imaging.sandboxed"
 USER = """
 from django.contrib.auth.models import User
 User.objects.create_superuser("benchmark")
@@ -126,15 +127,17 @@ def figures(site: Caller, picture: Path) -> Iterator[Figure]:
 
 def peaks(server: int, work: Callable[[], None]) -> tuple[float, float]:
     """In MB of resident memory."""
-    found, done = {"web": 0, "annotator.imaging.sandboxed": 0}, threading.Event()
+    web, decoders, done = [0], [0], threading.Event()
+    (starter,) = (one for one in psutil.Process(server).children() if "web" in one.cmdline())
+    serving = [starter, *(one for one in starter.children() if DECODER not in one.cmdline())]
 
     def watch() -> None:
-        while not done.wait(0.05):
+        while not done.wait(0.1):
             with suppress(psutil.Error):
+                web.append(max(one.memory_info().rss for one in serving))
                 family = psutil.Process(server).children(recursive=True)
-                for mark in found:
-                    now = sum(one.memory_info().rss for one in family if mark in one.cmdline())
-                    found[mark] = max(found[mark], now)
+                decoding = (one for one in family if DECODER in one.cmdline())
+                decoders.append(sum(one.memory_info().rss for one in decoding))
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -143,5 +146,4 @@ def peaks(server: int, work: Callable[[], None]) -> tuple[float, float]:
     finally:
         done.set()
         watcher.join()
-    web, decoders = found.values()
-    return web / 1e6, decoders / 1e6
+    return max(web) / 1e6, max(decoders) / 1e6

@@ -56,8 +56,3 @@ class PerLibrary(Generic[Value]):
     def lock(self, library: Library) -> threading.Lock:
         """So that of many threads only one brings the value up to date."""
         return _held(library).locks[self]
-
-
-def forget_all() -> None:
-    with _lock:
-        _libraries.clear()

@@ -15,7 +15,7 @@ def test_busy_libraries_load_their_models_once_each(owner, tmp_path, monkeypatch
     busy = [libraries.create(name, owner) for name in "abcd"]
     for library in busy:
         import_folder(library, folder, schedule=True)
-    per_library.forget_all()
+    per_library._libraries.clear()
     loaded, load = [], methods.load
     monkeypatch.setattr(methods, "load", lambda path: loaded.append(path) or load(path))
     for library in busy * 3:

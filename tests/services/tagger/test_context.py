@@ -198,9 +198,9 @@ def test_a_process_with_a_catalogue_reads_no_photo_again(
     shoot(tmp_path / "photos/undated.jpg", 31)
     import_folder(library, tmp_path / "photos")
     trash.discard(library, owner, [dated["day0.jpg"].pk])
-    per_library.forget_all()
+    per_library._libraries.clear()
     read = circumstances_of(library)
-    per_library.forget_all()
+    per_library._libraries.clear()
     catalogue_of(library)
     with django_assert_num_queries(1):
         taken_over = circumstances_of(library)

@@ -109,7 +109,7 @@ def test_an_unreadable_model_stops_no_import_and_is_replaced(library, scenes, tm
     path.unlink()
     if damage:
         path.write_bytes(damage)
-    per_library.forget_all()
+    per_library._libraries.clear()
     put(tmp_path / "later.jpg", picture("sunset", 99))
     import_folder(library, tmp_path, schedule=True)
     assert library.active_version != broken and not library.pending.filter(failed=True).exists()
