@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from annotator.models import Library
+from annotator.models import Library, Photo
 from annotator.queries.album_order import in_album_order
 from annotator.queries.collections import FolderTree
 from annotator.queries.people.likeness import like_face
@@ -55,6 +55,10 @@ class Listing:
     def results(self, library: Library, user: User, most_similar: int = 200) -> Scrollable:
         found = self._found(library, user, most_similar)
         return Scrollable.through(marks.narrowed(found, self.only))
+
+    def around(self, photo: Photo, library: Library, user: User) -> Results:
+        """With the photo in its place, even if a mark has just made it fail the filter."""
+        return marks.narrowed(replace(self, only="").results(library, user), self.only, photo.slot)
 
     def _found(self, library: Library, user: User, most_similar: int) -> Results:
         if self.face:

@@ -64,7 +64,10 @@ def _marked(catalogue: Catalogue, name: str) -> Mask:
     return np.asarray(flags[name])
 
 
-def narrowed(results: Results, only: str) -> Results:
-    """`only` is names from GROUPS with commas between, and all must hold."""
+def narrowed(results: Results, only: str, keeping: int | None = None) -> Results:
+    """`only` is names from GROUPS with commas between, and all must hold but for one slot."""
     masks = [_marked(results.catalogue, name) for name in _names(only)]
-    return results.at(np.logical_and.reduce(masks)[results.slots]) if masks else results
+    if not masks:
+        return results
+    passing = np.logical_and.reduce(masks)[results.slots]
+    return results.at(passing if keeping is None else passing | (results.slots == keeping))

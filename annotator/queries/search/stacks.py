@@ -7,13 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.arrays import Mask
 from annotator.metadata.moments import Precision
 from annotator.queries.catalogue.catalogue import Catalogue
-from annotator.queries.catalogue.chronology import FINE_FROM, FINE_UNTIL
+from annotator.queries.catalogue.chronology import FINE_FROM, FINE_UNTIL, YEAR_ONE
 from annotator.queries.search.results import DAY, SLOT_BITS
 
-# In hundredths. A camera that records only whole seconds has gaps of a second within a burst.
-LONGEST_GAP = 100
+# Times are in hundredths.
+SECOND = 100
+# A camera that records only whole seconds has gaps of a second within a burst.
+LONGEST_GAP = SECOND
+# In the place of the camera, for a photo that cannot be part of a burst.
+NO_FRAME = -1
 # A time-lapse is cut into several stacks, so that each is quick to send and to open.
 MOST_FRAMES = 250
 
@@ -49,61 +54,50 @@ class Stacks:
 
 def find_stacks(catalogue: Catalogue, keys: NDArray[np.int64]) -> Stacks:
     """`keys` are the sort keys of a list by date."""
-    ordered = np.sort(keys)
-    np.abs(ordered, out=ordered)
-    gaps = np.diff(ordered >> SLOT_BITS)
-    near = np.flatnonzero(np.abs(gaps, out=gaps) <= LONGEST_GAP)
-    slots = ordered.astype(np.int32) & (1 << SLOT_BITS) - 1
-    # The positions of the photos that are in a burst with the next.
-    linked = near[_in_one_burst(catalogue, slots[near], slots[near + 1])]
-    if not len(linked):
-        return Stacks()
-    firsts = np.flatnonzero(np.diff(linked, prepend=-2) > 1)
-    starts, sizes = linked[firsts], np.diff(firsts, append=len(linked)) + 1
-    real = ~_given_one_time(catalogue, slots[starts], slots[starts + sizes - 1])
-    return _cut(starts[real], sizes[real])
+    times = np.sort(keys)
+    np.abs(times, out=times)
+    slots = times.astype(np.int32) & (1 << SLOT_BITS) - 1
+    # From here on, hundredths of a second since the midnight at which the chronology turns fine.
+    times >>= SLOT_BITS
+    times -= FINE_FROM - YEAR_ONE
+    # For each photo, whether it is in a burst with the next.
+    linked = _moments_apart(times)
+    if linked.any():
+        linked &= _by_one_camera(catalogue, slots, times)
+    edges = np.flatnonzero(np.diff(linked, prepend=False, append=False))
+    firsts, lasts = edges[::2], edges[1::2]
+    # All at one whole minute, they have a time that was typed, or a clock that stood still.
+    real = (times[firsts] != times[lasts]) | (times[firsts] % (60 * SECOND) > 0)
+    return _cut(firsts[real], (lasts - firsts + 1)[real])
 
 
-def _in_one_burst(catalogue: Catalogue, one: NDArray[Any], other: NDArray[Any]) -> NDArray[Any]:
-    """For pairs of slots that are moments apart."""
+def _moments_apart(times: NDArray[np.int64]) -> Mask:
+    gaps = np.diff(times)
+    days = (times // (DAY * SECOND)).astype(np.int32)
+    # Earlier pictures are scans, whatever their times say. And a stack stands under one date.
+    is_digital = (days >= 0) & (days < (FINE_UNTIL - FINE_FROM) // DAY)
+    is_near = np.abs(gaps, out=gaps) <= LONGEST_GAP
+    return np.asarray(is_near & is_digital[1:] & (days[1:] == days[:-1]))
+
+
+def _by_one_camera(catalogue: Catalogue, slots: NDArray[Any], times: NDArray[np.int64]) -> Mask:
     columns = catalogue.columns
-    seconds, cameras = columns["taken_seconds"], columns["camera"]
-    # Scans and videos are no frames, whatever their times say.
-    can_be_frame = (
-        (columns["taken_precision"] == Precision.TIME.value)
-        & ~columns["taken_is_guess"]
-        & ~columns["is_video"]
-        & (seconds >= FINE_FROM)
-        & (seconds < FINE_UNTIL)
-    )
-    camera = cameras[one]
-    linked = can_be_frame[one] & can_be_frame[other] & (camera == cameras[other])
-    # A stack stands under one date.
-    linked &= seconds[one] // DAY == seconds[other] // DAY
+    is_exact = (columns["taken_precision"] == Precision.TIME.value) & ~columns["taken_is_guess"]
+    cameras = np.where(is_exact & ~columns["is_video"], columns["camera"], NO_FRAME).take(slots)
+    same = (cameras[1:] == cameras[:-1]) & (cameras[1:] != NO_FRAME)
     # Without a camera's name, only fractions of a second show that a camera wrote the times.
     # Pictures that were saved from a chat together have neither.
-    is_nameless = np.array([not name for name in catalogue.categories["camera"].texts()], bool)
-    nameless = np.flatnonzero(is_nameless[camera])
-    linked[nameless] &= _has_fraction(catalogue, one[nameless]) | _has_fraction(
-        catalogue, other[nameless]
-    )
-    return np.asarray(linked)
-
-
-def _has_fraction(catalogue: Catalogue, slots: NDArray[Any]) -> NDArray[Any]:
-    # The first second that is counted in hundredths is at a multiple of 100.
-    return np.asarray(catalogue.columns["chronology"][slots] % 100 > 0)
-
-
-def _given_one_time(catalogue: Catalogue, first: NDArray[Any], last: NDArray[Any]) -> NDArray[Any]:
-    """Runs that are all at the same whole minute: a typed time, or a clock that stood still."""
-    columns = catalogue.columns
-    same = columns["chronology"][first] == columns["chronology"][last]
-    return np.asarray(same & (columns["taken_seconds"][first] % 60 == 0))
+    names = catalogue.categories["camera"].texts()
+    if "" in names:
+        nameless = np.flatnonzero(same & (cameras[1:] == names.index("")))
+        same[nameless] = (times[nameless] % SECOND > 0) | (times[nameless + 1] % SECOND > 0)
+    return np.asarray(same)
 
 
 def _cut(starts: NDArray[Any], sizes: NDArray[Any]) -> Stacks:
     """Runs of more than MOST_FRAMES become stacks of about equal size."""
+    if sizes.max(initial=0) <= MOST_FRAMES:
+        return Stacks(starts.astype(np.int32), sizes.astype(np.int32))
     pieces = -(-sizes // MOST_FRAMES)
     run = np.repeat(np.arange(len(starts)), pieces)
     piece = np.arange(len(run)) - (np.cumsum(pieces) - pieces)[run]

@@ -39,7 +39,7 @@ def photo(request: LibraryRequest, library: Library, photo_id: int) -> HttpRespo
     before = after = moment = None
     # The photo is still worth showing when the list it was opened from has gone.
     with suppress(Refused, Http404):
-        results = listing.results(request.library, request.user)
+        results = listing.around(shown, library, request.user)
         before, after = results.neighbours(shown)
         moment = results.moment_in(shown) if shown.is_video else None
     neighbours = Photo.objects.only(*NEIGHBOUR_COLUMNS).in_bulk([before or 0, after or 0])

@@ -8,7 +8,7 @@ const ADDING_UP = ["turn"];
 
 /**
  * `photos()` gives the ids to act on, or a promise of them. It is asked at the moment of the gesture.
- * `afterwards(action, ids, outcome)` brings the page up to date.
+ * `afterwards(action, ids)` brings the page up to date.
  */
 export function connectActions(url, photos, afterwards) {
   let underWay = null;
@@ -36,7 +36,7 @@ export function connectActions(url, photos, afterwards) {
       if (form && underWay === mine) underWay = null;
       if (!outcome) return;
       toast(outcome);
-      await afterwards(action, ids, outcome);
+      await afterwards(action, ids);
     })
       .catch(showError)
       .finally(() => underWay === mine && (underWay = null));

@@ -1,7 +1,7 @@
 // A few photos side by side. They zoom and pan together, and the keys mark the one that is outlined.
 
 import { isTyping } from "../elements.js";
-import { getText, inTurn, withParams } from "../requests.js";
+import { cameBack, getText, inTurn, withParams } from "../requests.js";
 import { showError } from "../toasts.js";
 import { keyOf } from "./keys.js";
 import { leaveFor } from "./leaving.js";
@@ -109,16 +109,19 @@ function pressed(event) {
 document.addEventListener("keydown", pressed);
 document.addEventListener("marked", showAllMarks);
 
-// Without loading the page again, which would lose the zoom.
-document.addEventListener("undone", (event) => {
-  event.preventDefault();
+/** Without loading the page again, which would lose the zoom. */
+function readMarks() {
   inTurn(async () => {
     const fresh = new DOMParser().parseFromString(await getText(location.href, { cache: "no-store" }), "text/html");
     for (const pane of panes()) pane.dataset.marks = (fresh.getElementById(pane.id) ?? pane).dataset.marks;
     showAllMarks();
   }, { writes: false }).catch(showError);
+}
+document.addEventListener("undone", (event) => {
+  event.preventDefault();
+  readMarks();
 });
-addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+addEventListener("pageshow", ({ persisted }) => (persisted || cameBack) && readMarks());
 
 new ResizeObserver(arrange).observe(holder);
 showAllMarks();

@@ -65,7 +65,7 @@ addEventListener("pageshow", ({ persisted }) => persisted && catchUp());
 const saved = history.state ?? JSON.parse(sessionStorage.getItem(CARRIED_PLACE));
 sessionStorage.removeItem(CARRIED_PLACE);
 grid.opened = saved?.opened ?? [];
-selection.bringBack(saved?.selected ?? []);
+if (saved?.selected?.length) selection.replace(saved.selected);
 // The page came with its stacks folded.
 if (grid.opened.length) await grid.refresh().catch(showError);
 if (saved?.place) await grid.jumpTo(saved.place).catch(showError);

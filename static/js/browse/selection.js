@@ -2,17 +2,27 @@
 // A folded stack is chosen whole.
 
 import { isTyping } from "../elements.js";
-import { getJson } from "../requests.js";
+import { getJson, inTurn } from "../requests.js";
 import { showError } from "../toasts.js";
 import { keyOf } from "./keys.js";
 import { idsOf } from "./tiles.js";
+
+/** As the server takes them: "3,7-120,122". */
+function runsOf(ids) {
+  const runs = [];
+  for (const id of Float64Array.from(ids).sort()) {
+    if (runs.at(-1)?.[1] === id - 1) runs.at(-1)[1] = id;
+    else runs.push([id, id]);
+  }
+  return runs.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join();
+}
 
 /** Event: `change`. */
 export class Selection extends EventTarget {
   ids = new Set();
   active = false;
-  /** Whether the person has left it alone since photos last dropped out of it. */
-  isAsLeft = false;
+  // Photos that left the list while they were selected. Choosing anew forgets them.
+  #departed = new Set();
   // The tile that a range starts from.
   #last = null;
   // While the server is asked which photos a day, a range or all of them are.
@@ -35,14 +45,8 @@ export class Selection extends EventTarget {
     document.getElementById("select-all").onclick = () => this.#selectAll();
   }
 
-  /** As the server takes it: "3,7-120,122". */
   get runs() {
-    const runs = [];
-    for (const id of Float64Array.from(this.ids).sort()) {
-      if (runs.at(-1)?.[1] === id - 1) runs.at(-1)[1] = id;
-      else runs.push([id, id]);
-    }
-    return runs.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join();
+    return runsOf(this.ids);
   }
 
   /** `runs`, or a promise of them if photos that were asked for have yet to be added. */
@@ -70,22 +74,22 @@ export class Selection extends EventTarget {
     this.#choose(ids, true);
   }
 
-  /** Takes out the photos that have left the list, and resolves to them. */
-  async dropAbsent() {
-    if (!this.ids.size) return [];
-    const { ids } = await getJson(this.grid.url("absent/"), { method: "POST", body: new URLSearchParams({ photos: this.runs }) });
-    if (!ids.length) return [];
-    this.isAsLeft = true;
-    this.#set(ids, false);
-    return ids;
-  }
-
-  bringBack(ids) {
-    if (ids.length) this.#set(ids, true);
+  /** Takes out the photos that have left the list, and puts back those that have returned to it. */
+  async reconcile() {
+    const asked = [...this.ids, ...this.#departed];
+    if (!asked.length) return;
+    const { ids } = await getJson(this.grid.url("absent/"), { method: "POST", body: new URLSearchParams({ photos: runsOf(asked) }) });
+    const absent = new Set(ids);
+    const returned = [...this.#departed].filter((id) => !absent.has(id));
+    const gone = ids.filter((id) => this.ids.has(id));
+    for (const id of returned) this.#departed.delete(id);
+    for (const id of gone) this.#departed.add(id);
+    if (returned.length) this.#set(returned, true);
+    if (gone.length) this.#set(gone, false);
   }
 
   #choose(ids, selected) {
-    this.isAsLeft = false;
+    this.#departed.clear();
     this.#set(ids, selected);
   }
 
@@ -101,7 +105,8 @@ export class Selection extends EventTarget {
 
   /** Hands the list's ids to `take`, unless the selection is cleared first. */
   #withListed(params, take) {
-    const asked = getJson(this.grid.url("ids/", params));
+    // In its turn, as marks that are on their way can change what the list holds.
+    const asked = inTurn(() => getJson(this.grid.url("ids/", params)), { writes: false });
     const growing = Promise.all([asked, this.#growing]).then(([{ ids }]) => this.#growing && take(ids));
     this.#growing = growing;
     const settle = () => this.#growing === growing && (this.#growing = null);

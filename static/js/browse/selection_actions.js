@@ -18,32 +18,20 @@ const refuse = (message) => toast({ message, error: true });
 /** Returns a function that brings the list and the selection up to date. */
 export function connectSelectionActions(grid, cursor, selection) {
   const bar = byId("selection");
-  // By the address that undoes a change, the photos that it took out of the selection.
-  const departed = new Map();
 
-  async function catchUp(undo) {
+  function catchUp() {
     const open = document.querySelector("dialog[open][data-shows-selection]");
+    if (!open) return Promise.all([grid.refresh(), selection.reconcile()]);
     // The dialog keeps its photos, so that one keyword can be exchanged for another in a search for the first.
-    if (open) {
-      open.onclose = () => {
-        open.onclose = null;
-        catchUpInTurn(undo);
-      };
-      return Promise.all([grid.refresh(), offerAgain(open, selection.runs)]);
-    }
-    const [gone] = await Promise.all([selection.dropAbsent(), grid.refresh()]);
-    if (undo && gone.length) departed.set(undo, gone);
+    open.addEventListener("close", catchUpInTurn, { once: true });
+    return Promise.all([grid.refresh(), offerAgain(open, selection.runs)]);
   }
-  const catchUpInTurn = (undo) => inTurn(() => catchUp(undo), { writes: false }).catch(showError);
+  const catchUpInTurn = () => inTurn(catchUp, { writes: false }).catch(showError);
 
   const inHand = () => (selection.ids.size || selection.isGrowing ? selection.chosen : (cursor.tile?.dataset.id ?? ""));
-  const act = connectActions(bar.dataset.url, inHand, (action, runs, { undo }) => catchUp(undo));
-
+  const act = connectActions(bar.dataset.url, inHand, catchUp);
   document.addEventListener("undone", (event) => {
     event.preventDefault();
-    // A selection that has been started since is meant for something else.
-    if (selection.isAsLeft) selection.bringBack(departed.get(event.detail.url) ?? []);
-    departed.delete(event.detail.url);
     catchUpInTurn();
   });
 

@@ -57,6 +57,7 @@ def test_any_list_is_narrowed_by_its_marks(as_owner, owner, library, ids):
     }.items():
         found = as_owner.get("grid_ids", only=only, order="oldest").json()["ids"]
         assert found == [ids[place] for place in expected], only
+    assert f"photos/{ids[0]}/?only=picked" in as_owner.text("photo", ids[3], only="picked")
     assert "1 photo" in as_owner.text("folders", only="picked")
     assert "No photos pass the filter" in as_owner.text("search", q="is:picked", only="rejected")
     assert as_owner.get("timeline", only="pink").status_code == 400
