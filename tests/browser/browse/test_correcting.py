@@ -27,6 +27,7 @@ def test_date_turn_and_hide(page, site, tmp_path, check_accessibility):
     page.keyboard.press("Enter")
     expect(headings).to_have_text(["About 1950"])
 
+    page.keyboard.press("Escape")
     page.locator(".tile").first.click()
     expect(page.locator("#facts")).to_contain_text("About 1950")
     page.keyboard.press("r")
