@@ -10,7 +10,7 @@ from annotator.models.photo_fields import EDITABLE, FIELDS
 from annotator.queries.collections import albums_of
 from annotator.queries.search.completion import split_keywords
 from annotator.services.accounts.sharing import shared_albums
-from annotator.services.keywords import copying, tagging
+from annotator.services.keywords import accepting, copying, tagging
 from annotator.services.photos import (
     album_layout,
     albums,
@@ -48,6 +48,8 @@ def _apply(request: LibraryRequest, library: Library, ids: list[int]) -> Change:
             return tagging.tag(library, user, ids, split_keywords(value))
         case "untag":
             return tagging.untag(library, user, ids, word_at(library, whole_number(value)).id)
+        case "accept":
+            return accepting.accept(library, user, ids, list(map(whole_number, value.split())))
         case "confirm" | "reject":
             word = word_at(library, whole_number(value))
             yes, no = (ids, []) if action == "confirm" else ([], ids)

@@ -107,6 +107,7 @@ const KEYS = {
   r: () => byId("hide") && act("turn", "right"),
   R: () => byId("hide") && act("turn", "left"),
   t: () => byId("new-keyword")?.focus(),
+  a: () => byId("accept-all")?.click(),
   z: () => zoom.toggle(),
   "+": () => zoom.zoomBy(1.5),
   "-": () => zoom.zoomBy(1 / 1.5),

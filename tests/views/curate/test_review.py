@@ -109,3 +109,29 @@ def test_a_bad_name_keeps_the_selection(as_owner, photos):
     assert response.status_code == 400
     assert "needs a name" in response.text
     assert "fo0.jpg" in response.text
+
+
+def test_a_limited_review_keeps_to_its_photos_and_goes_on(as_owner, library, photos, train):
+    train("patsi")
+    scope = f"photos={photos['fo3.jpg'].pk},{photos['se2.jpg'].pk}"
+    forest, sea = (library.keywords.get(name=name).pk for name in ("forest", "sea"))
+    first = as_owner.client.get(f"{as_owner.url('review_first')}?{scope}").url
+    assert first == f"{as_owner.url('review', forest)}?{scope}"
+    page = as_owner.client.get(first)
+    assert asked(page) == {"fo3.jpg", "se2.jpg"}
+    assert 'class="button" name="rest" value="confirmed"' in page.text
+    answers = {"confirmed": photos["fo3.jpg"].pk, "unanswered": photos["se2.jpg"].pk}
+    response = as_owner.client.post(first, answers, headers=HTMX)
+    assert response["HX-Redirect"] == f"{as_owner.url('review', sea)}?{scope}"
+    assert "forest confirmed for 1 photo" in as_owner.client.get(response["HX-Redirect"]).text
+
+
+def test_the_viewer_accepts_all_but_what_was_answered_since(as_owner, library, photos, sea):
+    photo, forest = photos["su2.jpg"].pk, library.keywords.get(name="forest").pk
+    as_owner.post("review", sea, rejected=photo)
+    told = as_owner.told("change_photos", do="accept", photos=photo, value=f"{sea} {forest} 999999")
+    assert told.message == "Confirmed forest"
+    assert verdicts(sea) == {"su2.jpg": Verdict.REJECTED}
+    assert verdicts(forest) == {"su2.jpg": Verdict.CONFIRMED}
+    as_owner.client.post(told.extra_tags)
+    assert verdicts(forest) == {}
