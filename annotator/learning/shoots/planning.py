@@ -14,6 +14,9 @@ from annotator.learning.shoots.subjects import SMALLEST_GROUP, Sharing, share
 LIKELY, WORTH_ASKING = 0.5, 0.25
 # A page holds the likely photos and some runners-up, where those that were missed mostly are.
 MOST_LIKELY, RUNNERS_UP = 48, 12
+# Many likely photos may be two species that look alike. Until a few are confirmed, a short trial
+# page of those nearest the examples comes first: its answers tell the two apart.
+TRIAL, TRIED_FROM, TRIED = 10, 19, 3
 # In logits, against a subject: for a photo that was shown and not ticked, and for every photo
 # once the subject's pages are done.
 DECLINED, FINISHED = 30.0, 3.0
@@ -52,6 +55,10 @@ class Question:
     probabilities: Floats
     # How many photos are worth asking about, on this page and later ones.
     count: int
+
+    @property
+    def more(self) -> int:
+        return max(self.count - len(self.rows), 0)
 
     @property
     def sureness(self) -> float:
@@ -109,15 +116,26 @@ class Plan:
         probabilities = self._corrected[:, column]
         suggested = (evidence.confidences[:, column] > 0) & (probabilities >= WORTH_ASKING)
         # Photos without a suggestion follow by their likeness to the examples.
-        near = (self._likeness @ self._of_bursts(evidence.given[:, column]))[self._bursts]
-        order = probabilities + np.tanh(near) / 100
+        order = probabilities + np.tanh(self._nearness(evidence.given[:, column])) / 100
         worth = unasked & (suggested | (probabilities >= LIKELY))
         return _question(column, unasked, probabilities, order, worth)
 
     def _shared(self, column: int | None, place: int, unasked: Mask) -> Question:
         probabilities = self._sharing.probabilities[:, place]
         order = self._sharing.log_probabilities[:, place]
-        return _question(column, unasked, probabilities, order, unasked & (probabilities >= LIKELY))
+        likely = unasked & (probabilities >= LIKELY)
+        given = self.evidence.given[:, [] if column is None else [column]].any(axis=1)
+        if likely.sum() < TRIED_FROM or (given & self.evidence.inside).sum() >= TRIED:
+            return _question(column, unasked, probabilities, order, likely)
+        if column is None:
+            typical = np.where(likely, self._sharing.likeness[:, place], -1).argmax()
+            given[typical] = True
+        rows = np.flatnonzero(likely)
+        rows = rows[np.argsort(-self._nearness(given)[rows], kind="stable")[:TRIAL]]
+        return Question(column, rows, probabilities[rows], int(likely.sum()))
+
+    def _nearness(self, examples: Mask) -> Floats:
+        return np.asarray((self._likeness @ self._of_bursts(examples))[self._bursts])
 
     @cached_property
     def questions(self) -> list[Question]:

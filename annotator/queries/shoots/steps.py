@@ -48,6 +48,8 @@ class Step:
     examples: list[Photo] = field(default_factory=list)
     # Names that may fit a group.
     guesses: list[Word] = field(default_factory=list)
+    # How many likely photos are kept for later pages.
+    more: int = 0
 
     @property
     def shown(self) -> list[int]:
@@ -132,14 +134,15 @@ class Shoot:
         question = self._questions[0]
         if question.column is not None:
             return self.about(self._known.words[question.column])
-        tiles = self._tiles(question)
-        return self._group(tiles, question.rows[: question.count])
+        step = self._group(self._tiles(question), question.rows[: question.count])
+        return replace(step, more=question.more)
 
     def about(self, word: Word, shown: Sequence[int] = ()) -> Step:
         """With `shown`, the page of those photos again, ticked as they were answered."""
         if self._plan is None or word.id not in self._columns:
             return self.what_is_left()
-        tiles = self._tiles(self._plan.about(self._columns[word.id]))
+        question = self._plan.about(self._columns[word.id])
+        tiles = self._tiles(question)
         has_it = self._known.slots[self._plan.evidence.given[:, self._columns[word.id]]]
         if shown:
             photos, likely = self._photos(shown), {tile.photo for tile in tiles if tile.ticked}
@@ -148,7 +151,7 @@ class Shoot:
             tiles = [Tile(one, yes.get(one.pk, one in likely), one.pk in yes) for one in photos]
         # Examples from outside the shoot come last.
         examples = photos_at(self.catalogue, has_it[-EXAMPLES_SHOWN:])
-        return Step(Kind.KEYWORD, tiles, word, examples)
+        return Step(Kind.KEYWORD, tiles, word, examples, more=0 if shown else question.more)
 
     def group_of(self, shown: Sequence[int]) -> Step:
         """A group's page again."""

@@ -11,6 +11,8 @@ import { goOnceSaved } from "./marks.js";
 import { idsOf } from "./tiles.js";
 
 const MOST_EXAMPLES = 200;
+// A selection travels in the address, which proxies limit.
+const LONGEST_RUNS = 2000;
 const MOST_COMPARED = 4;
 const byId = (id) => document.getElementById(id);
 const refuse = (message) => toast({ message, error: true });
@@ -51,6 +53,12 @@ export function connectSelectionActions(grid, cursor, selection) {
     if (selection.ids.size > MOST_EXAMPLES) return refuse(`Teach with at most ${MOST_EXAMPLES} photos. A few are enough.`);
     goOnceSaved(`${byId("teach").dataset.url}?${new URLSearchParams([...selection.ids].map((id) => ["photo", id]))}`);
   }
+
+  function keyword() {
+    if (selection.runs.length > LONGEST_RUNS) return refuse("These photos are too scattered. Add them to an album, and keyword that.");
+    goOnceSaved(withParams(byId("keyword-selected").dataset.url, { photos: selection.runs }));
+  }
+  byId("keyword-selected")?.addEventListener("click", keyword);
 
   const paste = () => pasteKeywords(act);
   for (const [id, action] of Object.entries({ "copy-keywords": copy, "paste-keywords": paste, compare, teach })) {
