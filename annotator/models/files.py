@@ -2,7 +2,9 @@ import os
 
 from django.db import models
 
+from annotator.bundles import bundle_of, is_photos_library
 from annotator.imaging.formats import VIDEO_TYPES
+from annotator.metadata.shot_names import asset_in
 from annotator.models.paths import PathField, printable
 from annotator.models.work import Claimable, Priority
 from annotator.storage import address
@@ -119,6 +121,12 @@ class File(Claimable):
     @property
     def shown_name(self) -> str:
         return self.original_name or printable(self.name)
+
+    @property
+    def asset(self) -> str:
+        """The id that an Apple Photos library gave it and the other files of its photo, if any."""
+        asset = asset_in(self.name)
+        return asset if asset and self.folder and is_photos_library(bundle_of(self.path)) else ""
 
     @property
     def has_sidecars(self) -> bool:

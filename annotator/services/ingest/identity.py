@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from annotator.bundles import bundle_of, is_photos_library
-from annotator.metadata.shot_names import asset_in
 from annotator.models import AlbumEntry, File, Photo, Statement
 from annotator.models.photo_fields import FROM_FILES, group_of
 from annotator.models.work import Priority
@@ -130,7 +128,7 @@ class Matcher:
 
     def _is_misplaced(self, file: File, photo: Photo) -> bool:
         """Whether it is not its RAW's shot after all, or its photo's own file is back."""
-        if file.is_raw or file.is_video != photo.is_video or asset_of(file):
+        if file.is_raw or file.is_video != photo.is_video or file.asset:
             return False
         look = Look.of_file(file)
         others = list(photo.files.exclude(pk=file.pk))
@@ -149,14 +147,8 @@ def stem_key(shot: str) -> str:
     return hashlib.md5(ascii(fold(shot)).encode(), usedforsecurity=False).hexdigest()
 
 
-def asset_of(file: File) -> str:
-    """The id that an Apple Photos library gave it, if it lies in one."""
-    asset = asset_in(file.name)
-    return asset if asset and file.folder and is_photos_library(bundle_of(file.path)) else ""
-
-
 def _of_same_asset(file: File) -> int | None:
-    if not asset_of(file):
+    if not file.asset:
         return None
     files = File.objects.filter(library=file.library_id, stem=file.stem, folder=file.folder_id)
     files = files.exclude(photo=None).exclude(pk=file.pk).exclude(photo=file.photo_id or 0)

@@ -62,7 +62,9 @@ def _queue_misplaced(photo: Photo, files: list[File]) -> None:
     """An edit took the place of a file that is back. When it is read again, it parts."""
     present = [file for file in files if not file.missing and file.state == File.State.READY]
     present = [file for file in present if file.is_video == photo.is_video]
-    edits = [file.pk for file in present if file.fingerprint != photo.fingerprint]
+    edits = [
+        file.pk for file in present if file.fingerprint != photo.fingerprint and not file.asset
+    ]
     if 0 < len(edits) < len(present) and not any(file.is_raw for file in files):
         File.objects.filter(pk__in=edits).update(state=File.State.PENDING)
 

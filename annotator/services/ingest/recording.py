@@ -157,7 +157,7 @@ def _as_read(former: File, reading: Reading) -> File:
     file = copy.copy(former)
     for name in ("sha256", "size", "fingerprint", "format", "is_raw", "live_id"):
         setattr(file, name, getattr(reading.found, name))
-    file.stem = identity.stem_key(identity.asset_of(file) or shot_name(file.name))
+    file.stem = identity.stem_key(file.asset or shot_name(file.name))
     file.state, file.problem, file.modified = File.State.READY, "", reading.modified
     file.metadata = _file_metadata(file, reading, reading.layers, {})
     return file

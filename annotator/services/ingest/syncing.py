@@ -11,6 +11,7 @@ from django.db.models.functions import Concat, Left, Substr
 from django.db.models.lookups import Exact
 
 from annotator.errors import Refused
+from annotator.metadata import takeout
 from annotator.metadata.sidecars import is_sidecar
 from annotator.models import EmptiedPicture, File, Photo, SentFile, Sidecar, UploadName
 from annotator.queries.sent_files import SentTree, split
@@ -23,6 +24,7 @@ from annotator.services.ingest.walking import is_ignored
 # What clients call a file until all of it has arrived.
 TEMPORARY = re.compile(r"(\.(tmp|temp|part|partial|filepart|tacitpart|upload|uploading)|~)$", re.I)
 UNFINISHED = "It was sent under a temporary name, and has not been given its own."
+OF_ALBUM = "It is no picture, but may give the name of an album."
 HIDDEN = "Hidden and system files are not imported."
 
 
@@ -81,6 +83,11 @@ def _cause_in_name(path: str) -> str:
 def _put_sidecar(tree: SentTree, path: str, content: IO[bytes], facts: dict[str, Any]) -> SentFile:
     folder, name = split(path)
     data = uploaded_sidecars.checked_content(name, content)
+    if takeout.album_title(data) is not None:
+        with editing(tree.library, tree.user) as edit:
+            uploaded_sidecars.add_sidecar(edit, folder, name, data, facts["modified"])
+        # No sidecar's row holds its bytes, so it is kept like any other file.
+        raise Refused(OF_ALBUM)
     with editing(tree.library, tree.user) as edit:
         name = uploads.file_name(name)
         uploaded_sidecars.add_sidecar(edit, folder, name, data, facts["modified"])

@@ -63,16 +63,18 @@ def _copies(edit: Edit, photo_ids: Collection[int]) -> dict[int, list[Copy]]:
     for pk, folder in UploadName.objects.filter(file__in=files).values_list("file", "folder"):
         sent[pk].append((takeout_folders.key_of(folder), folder.rstrip("/")))
     places = [
-        (photo_id, filing, key, folder)
+        (photo_id, filing, key, folder, pk in sent)
         for pk, photo_id, filing, own_key, path in rows
         for key, folder in sent.get(pk) or [(own_key or "", printable(path or ""))]
     ]
-    known = edit.library.takeout_albums.filter(key__in={key for _, _, key, _ in places if key})
+    known = edit.library.takeout_albums.filter(key__in={key for _, _, key, *_ in places if key})
     titles = dict(known.values_list("key", "title"))
     copies = defaultdict(list)
-    for photo_id, filing, key, folder in places:
+    for photo_id, filing, key, folder, is_upload in places:
         said = None if filing is None else frozenset(filing)
-        title = titles.get(key, "")
+        # Anyone may upload a JSON that has a title. A scan has looked for more evidence.
+        is_doubtful = is_upload and said is None and not takeout_folders.is_in_takeout(folder)
+        title = "" if is_doubtful else titles.get(key, "")
         by_place = takeout_folders.is_in_export if said is None else takeout_folders.is_in_takeout
         is_takeout = key and (title or by_place(folder))
         copies[photo_id].append(_in_folder(said, key, folder, title) if is_takeout else Copy(said))

@@ -32,6 +32,7 @@ def test_a_folder_gives_each_photo_of_a_library_once_and_follows_it(box, library
     pk, stem = made.add("IMG_1.JPG", jpeg(1), {"ZTITLE": "Mill"})
     put(Path(f"{stem}_4.dng"), pictures.dng(pictures.scene(1)))
     write_video(Path(f"{stem}_3.mov"), [pictures.scene(1)])
+    put(Path(f"{stem}_16.jpeg"), jpeg(9))
     put_preview(made, stem, 1)
     made.add("IMG_2.JPG", jpeg(2), ZTRASHEDSTATE=1)
     made.add("IMG_1 copy.JPG", jpeg(1), ZTRASHEDSTATE=1)

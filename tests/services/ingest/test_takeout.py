@@ -1,13 +1,17 @@
+import hashlib
+import io
 import json
 import shutil
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator import storage
 from annotator.errors import Refused
 from annotator.metadata import takeout_folders
 from annotator.models import File, Folder, Photo, TakeoutAlbum, TakeoutMark
-from annotator.services.ingest import takeout_report, uploads
+from annotator.queries.sent_files import SentTree
+from annotator.services.ingest import syncing, takeout_report, uploads
 from annotator.services.photos import albums, trash
 from tests.clips import write_video
 from tests.imaging.pictures import scene
@@ -181,3 +185,12 @@ def test_a_live_photos_video_goes_with_its_still(box, library):
     box.scan()
     photo = library.photos.get()
     assert (photo.files.count(), photo.has_motion, photo.state) == (2, True, Photo.State.TRASHED)
+
+
+def test_an_albums_json_that_is_synced_names_the_album_and_is_kept(library, owner):
+    tree, folder = SentTree(library, owner), "/Google Photos/Rome_ spring/"
+    for name, data in (("a.jpg", jpeg(1)), ("metadata.json", ROME)):
+        syncing.put(tree, folder + name, io.BytesIO(data), hashlib.sha256(data).hexdigest(), 1)
+    drain(library)
+    assert members(library) == {"Rome: spring": ["a.jpg"]}
+    assert storage.read(library.files.get(name="metadata.json").stored_as) == ROME
