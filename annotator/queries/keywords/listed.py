@@ -44,6 +44,13 @@ def unlisted(vocabulary: Vocabulary) -> list[Word]:
     return [word for word in words if word.state == Keyword.State.OWN and not word.listed]
 
 
+def namesakes(vocabulary: Vocabulary) -> list[tuple[Word, Word]]:
+    """Flat keywords that are not on the list, each with the one listed keyword of its name."""
+    flat = (word for word in unlisted(vocabulary) if word.parent_id is None)
+    pairs = ((word, vocabulary.listed_as(word.name)) for word in flat)
+    return [(word, twin) for word, twin in pairs if twin and not vocabulary.children.get(word.id)]
+
+
 def meant(vocabulary: Vocabulary, text: str) -> Word:
     """The listed keyword that a name, synonym or path means. Raises NotListed, or Refused."""
     text = LEVEL_SEPARATOR.join(filter(None, map(tidy, text.split(LEVEL_SEPARATOR))))

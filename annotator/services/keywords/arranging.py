@@ -9,6 +9,7 @@ from annotator.errors import Refused
 from annotator.learning.zero_shot.starter import starter_words
 from annotator.models import Change, Keyword, Library, Statement
 from annotator.queries.catalogue.vocabulary import Word
+from annotator.queries.keywords import listed
 from annotator.services.editing import Edit, editing
 from annotator.services.keywords import keyword_paths, merging, statements
 from annotator.services.photos import saved_terms
@@ -70,6 +71,16 @@ def merge(library: Library, user: User, keyword_id: int, into_id: int) -> Change
             stayed = (edit.vocabulary.final(words[pk]).id for pk in family if words[pk].listed)
             keyword_paths.enlist(edit, stayed)
         return edit.record(f"Merged {word.name} into {into.name}")
+
+
+def merge_namesakes(library: Library, user: User) -> Change:
+    """A library that had flat keywords before its list has many of them twice."""
+    with editing(library, user) as edit:
+        pairs = listed.namesakes(edit.vocabulary)
+        with _rearranging(edit):
+            for word, into in pairs:
+                merging.merge(edit, word, into)
+        return edit.record(f"Merged {len(pairs):,} keywords into the listed ones of their names")
 
 
 def add_synonym(library: Library, user: User, keyword_id: int, name: str) -> Change:

@@ -18,7 +18,7 @@ from annotator.models.paths import printable
 from annotator.queries.catalogue.vocabulary import Word, vocabulary_of
 from annotator.queries.keywords.list_plans import Plan, plan_for
 from annotator.services.editing import Edit, editing
-from annotator.services.keywords import keyword_paths
+from annotator.services.keywords import keyword_paths, merging
 
 
 def read(path: Path, name: str, encoding: str | None = None) -> list[ListEntry]:
@@ -70,7 +70,19 @@ def add(edit: Edit, entries: Iterable[ListEntry], listed: bool = False) -> Plan:
     plan.ids = {levels: made.get(pk, pk) for levels, pk in plan.ids.items()}
     if plan.updates or made:
         edit.keywords_changed()
+        _hand_over_rejections(edit)
     return plan
+
+
+def _hand_over_rejections(edit: Edit) -> None:
+    """A keyword that takes a starter word's suggestions must not bring back those found wrong."""
+    starters = edit.library.keywords.filter(state=Keyword.State.STARTER)
+    for keyword_id in list(starters.exclude(statements=None).values_list("id", flat=True)):
+        vocabulary = edit.vocabulary
+        starter = vocabulary.words[keyword_id]
+        heir = vocabulary.final(vocabulary.child(None, starter.name) or starter)
+        if heir.id != starter.id:
+            merging.take_over(edit, starter, heir, Keyword.State.FORMER)
 
 
 def _create(edit: Edit, words: list[Word], made: dict[int | None, int]) -> list[int]:

@@ -27,6 +27,7 @@ def keyword_list(request: LibraryRequest, library: Library) -> HttpResponse:
     context = {
         "count": count,
         "page": page,
+        "namesakes": len(listed.namesakes(vocabulary)) if outside else 0,
         "outside": [
             (counted(catalogue, word), [(one, vocabulary.path(one.id)) for one in near])
             for word in page
@@ -72,6 +73,8 @@ def change(request: LibraryRequest, library: Library) -> HttpResponse:
     user, given = request.user, request.POST
     if "name" in given:
         return done(request, held_list.add_name(library, user, given["name"]))
+    if "namesakes" in given:
+        return done(request, arranging.merge_namesakes(library, user))
     if "into" in given:
         word = word_to_arrange(library, whole_number(given.get("keyword")))
         into = word_at(library, whole_number(given["into"]))

@@ -12,6 +12,7 @@ from annotator.services import undo
 from annotator.services.editing import editing
 from annotator.services.keywords import arranging, keyword_lists, tagging
 from annotator.services.photos import photo_edits
+from annotator.services.tagger.starter import add_keywords
 
 BIRDS = [
     ListEntry(("WHAT",), exported=False),
@@ -114,3 +115,21 @@ def test_a_shared_synonym_is_not_guessed_at(library, owner, photos):
     add(library)
     with pytest.raises(Refused, match=r"could mean WHAT\|birds\|avocet and WHAT\|birds\|grey"):
         tagging.tag(library, owner, [photos["su0.jpg"].pk], ["wader"])
+
+
+def test_a_rejected_starter_word_stays_rejected_under_the_list(library, owner, photos):
+    with editing(library) as edit:
+        add_keywords(edit)
+    tagging.answer(library, owner, word(library, "dog").id, rejected=[photos["su0.jpg"].pk])
+    add(library)
+    rejected = photos["su0.jpg"].statements.get(verdict=3).keyword_id
+    assert vocabulary_of(library).path(rejected) == "WHAT|dog"
+
+
+def test_flat_keywords_are_merged_into_their_listed_namesakes(library, owner, photos):
+    tagging.tag(library, owner, [photos["su0.jpg"].pk], ["Avocet", "Ardea cinerea", "wader"])
+    add(library)
+    arranging.merge_namesakes(library, owner)
+    left = {one.name for one in listed.unlisted(vocabulary_of(library))}
+    assert left == {"sea", "forest", "sunset", "wader"}
+    assert [search(library, f'keyword:"{n}"').count for n in ("avocet", "grey heron")] == [1, 1]
