@@ -94,6 +94,8 @@ class Entry:
     faces: tuple[NamedFace, ...] | None = None
     # The `Album.key` of each album that it is in, with a number that sorts it there.
     albums: Mapping[str, float] | None = None
+    # A row of Tagkin's own CSV. It repeats what the photo's files say, which stays their word.
+    is_export: bool = False
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,6 @@ FLAGS = {
 }
 DEGREES = {0: 1, 90: NAMED["right"], 180: NAMED["half"], 270: NAMED["left"]}
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d\d?)?")
-FORMULA_ERROR = re.compile(r"#(N/A|NV|NAME\?|(REF|VALUE|NUM|NULL|DIV/0|WERT|BEZUG|SPILL)!|#{3,})")
 # What may stand between a latitude and a longitude, the surest first.
 BETWEEN_COORDINATES = (r"(?<=[\d\W][NS])[,;/ ]+", " ?[;/] ?", ", ", " ", ",")
 

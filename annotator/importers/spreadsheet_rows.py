@@ -13,7 +13,7 @@ from annotator.importers.entries import Album, Entry, Omission
 from annotator.importers.spreadsheet_cells import BadCell
 from annotator.importers.spreadsheet_columns import MEANINGS, meaning_of
 from annotator.importers.spreadsheet_dates import Dates, dates_of, with_precision
-from annotator.importers.spreadsheet_formulas import unguarded, without_apostrophes
+from annotator.importers.spreadsheet_formulas import FORMULA_ERROR, unguarded, without_apostrophes
 from annotator.importers.spreadsheet_sheets import Asking, Column, Sheet, samples
 from annotator.keyword_limits import MAX_LEVELS, MAX_NAME
 from annotator.metadata import keywords, values
@@ -69,7 +69,7 @@ class Rows:
     def entries(self) -> Iterator[Entry]:
         for place, row in enumerate(self.sheet.rows):
             self.at = place
-            entry = Entry(self._path(), where=f"Row {row}")
+            entry = Entry(self._path(), where=f"Row {row}", is_export=self.sheet.is_export)
             self._clear(entry)
             self._set_values(entry)
             if not entry.path and not entry.values.get("identifier"):
@@ -86,7 +86,7 @@ class Rows:
     def _filled(self, meaning: str) -> Iterator[Column]:
         for column in self.columns[meaning]:
             if cell := column.cells[self.at]:
-                if cells.FORMULA_ERROR.fullmatch(cell):
+                if FORMULA_ERROR.fullmatch(cell):
                     self._omit(column, "The cell holds a formula's error.")
                 else:
                     yield column

@@ -33,9 +33,9 @@ class Asking:
     def ask(
         self, name: str, label: str, choices: Mapping[str, str], default: str | None, hint: str = ""
     ) -> str | None:
+        """An answer that is not among the choices leaves the question open."""
         answer = self.answers.get(name) or default
-        if answer is not None and answer not in choices:
-            raise Unreadable(f'The answer to "{name}" is one of {", ".join(choices)}.')
+        answer = answer if answer in choices else None
         self.questions.append(Question(name, label, choices, answer, hint))
         return answer
 
@@ -57,6 +57,8 @@ class Sheet:
     columns: list[Column]
     # Rows that have more cells than the header, so that none of theirs can be trusted.
     overlong: list[int]
+    # Whether `export --csv` wrote it.
+    is_export: bool
 
     def holding(self, meaning: str) -> list[Column]:
         found = (column for column in self.columns if column.meaning == meaning)
@@ -86,7 +88,7 @@ def read_sheet(path: Path, asking: Asking) -> Sheet:
     sheet = _sheet(header, [one for one in records if one[0] > start], delimiter)
     if not sheet.rows and not sheet.overlong:
         raise Unreadable(f"It has nothing below its header, row {start}.")
-    _match_columns(sheet, asking, is_ours="predicted" in header)
+    _match_columns(sheet, asking)
     return sheet
 
 
@@ -138,13 +140,13 @@ def _sheet(header: list[str], records: list[Record], delimiter: str) -> Sheet:
         seen[name] += 1
         cells = [cells[place] if place < len(cells) else "" for _, cells in kept]
         columns.append(Column(name if seen[name] == 1 else f"{name} ({seen[name]})", cells))
-    return Sheet([row for row, _ in kept], columns, overlong)
+    return Sheet([row for row, _ in kept], columns, overlong, "predicted" in header)
 
 
-def _match_columns(sheet: Sheet, asking: Asking, is_ours: bool) -> None:
+def _match_columns(sheet: Sheet, asking: Asking) -> None:
     for column in sheet.columns:
         column.meaning, column.rank = meaning_of(column.name) or (IGNORED, 0)
-    if not is_ours:
+    if not sheet.is_export:
         _match_by_cells(sheet)
     for column in sheet.columns:
         answer = asking.answers.get(f"column:{column.name}")

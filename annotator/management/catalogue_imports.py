@@ -15,6 +15,7 @@ from annotator.services.accounts import libraries
 from annotator.services.imports import passes, runs
 from annotator.services.imports.report import Report
 
+GENERAL_QUESTIONS = ("order", "dotted-order", "century", "separator:", "files", "sheet")
 Say = Callable[[str], None]
 
 
@@ -38,9 +39,13 @@ class Wanted:
     def check(self) -> None:
         """Refuse a file that cannot be read, or raises a question, before anything is added."""
         for run in self._runs(Library()):
-            if questions := Report.of(passes.read(run)).open_questions:
+            report = Report.of(passes.read(run))
+            if questions := report.open_questions:
                 asked = (line for one in questions for line in import_reports.question_lines(one))
                 raise Refused("\n".join([f"{run.name} can be read in several ways.", *asked]))
+            names = ["encoding", *(question["name"] for question in report.questions)]
+            if report.is_edit and (odd := [it for it in self.answers if _is_stray(it, names)]):
+                raise Refused(f'{run.name} has no "{odd[0]}". --preview lists its columns.')
 
     def preview(self, say: Say) -> None:
         with self._library_as_it_is() as library:
@@ -78,3 +83,8 @@ class Wanted:
         done = Import.objects.filter(job__state=Job.State.DONE)
         if unfinished := [run.name for run in self.started if not done.filter(pk=run.pk).exists()]:
             raise Refused(f"The import of {', '.join(unfinished)} did not finish. Run it again.")
+
+
+def _is_stray(name: str, asked: list[str]) -> bool:
+    """A script may answer a question that this table does not raise, but not mistype a name."""
+    return name not in asked and not name.startswith(GENERAL_QUESTIONS)

@@ -27,7 +27,8 @@ def lines(name: str, report: Report, is_preview: bool) -> Iterator[str]:
         yield from (f"    {subject}" for subject in shown)
         if shown and group["count"] > len(shown):
             yield f"    and {group['count'] - len(shown):,} more"
-    for question in report.questions if is_preview else report.open_questions:
+    # Also afterwards, since nobody may have seen how the columns were matched.
+    for question in report.questions:
         yield from question_lines(question)
 
 
@@ -40,6 +41,7 @@ def question_lines(question: Mapping[str, Any]) -> Iterator[str]:
     if question["answer"] is not None:
         yield f"  {question['label']}: {choices.get(question['answer'], question['answer'])}"
         return
-    yield f"  {question['label']} {question['hint']}".rstrip()
+    yield f"  {question['label']}: {question['hint']}".removesuffix(": ")
     for answer, label in choices.items():
-        yield f"    --answer {shlex.quote(question['name'] + '=' + answer)}  {label}"
+        option = f"--answer {shlex.quote(question['name'] + '=' + answer)}"
+        yield f"    {f'--encoding {answer}' if question['name'] == 'encoding' else option}  {label}"

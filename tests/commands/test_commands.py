@@ -33,7 +33,7 @@ def test_import_train_search_and_similar(installation, tmp_path):
     assert done.stdout == ""
     assert "Added 24 photos to Photos; 1 failed, 1 skipped." in done.stderr
     assert f"Failed: {folder / 'empty.jpg'}: The file is empty" in done.stderr
-    assert f"Row 2 of the table: {folder / 'gone.jpg'} does not exist" in done.stderr
+    assert re.search(r"no such file.\s+Row 2: photos/gone.jpg", done.stderr)
     untagged = installation.json("search", "forest is:untagged")
     assert set(names(untagged)) == {"fo6.jpg", "fo7.jpg"}
 
@@ -137,6 +137,11 @@ def test_a_table_in_a_code_page_changes_nothing_until_its_encoding_is_given(inst
     assert refused.returncode == 1 and re.search("--encoding cp1250 .* é.jpg", refused.stderr)
     assert installation.json("export") == []
     installation.run("import", photo, "--keywords", table, "--encoding", "cp1250")
+    dates = put(tmp_path / "dates", "File,Date\né,3/5/1962".encode())
+    asked = installation.run("import", "--keywords", dates, check=False)
+    assert asked.returncode == 1 and re.search(r"3/5/1962\s+--answer order=day", asked.stderr)
+    installation.run("import", "--keywords", dates, "--answer", "order=day")
+    assert installation.json("export")[0]["taken"] == "1962-05-03"
     assert installation.json("export")[0]["keywords"] == ["Łódź"]
     assert "--encoding cp1250" in installation.run("evaluate", table, check=False).stderr
     assert (
@@ -163,6 +168,6 @@ def test_our_own_csv_finds_names_that_are_not_utf8(installation, tmp_path):
         put(folder / os.fsdecode(name), picture(seed=seed, xmp=xmp([f"word {seed}"])))
     rows = "path,keywords\nphotos/caf\ufffd.jpg,coffee\nphotos/a\ufffd.jpg,unsure"
     done = installation.run("import", folder, "--keywords", put(tmp_path / "t.csv", rows.encode()))
-    assert re.search("Row 3 .* could mean several files", done.stderr)
+    assert re.search(r"could mean several photos.*\s+Row 3", done.stderr)
     given = sorted(sorted(photo["keywords"]) for photo in installation.json("export"))
     assert given == [["coffee", "word 0"], ["word 1"], ["word 2"]]

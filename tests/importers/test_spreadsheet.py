@@ -11,7 +11,7 @@ from annotator.importers import spreadsheet_cells
 from annotator.importers.entries import Unreadable
 from annotator.importers.spreadsheet import READER
 from annotator.importers.spreadsheet_columns import MEANINGS, meaning_of
-from annotator.importers.spreadsheet_formulas import FORMULA, guarded, unguarded
+from annotator.importers.spreadsheet_formulas import guarded, unguarded
 from annotator.metadata.record import Placement
 
 seeded = settings(max_examples=200, deadline=None, derandomize=True)
@@ -102,8 +102,7 @@ def test_a_column_can_be_given_another_meaning(read):
     assert contents.entries[0].values == {"identifier": "17", "caption": "Torn"}
     assert (faults(contents), open_questions(contents)) == (["Title"], [])
     assert read(table, files="Nr").entries[0].path == "17"
-    with pytest.raises(Unreadable, match=r"column:Nr.*one of ignore, path"):
-        read(table, **{"column:Nr": "number"})
+    assert open_questions(read(table, **answers | {"column:Notes": "notes"})) == ["column:Notes"]
 
 
 def test_no_header_has_two_meanings():
@@ -187,7 +186,7 @@ def test_no_text_breaks_a_cells_parser(text):
 @seeded
 @given(st.text("a='\";\n\t -", max_size=8))
 def test_the_guard_against_formulas_comes_off_again(text):
-    assert not FORMULA.match(guarded(text))
+    assert not guarded(text).lstrip().startswith(("=", "-", '"='))
     assert unguarded(guarded(text)) == text
 
 

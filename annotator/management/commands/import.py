@@ -7,7 +7,8 @@ from django.core.management import CommandParser
 from annotator.errors import Refused
 from annotator.management.base import TagkinCommand
 from annotator.models import Library
-from annotator.tables import TableError, add_encoding_option, read_table
+from annotator.models.paths import printable
+from annotator.tables import add_encoding_option
 
 LARGE_IMPORT = 500
 
@@ -17,12 +18,11 @@ class Command(TagkinCommand):
     makes_library = True
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("paths", nargs="+", metavar="PATH")
+        parser.add_argument("paths", nargs="*", metavar="PATH")
         parser.add_argument(
             "--keywords",
-            type=Path,
             metavar="TABLE",
-            help="CSV or TSV with columns path and keywords",
+            help="a CSV, TSV or Excel table with the photos' keywords, titles, dates and so on",
         )
         add_encoding_option(parser)
         parser.add_argument(
@@ -64,15 +64,15 @@ class Command(TagkinCommand):
         from annotator.services.ingest import importing, sources
         from annotator.services.work import scheduling
 
-        try:
-            table = options["keywords"]
-            rows = read_table(table, options["encoding"]).rows if table else []
-        except TableError as error:
-            raise Refused(str(error)) from error
-        importing.check(options["paths"], rows)
+        table = options["keywords"]
+        if not (options["paths"] or table):
+            raise Refused("Name a file, a folder or a catalogue, or give --keywords TABLE.")
+        if table and not os.path.isfile(table):  # noqa: PTH113
+            raise Refused(f"{printable(table)}: There is no such file.")
+        importing.check(options["paths"])
         catalogues = [*filter(is_catalogue, map(os.path.abspath, options["paths"]))]
         paths = [path for path in options["paths"] if os.path.abspath(path) not in catalogues]  # noqa: PTH100
-        wanted = catalogue_imports.Wanted(catalogues, options)
+        wanted = catalogue_imports.Wanted([*catalogues, *filter(None, [table])], options)
         if options["preview"]:
             wanted.preview(self.say)
             return
@@ -87,7 +87,6 @@ class Command(TagkinCommand):
                 problems = importing.add_paths(
                     library, paths, options["exclude"], lambda _, step: show(step)
                 )
-            problems += importing.add_table(library, rows)
             wanted.start(library)
             queued = backlog_of(library).photos_left
             if queued >= LARGE_IMPORT:

@@ -35,6 +35,8 @@ def has(photo: Row, name: str, value: Any, is_typed: bool = False) -> bool:
             return bool(photo["turn"] == (value or 1))
         case "trashed":
             return (photo["state"] == Photo.State.TRASHED) == bool(value)
+        case "rating" if is_typed:
+            return bool(photo["rating"] == value)
     return (photo[name] or None) == (value or None)
 
 
@@ -51,6 +53,13 @@ def columns_for(photo: Row, name: str, value: Any, is_typed: bool) -> dict[str, 
         case "trashed":
             return {"state": int(Photo.State.TRASHED if value else Photo.State.LIVE)}
     return {name: value}
+
+
+def in_own_zone(photo: Row, date: dict[str, Any]) -> dict[str, Any]:
+    """A time that is typed without a zone leaves the photo its own, as on the site."""
+    if date["offset_minutes"] is None and date["taken_precision"] == Precision.TIME:
+        return date | {"offset_minutes": photo["offset_minutes"]}
+    return date
 
 
 def _moment(value: list[Any]) -> Moment:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -128,9 +128,13 @@ class Finder:
         self._read_library()
         # A hidden photo shows from when it is read until the next pass, and early ones come soon.
         hidden = (one.files for one in locations if one.entry.values.get("hidden"))
-        for chunk in chunks(self.file_id(*file) or 0 for file in chain.from_iterable(hidden)):
-            waiting = File.objects.filter(pk__in=chunk, state=File.State.PENDING)
-            waiting.filter(priority=Priority.REST).update(priority=Priority.TAGGED)
+        read_first(self.file_id(*file) or 0 for file in chain.from_iterable(hidden))
+
+
+def read_first(file_ids: Iterable[int]) -> None:
+    for chunk in chunks(file_ids):
+        waiting = File.objects.filter(pk__in=chunk, state=File.State.PENDING)
+        waiting.filter(priority=Priority.REST).update(priority=Priority.TAGGED)
 
 
 class _RootSearch:

@@ -20,7 +20,8 @@ from annotator.progress import Progress
 from annotator.services.editing import editing
 from annotator.services.imports import applying
 from annotator.services.imports.applying import Applier, Found
-from annotator.services.imports.finding import Finder, Location
+from annotator.services.imports.finding import Finder, Location, read_first
+from annotator.services.imports.held_rows import hold_to_list
 from annotator.services.imports.report import Report, subject_of
 from annotator.services.imports.row_finding import find_rows
 from annotator.services.ingest import previews
@@ -36,6 +37,8 @@ def read(run: Import) -> Contents:
             contents = reader_for(run.name).read(path, run.answers)
     except Unreadable as error:
         raise Refused(f"{run.name}: {error}") from error
+    if contents.is_edit and run.library.held_to_list:
+        hold_to_list(run.library, contents)
     if contents.is_edit and not run.path:
         # Its folder is a new one each time.
         contents.identity = f"upload {run.name}"
@@ -94,7 +97,11 @@ def _find(
 ) -> list[Found]:
     progress(0, "Looking for the photos")
     if contents.is_edit:
-        return _find_rows(run, contents, report)
+        found = _find_rows(run, contents, report)
+        if add_files:
+            # Training need not wait for the photos that have no keywords.
+            read_first(pk for entry, ids in found if entry.keywords for pk in ids)
+        return found
     finder = Finder(run.library, Path(run.path).parent if run.path else None, run.moves)
     locations = finder.locate(contents.entries, report)
     if add_files:

@@ -147,7 +147,10 @@ class Planner:
         if is_kept:
             self._omit(KEPT.format(plural(name).capitalize()))
         else:
-            self._plan.values[photo["id"]] |= fields.columns_for(photo, name, value, self.is_edit)
+            new = fields.columns_for(photo, name, value, self.is_edit)
+            if name == "date" and self.is_edit and not self._entry.is_export:
+                new = fields.in_own_zone(photo, new)
+            self._plan.values[photo["id"]] |= new
             self._plan.changes[plural(name)] += 1
 
     def _keep_own_flag(self, photo: fields.Row) -> None:
@@ -183,6 +186,8 @@ class Planner:
             if old and old.origin == Origin.PERSON:
                 if old.verdict not in agreeing:
                     self._omit(KEYWORD_KEPT, path)
+            elif old and old.verdict in agreeing and self._entry.is_export:
+                continue
             elif path not in before and old != saying:
                 plan.statements[pk, keyword] = saying
                 plan.changes[f"{what} added"] += not (old and old.verdict in agreeing)

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.errors import Refused
-from annotator.importers.readers import is_catalogue, reader_for
+from annotator.importers.readers import is_catalogue, require_known
 from annotator.models import Import, Job, Library
 from annotator.models.paths import printable
 from annotator.progress import Progress
@@ -51,12 +51,15 @@ def at_path(
     if not os.path.exists(path):  # noqa: PTH110
         raise Refused(f"{printable(path)}: There is no such file on the server.")
     run = Import(library=library, user=user, name=_name(printable(path)), path=path)
+    if user:
+        require_known(run.name)
     return _with_choices(run, moves or {}, answers or {})
 
 
 def upload(library: Library, user: User, file: "Upload[Any]") -> Import:
     """Starts its preview."""
     run = Import(library=library, user=user, name=_name(file.name or ""))
+    require_known(run.name)
     if is_catalogue(run.name):
         require_server_administrator(user)
     name = f"{stored_files.IMPORTS}/{library.pk}/{secrets.token_hex(16)}"
@@ -65,9 +68,7 @@ def upload(library: Library, user: User, file: "Upload[Any]") -> Import:
 
 
 def _name(path: str) -> str:
-    name = storable(Path(path).name)
-    reader_for(name)
-    return name
+    return storable(Path(path).name)
 
 
 def _with_choices(run: Import, moves: Mapping[str, str], answers: Mapping[str, str]) -> Import:

@@ -12,13 +12,13 @@ from annotator.errors import Refused
 from annotator.models import Statement
 from annotator.services.accounts import libraries
 from annotator.services.export import exporting
-from annotator.services.ingest import importing, uploads
+from annotator.services.ingest import uploads
 from annotator.services.keywords import arranging, tagging
 from annotator.services.photos.photo_edits import set_details
-from annotator.tables import read_table
 from tests.imaging import pictures
 from tests.imaging.pictures import dng, scene
 from tests.pictures import fill, picture, put, xmp
+from tests.spreadsheets import import_table
 from tests.working import drain, import_folder
 
 AWKWARD = ["Places|Japan|京都", "black/white", "for_mom", "R&D <new>", "People|Anna", "Pets|Anna"]
@@ -258,7 +258,7 @@ def test_csv_holds_no_formula_and_reads_back(library, owner, folder):
         assert not [cell for row in rows for cell in row if cell.startswith(tuple("=+-@"))]
     fresh = libraries.create("Fresh")
     import_folder(fresh, folder)
-    assert not importing.add_table(fresh, read_table(put(folder.parent / "t.csv", data)).rows)
+    assert import_table(fresh, put(folder.parent / "t.csv", data)).found == len(words)
     assert [one["keywords"] for one in records(fresh)] == [
         one["keywords"] for one in records(library)
     ]

@@ -8,11 +8,11 @@ from PIL import ImageEnhance
 from annotator.models import AlbumEntry
 from annotator.queries.search.search import search
 from annotator.services.export import exporting
-from annotator.services.ingest import importing, scanning
-from annotator.tables import read_table
+from annotator.services.ingest import scanning
 from tests.imaging.pictures import dng, exiftool, save, scene
 from tests.pictures import xmp
 from tests.services.ingest.shoebox import DATE, jpeg
+from tests.spreadsheets import import_table
 from tests.working import import_folder
 
 BRIGHTER = ImageEnhance.Brightness(scene(1)).enhance(1.2)
@@ -106,7 +106,7 @@ def test_a_replaced_photos_row_in_the_csv_names_no_other_picture(box):
     box.curate(box.add("a.jpg", jpeg(1)))
     new = box.add("a.jpg", jpeg(2))
     table = box.put("all.csv", b"".join(exporting.csv_lines(exporting.matching(box.library))))
-    assert len(importing.add_table(box.library, read_table(table).rows)) == 1
+    assert import_table(box.library, table).found == 1
     assert box.keywords(new) == []
 
 

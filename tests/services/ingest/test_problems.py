@@ -13,11 +13,11 @@ from annotator.keyword_limits import MAX_LEVELS, MAX_NAME
 from annotator.metadata.xmp import Packet
 from annotator.services.accounts import libraries
 from annotator.services.export import exporting
-from annotator.services.ingest import importing, scanning, sidecar_files, sources
-from annotator.tables import read_table
+from annotator.services.ingest import scanning, sidecar_files, sources
 from tests.imaging.pictures import save, scene
 from tests.pictures import put, xmp
 from tests.services.ingest.shoebox import jpeg
+from tests.spreadsheets import import_table
 from tests.working import drain
 
 LONG = ["long " * 60 + "one", "long " * 60 + "two"]
@@ -79,15 +79,14 @@ def test_keywords_past_the_limits_go_through_csv_and_stay_whole_in_xmp(box, tmp_
     assert deep.endswith("|level 24")
 
     table = b"".join(exporting.csv_lines(exporting.matching(box.library)))
-    rows = read_table(put(tmp_path / "table.csv", table)).rows
-    importing.check([], rows)
     for _ in range(2):
         box.export()
         written = Packet((box.folder / "a.jpg.xmp").read_bytes()).items("lr:hierarchicalSubject")
         assert sorted(written) == [DEEP, *LONG, "mine"]
     box.library = libraries.create("Fresh")
     box.scan()
-    assert not importing.add_table(box.library, rows)
+    report = import_table(box.library, put(tmp_path / "table.csv", table))
+    assert list(report.omissions) == ["These columns are ignored."]
     assert box.keywords(box.photo("a.jpg")) == found
 
 
