@@ -104,3 +104,23 @@ def test_a_pixels_pair_that_was_two_photos_becomes_one(box, library, monkeypatch
     assert list(live(library).values()) == [shown]
     assert {file.stem for file in shown.files.all()} == {identity.stem_key(files[0][0][:22])}
     assert (shown.files.count(), box.keywords(shown)) == (2, ["mine"])
+
+
+def test_faces_and_referenced_files_come_in_and_a_persons_changes_stand(
+    box, library, owner, made, tmp_path
+):
+    outside = put(tmp_path / "elsewhere/b.jpg", jpeg(2))
+    made.add("b.jpg", ZDIRECTORY=str(outside.parent), ZFILENAME="b.jpg", ZHIDDEN=1)
+    pk, _ = made.add("a.jpg", jpeg(1), ZWIDTH=400, ZHEIGHT=200, ZTRASHEDSTATE=1)
+    made.see(pk, made.insert("ZPERSON", ZFULLNAME="Anna"))
+    box.scan()
+    a, b = library.photos.order_by("name")
+    assert (a.state, b.hidden, box.keywords(a)) == (Photo.State.TRASHED, True, ["Anna"])
+    assert a.faces.get(person__name="Anna").box == pytest.approx((0.15, 0.05, 0.35, 0.45))
+
+    trash.restore(library, owner, [a.pk])
+    box.type(b, hidden=False)
+    made.tag(pk, "travel")
+    box.scan()
+    assert [photo.hidden for photo in live(library).values()] == [False, False]
+    assert box.keywords(a) == ["Anna", "travel"]
