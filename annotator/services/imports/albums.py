@@ -24,8 +24,8 @@ class Albums:
     def __init__(self, library: Library, catalogue_id: int | None, contents: Contents) -> None:
         self.contents = contents
         self.names = _names(contents)
-        rows = ImportedAlbum.objects.filter(catalogue=catalogue_id).select_related("album")
-        self.known = {row.key: row for row in rows if row.album or not contents.is_edit}
+        rows = ImportedAlbum.objects.filter(catalogue=catalogue_id)
+        self.known = {row.key: row for row in rows if row.album_id or not contents.is_edit}
         # By key, as `Planner` takes them.
         self.ids: dict[str, int | None] = {key: row.album_id for key, row in self.known.items()}
         # A catalogue must not put photos on a shared link because two names happen to agree.
@@ -42,32 +42,35 @@ class Albums:
             if self.ids[key] is None:
                 report.omit(DELETED, self.names[key])
 
-    def make(self, edit: Edit, catalogue: ImportedCatalogue, used: set[str]) -> None:
-        """Make those that have a photo here, and follow the catalogue's renamings."""
-        taken = {fold(name) for name in edit.library.albums.values_list("name", flat=True)}
-        for key, name in self.names.items():
-            if row := self.known.get(key):
-                self._rename(edit, row, name)
-            elif key in used:
-                if not self.ids[key]:
-                    own = free_name(edit.library, name) if fold(name) in taken else name
-                    taken.add(fold(own))
-                    self.ids[key] = edit.library.albums.create(name=own).pk
-                    edit.remember("made albums", [self.ids[key], own])
-                self.known[key], _ = catalogue.albums.update_or_create(
-                    key=key, defaults={"album_id": self.ids[key], "name": name}
-                )
+    def outdated(self, used: set[str]) -> list[str]:
+        """The keys of those that the catalogue has renamed, and of new ones with a photo here."""
+        return [
+            key
+            for key, name in self.names.items()
+            if (self.known[key].name != name if key in self.known else key in used)
+        ]
 
-    def _rename(self, edit: Edit, row: ImportedAlbum, name: str) -> None:
-        if name == row.name:
-            return
-        if row.album and row.album.name == row.name:
-            with saved_terms.following(edit):
-                is_respelled = fold(name) == fold(row.name)
-                row.album.name = name if is_respelled else free_name(edit.library, name)
-                row.album.save(update_fields=["name"])
-        row.name = name
-        row.save(update_fields=["name"])
+    def update(self, edit: Edit, catalogue: ImportedCatalogue, keys: list[str]) -> None:
+        names = dict(edit.library.albums.values_list("id", "name"))
+        taken = {*map(fold, names.values())}
+        catalogue.albums.filter(key__in=set(keys) - self.known.keys()).delete()
+        for key in keys:
+            name, pk = self.names[key], self.ids[key] or 0
+            is_free = fold(name) not in taken or fold(name) == fold(names.get(pk, ""))
+            if key in self.known and names.get(pk) == self.known[key].name:
+                names[pk] = name if is_free else free_name(edit.library, name)
+                with saved_terms.following(edit):
+                    Album.objects.filter(pk=pk).update(name=names[pk])
+            elif key not in self.known and pk not in names:
+                own = name if is_free else free_name(edit.library, name)
+                self.ids[key] = pk = edit.library.albums.create(name=own).pk
+                names[pk] = own
+                edit.remember("made albums", [pk, own])
+            taken.add(fold(names.get(pk, "")))
+            if key in self.known:
+                catalogue.albums.filter(key=key).update(name=name)
+            else:
+                self.known[key] = catalogue.albums.create(key=key, album_id=pk, name=name)
 
     def arrangements(self, targets: Mapping[int, Sequence[Target]]) -> dict[str, list[int]]:
         """By key, the slots of each album whose order by hand has changed in the catalogue."""

@@ -28,7 +28,7 @@ from annotator.services.photos.photo_edits import assign
 from annotator.services.upserts import upsert
 
 # Few enough to hold the library's lock for well under a second.
-AT_ONCE = 500
+AT_ONCE, NAMED_AT_ONCE = 1000, 100
 GONE = "Its file has gone from its folder."
 # An entry, and the ids of those of its files that the library has, the main one first.
 Found = tuple[Entry, list[int]]
@@ -113,10 +113,11 @@ class Applier:
         targets = targets_of(found, report)
         self._add_keywords(targets)
         used = _used_albums(targets)
-        with self._editing() as edit:
-            own_albums = albums.Albums(edit.library, self.catalogue.pk, contents)
-            own_albums.describe(used, report)
-            own_albums.make(edit, self.catalogue, used)
+        own_albums = albums.Albums(self.library, self.catalogue.pk, contents)
+        own_albums.describe(used, report)
+        for keys in chunks(own_albums.outdated(used), NAMED_AT_ONCE):
+            with self._editing() as edit:
+                own_albums.update(edit, self.catalogue, keys)
         planner = Planner(self.catalogue.pk, contents.is_edit, own_albums.ids)
         for batch in _batches(targets, progress, "Applying it to the photos"):
             _note(self._apply_batch(planner, batch), report)
@@ -125,7 +126,7 @@ class Applier:
 
     def _give_names(self, found: Sequence[Found]) -> None:
         named = [(PurePosixPath(entry.name), ids) for entry, ids in found if entry.name]
-        for chunk in chunks(named, AT_ONCE // 5):
+        for chunk in chunks(named, NAMED_AT_ONCE):
             files = File.objects.filter(pk__in=[pk for _, ids in chunk for pk in ids])
             stored = dict(files.values_list("id", "name"))
             names = {

@@ -47,9 +47,6 @@ class Finder:
         """`folder` holds the catalogue, unless that was uploaded."""
         self.library, self.beside, self.moves, self.disk = library, folder, Moves(moves), Disk()
         self.sources, self.own_folders = list(library.sources.all()), own_folders()
-        self._read_library()
-
-    def _read_library(self) -> None:
         self.folder_ids: dict[str, int] = dict(self.library.folders.values_list("path", "id"))
         self._files: dict[str, dict[str, int]] = {}
         self._names: dict[str, Names] = {}
@@ -123,9 +120,12 @@ class Finder:
             wanted[folder].add(name)
         for done, (folder, names) in enumerate(wanted.items()):
             progress(done / len(wanted), "Adding the files")
-            if self.disk.names(folder).names:
+            is_synced = any(is_inside(folder, source.path) for source in self.sources)
+            is_known = is_synced and names <= self._files_in(folder).keys()
+            if not is_known and self.disk.names(folder).names:
                 scanning.sync_folder(self.library, list_folder(folder)[0], only=names)
-        self._read_library()
+                self._files.pop(folder, None)
+        self.folder_ids = dict(self.library.folders.values_list("path", "id"))
         # A hidden photo shows from when it is read until the next pass, and early ones come soon.
         hidden = (one.files for one in locations if one.entry.values.get("hidden"))
         read_first(self.file_id(*file) or 0 for file in chain.from_iterable(hidden))

@@ -110,7 +110,7 @@ class Planner:
             del record["trashed"]
         catalogues = [other for other, is_edit in others if not is_edit]
         for name, value in record.items():
-            if name not in LISTS:
+            if (value or self.is_edit or name in before) and name not in LISTS:
                 self._field(photo, name, value, before, catalogues)
         if not self.is_edit:
             self._keep_own_flag(photo)
@@ -129,8 +129,6 @@ class Planner:
     def _field(
         self, photo: fields.Row, name: str, value: Any, before: Record, catalogues: list[Record]
     ) -> None:
-        if not (value or self.is_edit or name in before):
-            return
         if fields.has(photo, name, value, self.is_edit):
             return
         is_set_here = fields.LEADERS.get(name, name) in photo["edited"] and not any(

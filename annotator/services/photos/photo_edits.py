@@ -19,6 +19,7 @@ from annotator.services.upserts import update_rows
 from annotator.wording import storable
 
 SHARED_BY = 20
+LEADERS = {name: group_of(name)[0] for name in FIELDS}
 NEEDED_TO_ASSIGN = ("edited", *FREE_TEXT, "width", "height", "picked", "rating")
 
 
@@ -131,8 +132,8 @@ def assign(edit: Edit, values: dict[int, dict[str, Any]], by_person: bool = Fals
 def _difference(photo: Photo, values: dict[str, Any], by_person: bool) -> dict[str, Any]:
     wanted = photo.with_pick_settled(values)
     if by_person:
-        leaders = {group_of(name)[0] for name in wanted}
-        others = (name for name in photo.edited if group_of(name)[0] not in leaders)
+        leaders = {LEADERS.get(name, name) for name in wanted}
+        others = (name for name in photo.edited if LEADERS.get(name, name) not in leaders)
         wanted["edited"] = sorted({*others, *leaders})
     return {name: value for name, value in wanted.items() if value != getattr(photo, name)}
 
