@@ -57,7 +57,8 @@ COUNTED = {
 }
 SEARCH_OMITTED = "Saved searches are not imported."
 
-TAGS = "SELECT id, pid, name FROM Tags"
+# A database that was once on MySQL has a row for the top of the tree too.
+TAGS = "SELECT id, pid, name FROM Tags WHERE id > 0"
 IMAGES = """
     SELECT Images.id, name, status, category, modificationDate, albumRoot, relativePath,
         rating, creationDate, orientation, width, height

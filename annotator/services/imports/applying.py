@@ -152,7 +152,7 @@ class Applier:
         """Planned before the lock is taken, and again only if someone has written meanwhile."""
         self.library.refresh_from_db(fields=["revision", "keywords_revision"])
         revision, plan = self.library.revision, planner.plan(vocabulary_of(self.library), batch)
-        if not plan.records:
+        if not (plan.records or plan.values):
             return plan
         with self._editing() as edit:
             if edit.revision != revision + 1:

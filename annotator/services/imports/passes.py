@@ -158,4 +158,5 @@ def _make_undoable(run: Import, applier: Applier) -> None:
         with editing(run.library, run.user, wake=False) as edit:
             edit.before = applier.before
             run.change = edit.record(f"Imported {run.name}")
-            run.save(update_fields=["catalogue", "change"])
+            # It may have been discarded meanwhile.
+            Import.objects.filter(pk=run.pk).update(catalogue=run.catalogue, change=run.change)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from annotator.imaging.geometry import turned
 from annotator.importers.entries import Entry, Omission
 from annotator.models import AlbumEntry, File, ImportedPhoto, Keyword, Photo, Statement
-from annotator.models.photo_fields import REJECTED
+from annotator.models.photo_fields import EDITABLE, REJECTED
 from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, Vocabulary
 from annotator.services.imports import fields
 from annotator.services.imports.records import LISTS, Picture, Record, record_of
@@ -136,7 +136,9 @@ class Planner:
             for record in ([before, *catalogues] if value else [before])
         )
         if name in before and before[name] == value:
-            is_kept = True
+            # A file that agreed with the catalogue may have lost the value since.
+            is_lost = name in EDITABLE and not (photo[name] or name in photo["edited"])
+            is_kept = self.is_edit or not is_lost
         elif self.is_edit:
             is_kept = False
             self._plan.changes["values that were set in Tagkin replaced"] += is_set_here

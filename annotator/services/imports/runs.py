@@ -139,6 +139,12 @@ def confirm(run: Import) -> Import:
     return run
 
 
+def retry(run: Import) -> None:
+    """After it failed or was cancelled."""
+    if run.job:
+        jobs.retry(run.job)
+
+
 @transaction.atomic
 def discard(run: Import) -> None:
     """Stops it. What has been applied stays."""

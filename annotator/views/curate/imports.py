@@ -44,6 +44,9 @@ def one_import(request: LibraryRequest, library: Library, import_id: int) -> Htt
         if request.POST.get("action") == "discard":
             runs.discard(run)
             return done(request, f"Discarded {run}.", reverse("imports", args=[library.pk]))
+        if request.POST.get("action") == "retry":
+            runs.retry(run)
+            return redirect(request.path)
         typed = zip(request.POST.getlist("was"), request.POST.getlist("now"), strict=False)
         moves |= {was: now.strip() for was, now in typed}
         try:

@@ -130,6 +130,15 @@ def test_a_first_import_takes_nothing_from_photos_that_the_library_has(desk, lib
     assert desk.albums() == {"Best": set(), "Best (2)": {"a.jpg"}}
 
 
+def test_importing_again_brings_back_what_a_deleted_sidecar_took(desk, library):
+    desk.add("a.jpg", rating=3)
+    sidecar = put(desk.folder / "a.xmp", xmp(xmp_Rating=3))
+    assert desk.bring().changes == {}
+    sidecar.unlink()
+    assert desk.bring().changes == {"ratings": 1}
+    assert library.photos.get().rating == 3
+
+
 def test_a_turn_counts_from_the_files_own_orientation(desk):
     cases = {
         "same.jpg": (6, "BC", (96, 64), 1),

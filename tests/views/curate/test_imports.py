@@ -1,6 +1,7 @@
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator.services.imports import runs
 from tests.catalogues import Lightroom
 from tests.pictures import picture, put
 from tests.working import drain
@@ -48,6 +49,17 @@ def test_discarding_deletes_the_upload(
     with django_capture_on_commit_callbacks(execute=True):
         as_root.post("import", run.pk, action="discard")
     assert not (default_storage.exists(run.stored_as) or library.imports.exists())
+
+
+def test_a_failed_import_says_why_and_can_be_tried_again(as_root, library, tmp_path):
+    whole = catalogue(tmp_path).read()
+    run = runs.request(library, str(put(tmp_path / "Mine.lrcat", whole[:5000])))
+    drain(library)
+    assert "Mine.lrcat: It is damaged" in as_root.text("import", run.pk)
+    put(tmp_path / "Mine.lrcat", whole)
+    as_root.post("import", run.pk, action="retry")
+    drain(library)
+    assert library.imports.get().status == "done"
 
 
 def test_only_the_servers_administrator_names_its_folders(as_owner, as_root, library, tmp_path):
