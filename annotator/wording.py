@@ -31,6 +31,8 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """Names that fold alike are the same name: case, spacing and Unicode form are ignored."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.lower().split())
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tidy(text)).casefold())
 
 

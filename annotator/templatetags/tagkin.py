@@ -27,7 +27,7 @@ SECTIONS = {
             "Keywords",
             "tag",
             Role.VIEWER,
-            ("keyword", "review", "teach", "why", "shoot"),
+            ("keyword", "keyword_list", "review", "teach", "why", "shoot"),
         ),
         ("people", "People", "person", Role.VIEWER, ("person", "face_group", "similar_faces")),
         ("map", "Map", "place", Role.VIEWER, ()),

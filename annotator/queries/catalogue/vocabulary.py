@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from itertools import chain
 from typing import Any, NamedTuple
 
 from annotator.models import Keyword, Library
+from annotator.queries.bulk import batches
 from annotator.queries.per_library import PerLibrary
 from annotator.wording import fold
 
@@ -49,7 +51,7 @@ class Vocabulary:
         rows = library.keywords.order_by("id").values_list(
             *(column.name for column in fields(Word) if column.init)
         )
-        self.words = {row[0]: Word(*row) for row in rows}
+        self.words = {row[0]: Word(*row) for row in chain(*batches(rows))}
         self.placed: dict[tuple[int | None, str], Word] = {}
         meanings = defaultdict(set)
         for word in self.words.values():
