@@ -28,7 +28,7 @@ Handler = Callable[[HttpRequest], HttpResponse]
 # The one form field that may be long. It holds runs of ids, and has a limit of its own.
 SELECTION = "photos"
 # Only these take a body as large as a video.
-UPLOAD_PATHS = r"/l/\d+/upload/|/api/v1/libraries/\d+/photos/"
+UPLOAD_PATHS = r"/l/\d+/(upload|import)/|/api/v1/libraries/\d+/(photos|imports/upload)/"
 IMAGE_SOURCES = f"'self' data: blob: {settings.TAGKIN_MAP_ORIGIN}".strip()
 HEADERS = {
     "Content-Security-Policy": (

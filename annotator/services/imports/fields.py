@@ -34,7 +34,7 @@ def has(photo: Row, name: str, value: Any, is_typed: bool = False) -> bool:
         case "turn":
             return bool(photo["turn"] == (value or 1))
         case "trashed":
-            return (photo["state"] == Photo.State.TRASHED) == bool(value)
+            return bool(photo["state"] == Photo.State.TRASHED) == bool(value)
         case "rating" if is_typed:
             return bool(photo["rating"] == value)
     return (photo[name] or None) == (value or None)

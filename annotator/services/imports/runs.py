@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotator import tables
 from annotator.errors import Refused
 from annotator.importers.readers import is_catalogue, require_known
 from annotator.models import Import, Job, Library
@@ -62,6 +63,8 @@ def upload(library: Library, user: User, file: "Upload[Any]") -> Import:
     require_known(run.name)
     if is_catalogue(run.name):
         require_server_administrator(user)
+    elif (file.size or 0) > tables.MAX_BYTES:
+        raise Refused(f"A table may have at most {tables.MAX_BYTES >> 20} MB.")
     name = f"{stored_files.IMPORTS}/{library.pk}/{secrets.token_hex(16)}"
     run.stored_as = default_storage.save(name, file)
     return start(_with_choices(run, {}, {}), is_preview=True)
