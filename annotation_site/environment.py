@@ -98,7 +98,7 @@ def database(folder: Path) -> dict[str, Any]:
     # SQLite would create it readable by all, and it holds sessions.
     os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
     return {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "annotation_site.sqlite",
         "NAME": path,
         "CONN_MAX_AGE": None,
         "OPTIONS": {

@@ -10,6 +10,8 @@ from benchmarks.libraries import SQLITE, Memory, copy_of, made_installation, mem
 from benchmarks.originals import camera_files, phone_files
 
 ARE_READY = "from annotator.services.work import model_jobs; print(not model_jobs.missing())"
+# They have no files in which to look for faces or text.
+SKIP_MADE_PHOTOS = "from annotator.models import PendingWork; PendingWork.objects.all().delete()"
 
 
 def run(quick: bool) -> list[Figure]:
@@ -20,6 +22,7 @@ def run(quick: bool) -> list[Figure]:
         if tagkin.python(ARE_READY) != "True":
             raise CannotRun("the models are not prepared; run tagkin prepare-model")
         site = Caller(tagkin)
+        tagkin.python(SKIP_MADE_PHOTOS)
         site.serve()
         site.wait_until_idle()
         with Memory() as memory:

@@ -14,10 +14,9 @@ from django.utils.module_loading import import_string
 
 import annotation_site  # noqa: F401
 from annotator import outages
+from annotator.memory import GROWN_BYTES
 
 OPEN_FILES = 10_000
-# A worker that has grown by more than this since its start is worth starting afresh.
-GROWN_BYTES = 60_000_000
 
 
 def _die_with_parent() -> None:

@@ -1,10 +1,19 @@
+import os
 import time
 
 from annotator.queries.work.liveness import WORKER_PATIENCE
 from tests.faults.tracing import syncs, traced_serve
 from tests.faults.witness import Witness, logs
 from tests.installation import eventually
-from tests.pictures import fill
+from tests.pictures import fill, put
+
+REST_SOON = """
+import sys
+if sys.orig_argv[-1] == "worker":
+    import annotator.memory
+    annotator.memory.REST_SECONDS, annotator.memory.GROWN_BYTES = 1, 0
+    print("A worker starts", flush=True)
+"""
 
 
 def test_an_idle_server_writes_nothing_and_misses_nothing(installation, tmp_path):
@@ -30,3 +39,19 @@ def test_an_idle_server_writes_nothing_and_misses_nothing(installation, tmp_path
         witness.settle()
         assert len(witness.records(installation)) == 7
     assert "Traceback" not in logs(installation)
+
+
+def test_a_rested_worker_starts_afresh_and_stays_the_same_worker(installation, tmp_path):
+    early = put(tmp_path / "early" / "sitecustomize.py", REST_SOON.encode()).parent
+    paths = [str(early), installation.env.get("PYTHONPATH")]
+    installation.env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    witness = Witness(installation)
+    installation.serve()
+    workers = eventually(lambda: witness.sql("SELECT id, pid FROM annotator_worker"))
+    assert witness.upload() == 202
+    eventually(lambda: logs(installation).count("A worker starts") > 1)
+    assert witness.upload() == 202
+    witness.settle()
+    assert len(witness.records(installation)) == 2
+    assert witness.sql("SELECT id, pid FROM annotator_worker") == workers
+    assert "Traceback" not in logs(installation) and "restarting" not in logs(installation)

@@ -8,13 +8,16 @@ from numpy.typing import NDArray
 from annotator.arrays import Mask
 from annotator.index.searching import VectorIndex
 from annotator.learning.zero_shot import descriptions
+from annotator.models import Library
 from annotator.queries.bulk import chunks
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.catalogue.indexes import MEANING, index_of
+from annotator.queries.per_library import PerLibrary
 from annotator.queries.search.moments import best_scenes, with_scenes
 from annotator.queries.tagger import encoder
 
 CANDIDATES = 2000
+_last_compared = PerLibrary[descriptions.Compared]()
 
 
 def described(
@@ -27,7 +30,7 @@ def described(
     # From the whole library, so that a filter only ever narrows the results.
     if "sample" not in catalogue.memo:
         sample = _sample(catalogue, index)
-        catalogue.memo["sample"] = sample, descriptions.Compared(index.vectors(sample))
+        catalogue.memo["sample"] = sample, _compared(catalogue.library, index.vectors(sample))
     sample, compared = catalogue.memo["sample"]
     description = descriptions.Description(encoder.text_vector(text), compared)
     least = descriptions.WEAK if weaker else descriptions.MATCH
@@ -52,6 +55,14 @@ def described(
     if len(videos):
         slots, relevance = with_scenes((slots, relevance), (videos, description.relevance(scenes)))
     return slots[relevance >= least], relevance[relevance >= least], exhausted
+
+
+def _compared(library: Library, embeddings: NDArray[Any]) -> descriptions.Compared:
+    """During an import each request sees a new catalogue, but seldom a new sample."""
+    last = _last_compared.get(library)
+    if last and np.array_equal(last.embeddings, embeddings):
+        return last
+    return _last_compared.put(library, descriptions.Compared(embeddings))
 
 
 def _sample(catalogue: Catalogue, index: VectorIndex) -> NDArray[Any]:
