@@ -4,7 +4,9 @@ Waiting for a message only lists the folder, so it writes nothing. Nor is anythi
 message that is lost only delays the work.
 """
 
+import math
 import os
+import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -17,23 +19,21 @@ from kombu.utils import json
 
 # All messages say the same, so more of them than there are workers add nothing.
 MOST_MESSAGES = 64
+POLL_SECONDS = 0.2
+
+
+def _folder() -> Path:
+    return Path(settings.TAGKIN_HOME, "messages")
 
 
 class EmbeddedChannel(virtual.Channel):
-    def _folder(self) -> str:
-        return f"{settings.TAGKIN_HOME}/messages"
-
     def _messages(self, queue: str) -> list[Path]:
-        try:
-            names = os.listdir(self._folder())  # noqa: PTH208
-        except FileNotFoundError:
-            return []
-        return [Path(self._folder(), name) for name in names if name.endswith(f".{queue}")]
+        return list(_folder().glob(f"*.{queue}"))
 
     def _put(self, queue: str, message: Any, **options: Any) -> None:
         if self._size(queue) >= MOST_MESSAGES:
             return
-        draft = Path(self._folder(), uuid.uuid4().hex)
+        draft = _folder() / uuid.uuid4().hex
         draft.parent.mkdir(exist_ok=True)
         try:
             draft.write_text(json.dumps(message))
@@ -57,4 +57,20 @@ class EmbeddedChannel(virtual.Channel):
 class EmbeddedTransport(virtual.Transport):
     Channel = EmbeddedChannel
     driver_type = driver_name = "embedded"
-    polling_interval = 0.2
+    polling_interval = POLL_SECONDS
+
+    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+        """Most of a worker's life is spent here, and kombu's own loop costs several times more."""
+        folder, deadline = str(_folder()), time.monotonic() + (timeout or math.inf)
+        while not _has_files(folder):
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            time.sleep(POLL_SECONDS)
+        super().drain_events(connection, timeout)
+
+
+def _has_files(folder: str) -> bool:
+    try:
+        return bool(os.listdir(folder))  # noqa: PTH208
+    except FileNotFoundError:
+        return False

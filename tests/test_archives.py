@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from annotator.archives import read_archive, write_archive
+from annotator.archives import read_archive, release_pages, write_archive
 
 kinds = st.sampled_from(["?", "i1", "<f2", "<f4", "<i8", "<U3"])
 any_array = arrays.arrays(
@@ -40,3 +40,12 @@ def test_a_file_is_mapped_aligned_and_checked(tmp_path):
     assert [array.ctypes.data % 64 for array in read_archive(path).values()] == [0, 0]
     with pytest.raises(ValueError, match="CRC"):
         read_archive(data[:2000] + b"x" + data[2001:])
+
+
+def test_mapped_arrays_outlive_the_release_of_their_pages(tmp_path):
+    path = tmp_path / "numbers.npz"
+    path.write_bytes(write_archive({"numbers": np.arange(10_000)}))
+    numbers = read_archive(path)["numbers"]
+    path.unlink()
+    release_pages()
+    assert np.array_equal(numbers, np.arange(10_000))

@@ -27,7 +27,8 @@ from annotator.vision.encoder.preparing import discard_leftovers
 
 log = logging.getLogger(__name__)
 PROJECT = Path(__file__).parents[2]
-TIDY_SECONDS, CATCH_UP_SECONDS, RETRY_MODELS_SECONDS = 600, 3600, 1800
+TIDY_SECONDS, CATCH_UP_SECONDS = 600, 3600
+MODELS_SECONDS, RETRY_MODELS_SECONDS = 30, 1800
 # A process has kept dying once this many in a row had short lives.
 DEATHS, SLOW_RESTART_SECONDS = 5, 20
 # A life is short up to twice the last one's length, within these bounds.
@@ -113,7 +114,7 @@ class Supervisor:
         self.workers = [Child(("worker",)) for _ in range(workers)]
         self.web = [Child(("web", web[0], str(web[1])))] if web else []
         self.preparer = Child(("models",), patience=RETRY_MODELS_SECONDS)
-        self._tidied = self._caught_up = float("-inf")
+        self._tidied = self._caught_up = self._models_seen = float("-inf")
 
     def __enter__(self) -> Self:
         return self
@@ -128,8 +129,10 @@ class Supervisor:
     def start(self) -> None:
         for child in (*self.web, *self.workers):
             child.keep_running()
-        if model_jobs.missing():
-            self.preparer.keep_running()
+        if time.monotonic() - self._models_seen > MODELS_SECONDS:
+            self._models_seen = time.monotonic()
+            if model_jobs.missing():
+                self.preparer.keep_running()
 
     def tick(self) -> None:
         self.start()

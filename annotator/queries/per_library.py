@@ -53,6 +53,11 @@ class PerLibrary(Generic[Value]):
         _held(library).values[self] = value
         return value
 
+    def clear(self) -> None:
+        with _lock:
+            for held in _libraries.values():
+                held.values.pop(self, None)
+
     def lock(self, library: Library) -> threading.Lock:
         """So that of many threads only one brings the value up to date."""
         return _held(library).locks[self]

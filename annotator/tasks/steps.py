@@ -95,6 +95,9 @@ def _work_on_photos(
         for library in _with_work(waiting, libraries):
             rows = waiting.filter(library=library).select_related("photo").order_by("photo")
             if work := claim(rows, worker, size):
+                if kind in pending.FOLLOW_UPS and len(work) == PHOTOS_AT_ONCE:
+                    # No photo waits for it, and the models for faces and text need the room.
+                    encoder.forget()
                 _guarded(partial(PHOTO_HANDLERS[kind], library), work, {"failed": True})
                 return True
     return False

@@ -49,13 +49,13 @@ class Shifts:
         `rest` is called between shifts, once the last work is a while ago.
         """
         while True:
-            time.sleep(SWEEP_SECONDS / 2)
+            time.sleep(SWEEP_SECONDS)
             if not self._working.acquire(blocking=False):
                 connection.close()
                 continue
             try:
                 if time.monotonic() >= self._next_look:
-                    self._next_look = time.monotonic() + QUIET_SECONDS
+                    self._next_look = time.monotonic() + QUIET_SECONDS - SWEEP_SECONDS
                     if self._has_news():
                         self._work_through_faults()
                 if time.monotonic() >= self._next_rest:
@@ -109,7 +109,7 @@ class Shifts:
                 is_drained = not worked
         set_busy(worker, False)
         self._idle = worker, before
-        self._next_look = time.monotonic() + SWEEP_SECONDS
+        self._next_look = 0.0
 
 
 shifts = Shifts()

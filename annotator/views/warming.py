@@ -17,6 +17,7 @@ from annotator.archives import release_pages
 from annotator.imaging.sandbox import stop_idle_children
 from annotator.memory import REST_SECONDS, return_freed_memory
 from annotator.models import Library
+from annotator.queries.search.meaning import forget_samples
 from annotator.queries.search.search import search
 from annotator.queries.tagger import encoder
 
@@ -57,6 +58,7 @@ def rest() -> None:
     """The catalogues stay, as they take long to read. The rest comes back within a second."""
     stop_idle_children()
     encoder.forget()
+    forget_samples()
     release_pages()
     return_freed_memory()
 
@@ -65,9 +67,15 @@ def look_after_memory() -> None:
     """Warm up, hand back what large requests leave on the heap, and rest between visits."""
     visits = Visits()
     request_started.connect(visits.note)
-    warm_up()
-    # Modules and catalogues stay for good, so collections need not look through them.
-    gc.freeze()
+    # Reading a catalogue makes millions of rows, which each collection would look through.
+    gc.disable()
+    try:
+        warm_up()
+    finally:
+        gc.collect()
+        # Modules stay for good, so later collections need not look through them either.
+        gc.freeze()
+        gc.enable()
     while True:
         while time.monotonic() - visits.last < REST_SECONDS:
             time.sleep(5)

@@ -61,7 +61,7 @@ class Command(TagkinCommand):
             if time.monotonic() - updated > WATCH_LIST_SECONDS[connection.vendor]:
                 updated = time.monotonic()
                 watcher.update()
-            return 0.05 if greeting else 0.5
+            return 0.05 if greeting else 1
 
         try:
             run_until_stopped(Supervisor(options["workers"], address), each_tick)

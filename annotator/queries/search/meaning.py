@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from annotator.arrays import Mask
 from annotator.index.searching import VectorIndex
 from annotator.learning.zero_shot import descriptions
-from annotator.models import Library
 from annotator.queries.bulk import chunks
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.catalogue.indexes import MEANING, index_of
@@ -17,7 +16,8 @@ from annotator.queries.search.moments import best_scenes, with_scenes
 from annotator.queries.tagger import encoder
 
 CANDIDATES = 2000
-_last_compared = PerLibrary[descriptions.Compared]()
+# The revision at which each was drawn, its slots and their comparison.
+_samples = PerLibrary[tuple[int, NDArray[Any], descriptions.Compared]]()
 
 
 def described(
@@ -28,10 +28,7 @@ def described(
         return None
     index = index_of(catalogue.library, MEANING)
     # From the whole library, so that a filter only ever narrows the results.
-    if "sample" not in catalogue.memo:
-        sample = _sample(catalogue, index)
-        catalogue.memo["sample"] = sample, _compared(catalogue.library, index.vectors(sample))
-    sample, compared = catalogue.memo["sample"]
+    sample, compared = _compared_sample(catalogue, index)
     description = descriptions.Description(encoder.text_vector(text), compared)
     least = descriptions.WEAK if weaker else descriptions.MATCH
     expected = sample[(description.sample_relevance >= least) & allowed[sample]]
@@ -57,12 +54,22 @@ def described(
     return slots[relevance >= least], relevance[relevance >= least], exhausted
 
 
-def _compared(library: Library, embeddings: NDArray[Any]) -> descriptions.Compared:
+def _compared_sample(
+    catalogue: Catalogue, index: VectorIndex
+) -> tuple[NDArray[Any], descriptions.Compared]:
     """During an import each request sees a new catalogue, but seldom a new sample."""
-    last = _last_compared.get(library)
-    if last and np.array_equal(last.embeddings, embeddings):
-        return last
-    return _last_compared.put(library, descriptions.Compared(embeddings))
+    revision, sample, compared = _samples.get(catalogue.library) or (None, None, None)
+    if sample is None or compared is None or revision != catalogue.revision:
+        sample = _sample(catalogue, index)
+        embeddings = index.vectors(sample)
+        if compared is None or not np.array_equal(compared.embeddings, embeddings):
+            compared = descriptions.Compared(embeddings)
+        _samples.put(catalogue.library, (catalogue.revision, sample, compared))
+    return sample, compared
+
+
+def forget_samples() -> None:
+    _samples.clear()
 
 
 def _sample(catalogue: Catalogue, index: VectorIndex) -> NDArray[Any]:
