@@ -4,6 +4,7 @@ Waiting for a message only lists the folder, so it writes nothing. Nor is anythi
 message that is lost only delays the work.
 """
 
+import json
 import math
 import os
 import time
@@ -15,7 +16,6 @@ from typing import Any
 
 from django.conf import settings
 from kombu.transport import virtual
-from kombu.utils import json
 
 # All messages say the same, so more of them than there are workers add nothing.
 MOST_MESSAGES = 64
@@ -59,14 +59,14 @@ class EmbeddedTransport(virtual.Transport):
     driver_type = driver_name = "embedded"
     polling_interval = POLL_SECONDS
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         """Most of a worker's life is spent here, and kombu's own loop costs several times more."""
         folder, deadline = str(_folder()), time.monotonic() + (timeout or math.inf)
         while not _has_files(folder):
             if time.monotonic() > deadline:
                 raise TimeoutError
             time.sleep(POLL_SECONDS)
-        super().drain_events(connection, timeout)
+        super().drain_events(connection, timeout)  # type: ignore[no-untyped-call]
 
 
 def _has_files(folder: str) -> bool:
