@@ -51,20 +51,21 @@ def around(library: Library, photos: Hashed) -> Hashed:
 
 
 def _neighbours(library: Library, photo: np.void) -> Hashed:
-    parts = []
-    for part in range(PARTS):
-        values = values_near(int(photo["perceptual_hash"]), part, MOST_DIFFERING_BITS)
-        near = Photo.objects.alias(part=hash_part(part)).filter(part__in=values)
-        near = near.exclude(state=Photo.State.REMOVED)
-        # The + 0 keeps SQLite from taking the library's index instead.
-        parts.append(_rows(near.alias(owner=F("library") + 0).filter(owner=library.pk)))
-    rows = _joined(library, parts)
+    parts = (near_in_part(library, int(photo["perceptual_hash"]), part) for part in range(PARTS))
+    rows = _joined(library, list(map(_rows, parts)))
     bits = np.bitwise_count((rows["perceptual_hash"] ^ photo["perceptual_hash"]).view(np.uint64))
     is_near = (bits <= MOST_DIFFERING_BITS) & (rows["id"] != photo["id"])
     rows, bits = rows[is_near], bits[is_near]
     apart = abs(rows["slot"] - photo["slot"])
     orders = np.lexsort((apart, bits)), np.argsort(apart)
     return rows[np.union1d(*(order[: MOST_NEIGHBOURS // 2] for order in orders))]
+
+
+def near_in_part(library: Library, perceptual_hash: int, part: int) -> QuerySet[Photo]:
+    values = values_near(perceptual_hash, part, MOST_DIFFERING_BITS)
+    # The + 0 keeps SQLite from taking the library's index instead.
+    photos = Photo.objects.alias(part=hash_part(part), owner=F("library") + 0)
+    return photos.filter(part__in=values, owner=library.pk).exclude(state=Photo.State.REMOVED)
 
 
 def _rows(photos: QuerySet[Any]) -> Hashed:
