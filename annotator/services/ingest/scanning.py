@@ -102,7 +102,7 @@ def scan(
 
 
 def folders_at(library: Library, paths: Collection[str]) -> QuerySet[Folder]:
-    starts = [os.fsencode(path)[:INDEXED_PATH_BYTES] for path in paths]
+    starts = [os.fsdecode(os.fsencode(path)[:INDEXED_PATH_BYTES]) for path in paths]
     return library.folders.alias(start=PATH_START).filter(start__in=starts, path__in=paths)
 
 

@@ -110,7 +110,7 @@ def _read_or_make(recipe: str, photo: Photo, keep: bool) -> bytes:
     # A power cut can leave an empty one.
     with suppress(FileNotFoundError):
         if kept := cache.read(name):
-            return kept
+            return bytes(kept)
     try:
         made = rendered(photo, RECIPES[recipe])
     except Offline:
