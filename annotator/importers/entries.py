@@ -41,8 +41,6 @@ class Root:
 class Frame(Enum):
     """The picture that a face's box is measured in."""
 
-    # The pixels before any turn, as MWG regions have it.
-    STORED = auto()
     # After the file's own EXIF orientation.
     UPRIGHT = auto()
     # As the catalogue shows it, after the entry's turn too.

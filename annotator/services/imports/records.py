@@ -120,8 +120,7 @@ def _turn(entry: Entry, picture: Picture) -> int | None:
 
 
 def _face(face: NamedFace, picture: Picture, turn: int) -> list[Any] | None:
-    own = picture.orientation or 1
-    from_upright = {Frame.STORED: inverse(own), Frame.UPRIGHT: 1, Frame.SHOWN: turn}[face.frame]
+    from_upright = turn if face.frame is Frame.SHOWN else 1
     width, height = turned(picture.upright, from_upright) if face.in_pixels else (1, 1)
     left, top, right, bottom = face.box
     box = as_stored((left / width, top / height, right / width, bottom / height), from_upright)
