@@ -83,8 +83,10 @@ def worker() -> None:
     # Pages and searches come first.
     os.nice(max(10 - os.nice(0), 0))
     django.setup()
+    from annotator.services.work import broker
     from annotator.tasks.working import shifts
 
+    broker.in_worker.set()
     rest = partial(_rest, _resident_bytes())
     # What is waiting already needs no message, nor waits for Celery to start.
     shifts.work()

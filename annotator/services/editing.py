@@ -14,7 +14,7 @@ from annotator.models import Change, Library, Photo
 from annotator.queries.bulk import chunks
 from annotator.queries.catalogue.vocabulary import Vocabulary, vocabulary_of
 from annotator.queries.changes import Before, effects
-from annotator.services.work.broker import wake_soon
+from annotator.services.work.broker import in_worker, wake_soon
 
 CHANGES_KEPT = 1000
 SAMPLE_PHOTOS = 4
@@ -101,7 +101,8 @@ def outline(before: Before) -> dict[str, Any]:
 def editing(library: Library, user: User | None = None, wake: bool = True) -> Iterator[Edit]:
     """One writer at a time for each library, so keep slow work outside. Not to be nested.
 
-    Afterwards `library` is up to date, and reads that are given it see the edit.
+    Afterwards `library` is up to date, and reads that are given it see the edit. Any edit may
+    bring work, so only a worker, which looks for more by itself, can do without `wake`.
     """
     with transaction.atomic():
         Library.objects.filter(pk=library.pk).update(revision=F("revision") + 1)
@@ -111,7 +112,7 @@ def editing(library: Library, user: User | None = None, wake: bool = True) -> It
         names = [column.attname for column in Library._meta.fields]
         changed = [name for name in names if getattr(locked, name) != getattr(as_found, name)]
         locked.save(update_fields=changed)
-        if wake:
+        if wake or not in_worker.is_set():
             transaction.on_commit(wake_soon)
     for name in names:
         setattr(library, name, getattr(locked, name))

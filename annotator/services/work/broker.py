@@ -13,6 +13,8 @@ log = logging.getLogger(__name__)
 TASK = "tagkin.work"
 # Messages pile up while every worker is busy, and a busy worker looks for work by itself.
 STALE_SECONDS = 30
+# Set in a worker's process.
+in_worker = threading.Event()
 _wanted = threading.Event()
 
 
