@@ -167,7 +167,6 @@ def described(details: Details) -> dict[str, Any]:
 
     return {
         **details.record(),
-        "name": photo.name,
         "trashed": photo.state == PhotoRow.State.TRASHED,
         "analysed": photo.analysed is not None,
         "keywords": [said(one) for one in details.keywords],

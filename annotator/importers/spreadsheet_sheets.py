@@ -15,6 +15,8 @@ from annotator.tables import Record
 from annotator.wording import fold, tidy
 
 IGNORED = "ignore"
+# With a header, the name of the question what that column holds.
+COLUMN_QUESTION = "column:"
 CHOICES = {IGNORED: "Not imported"} | {name: one.label for name, one in MEANINGS.items()}
 KEYS = ("path", "identifier")
 MAX_COLUMNS = 2000
@@ -149,12 +151,12 @@ def _match_columns(sheet: Sheet, asking: Asking) -> None:
     if not sheet.is_export:
         _match_by_cells(sheet)
     for column in sheet.columns:
-        answer = asking.answers.get(f"column:{column.name}")
+        answer = asking.answers.get(COLUMN_QUESTION + column.name)
         if answer in CHOICES and answer != column.meaning:
             # What a person chose counts before what a header says.
             column.meaning, column.rank = answer, -1
     for column in sheet.columns:
-        name = f"column:{column.name}"
+        name = COLUMN_QUESTION + column.name
         asking.ask(name, column.name, CHOICES, column.meaning, samples(column.cells))
     if sheet.columns and not any(map(sheet.holding, KEYS)):
         names = {column.name: column.name for column in sheet.columns}

@@ -41,6 +41,7 @@ class Details:
         return {
             "id": photo.pk,
             "path": self.files[0].path if self.files else None,
+            "name": photo.name,
             "files": [file.path for file in self.files if not file.missing],
             **{name: None if (it := getattr(photo, name)) == "" else it for name in EXPORTED},
             "taken": None if photo.taken_is_guess else photo.moment.isoformat(),

@@ -21,6 +21,7 @@ COLUMNS = (
     "text",
     "albums",
     "cleared",
+    "name",
 )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from annotator.errors import Refused
 from annotator.importers.entries import Contents, Entry, Omission
+from annotator.importers.spreadsheet_sheets import COLUMN_QUESTION
 from annotator.models.paths import printable
 from annotator.models.photo_fields import REJECTED
 from annotator.services.editing import photos_phrase
@@ -85,6 +86,14 @@ class Report:
     @property
     def open_questions(self) -> list[dict[str, Any]]:
         return [question for question in self.questions if question["answer"] is None]
+
+    @property
+    def column_questions(self) -> list[dict[str, Any]]:
+        return [one for one in self.questions if one["name"].startswith(COLUMN_QUESTION)]
+
+    @property
+    def general_questions(self) -> list[dict[str, Any]]:
+        return [one for one in self.questions if not one["name"].startswith(COLUMN_QUESTION)]
 
     def require_answers(self) -> None:
         if questions := self.open_questions:
