@@ -60,7 +60,8 @@ def dates_of(cells: list[str], asking: Asking, suffix: str = "") -> Dates:
         if doubtful and not (dotted and False not in shown):
             default = ("day" if True in shown else "month") if len(shown) == 1 else None
             name = f"{'dotted-' * dotted}order{suffix}"
-            answer = asking.ask(name, "Day and month", ORDERS, default, samples(doubtful))
+            hint = f"These could be either way round: {samples(doubtful)}"
+            answer = asking.ask(name, "Day and month", ORDERS, default, hint)
             dates.day_first[dotted] = None if answer is None else answer == "day"
     if short := [cell for cell in distinct if _lacks_century(cell)]:
         label = "Years of two digits"

@@ -71,7 +71,7 @@ class Matcher:
                 return self.keywords(self._named(name), score=tiers.EXACT_NAME) * allowed
             case Filter("identifier", mark):
                 scores = _flat(filters.matching(self.catalogue, "identifier", mark), TEXT_SCORE)
-                scores[filters.identified(self.catalogue, mark)] = tiers.EXACT_NAME
+                scores[filters.identified(self.catalogue, mark)] = tiers.EXACT_TEXT
                 return scores * allowed
             case Filter("shows", description):
                 return self.described(description, allowed, [description])
@@ -266,9 +266,10 @@ class Matcher:
             return np.zeros(catalogue.size, np.float32)
         found, exact = mentioning(catalogue, phrase, collections)
         if found.any():
+            if (identified := filters.identified(catalogue, phrase)).any():
+                exact = identified
             scores = _flat(exact, tiers.EXACT_TEXT)
             scores[np.flatnonzero(found & ~exact)] = TEXT_SCORE
-            scores[filters.identified(catalogue, phrase)] = tiers.EXACT_NAME
         else:
             scores = np.zeros(catalogue.size, np.float32)
         raise_written(catalogue, phrase, scores, self.only_sure)

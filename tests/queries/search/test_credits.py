@@ -2,6 +2,7 @@ from annotator.queries.catalogue.catalogue import catalogue_of
 from annotator.queries.search import completion
 from annotator.queries.search.chips import chips_of
 from annotator.queries.search.panel import panel_of, with_filters
+from annotator.queries.search.search import search
 from annotator.services.photos import photo_edits
 from tests.queries.search.known_library import letters
 
@@ -20,6 +21,7 @@ def test_an_identifier_is_found_as_typed(library, owner, known):
         assert letter in letters(library, mark)
         assert letters(library, f'identifier:"{mark}"')[0] == letter
     assert letters(library, "MS 12/3") == "ab"
+    assert {hit.match for hit in search(library, "MS 12/3").page().hits} == {"text"}
     assert letters(library, "ms12-3a") == "b"
     assert letters(library, "1987.004.12") == "c"
     assert sorted(letters(library, "1987.004")) == ["c", "d"]
