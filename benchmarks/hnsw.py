@@ -18,7 +18,7 @@ from typing import Any, Protocol
 import faiss
 import psycopg
 
-from benchmarks.figures import CannotRun, cache_folder, latencies
+from benchmarks.figures import CORES, CannotRun, cache_folder, latencies
 from benchmarks.vectors import Floats
 
 # Everything fits in memory, and nothing runs behind the queries' backs.
@@ -85,15 +85,16 @@ class Faiss:
     name = "FAISS"
 
     def __init__(self, vectors: Floats) -> None:
-        faiss.omp_set_num_threads(1)
         path = cache_folder() / f"hnsw-{_key(vectors, faiss.__version__)}.faiss"
         if not path.exists():
             halves, measure = faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
             index = faiss.IndexHNSWSQ(vectors.shape[1], halves, LINKS, measure)
             index.hnsw.efConstruction = BUILD_EFFORT
+            faiss.omp_set_num_threads(CORES)
             index.add(vectors)
             faiss.write_index(index, str(path.with_suffix(".partial")))
             path.with_suffix(".partial").replace(path)
+        faiss.omp_set_num_threads(1)
         self._index = faiss.read_index(str(path))
 
     def set_effort(self, ef_search: int) -> None:
