@@ -165,7 +165,10 @@ class Delivery:
                     return self._make_video(photo, name, source, path)
                 exported = contents.for_strangers(details, self.recipe.predictions)
                 sidecars = [one for own in details.files for one in _xmp_sidecars(own)]
-                options = (photo.turn, self.recipe.long_edge, self.recipe.location)
+                # A sidecar may have taken away the place that is still inside the picture.
+                is_unplaced = sidecars and photo.latitude is None and not photo.place
+                location = self.recipe.location and not is_unplaced
+                options = (photo.turn, self.recipe.long_edge, location)
                 return isolated(write_delivered, source, sidecars, exported, *options, path)
         raise Offline("The original is offline, or has changed and is yet to be read again.")
 
