@@ -12,8 +12,7 @@ from tests.servers import program
 SYNCS = "fsync|fdatasync|sync_file_range|msync|syncfs|sync"
 # By descriptor, which strace follows with its path. Sockets and pipes have none.
 WRITES = r"(write|writev|pwrite64|pwritev2?|ftruncate|fallocate)\(\d+</(?!dev/)"
-# An attempt that failed changed nothing.
-CHANGES = r"(unlink|rename|mkdir|utimens)\w*\((?!.*= -1 E)"
+CHANGES = r"(unlink|rename|mkdir|utimens)\w*\("
 TRACED = f"/^({SYNCS}|p?write.*|ftruncate|fallocate|(unlink|rename|mkdir|utimens).*)$"
 
 
@@ -48,7 +47,8 @@ def syncs(calls):
 @contextmanager
 def traced_serve(site, *arguments):
     path, plain = site.folder / "trace", site.command
-    options = ["-f", "--seccomp-bpf", "-y", "-s0", f"--trace={TRACED}", "-o", path]
+    # -z leaves out attempts that failed, which changed nothing.
+    options = ["-f", "--seccomp-bpf", "-yz", "-s0", f"--trace={TRACED}", "-o", path]
     site.command = [program("strace"), *options, *plain]
     tracer = site.serve(*arguments)
     site.command = plain
