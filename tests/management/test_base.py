@@ -7,6 +7,9 @@ def schema():
         for table in look.table_names(cursor):
             for column in look.get_table_description(cursor, table):
                 kind = look.get_field_type(column.type_code, column)
+                if table.startswith("auth_"):
+                    # Django's migrations give its own link tables wider ids than its models do.
+                    kind = kind.removeprefix("Big")
                 found.add((table, column.name, kind, column.null_ok, column.default is None))
             for rule in look.get_constraints(cursor, table).values():
                 kinds = [kind for kind in ("primary_key", "unique", "check", "index") if rule[kind]]
