@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from annotator.imaging.geometry import by_short_edge
 from annotator.vision.encoder.files import SIDE
 from annotator.vision.encoder.running import open_session, session_options
 from annotator.vision.encoder.towers import image_tower
@@ -50,7 +51,8 @@ class Peer:
         if self.faces_and_text:
             image = Image.open(preview).convert("RGB")
             _faces(image)
-            _text_reader()(np.asarray(image), use_cls=False)
+            size = by_short_edge(image.size, TEXT_EDGE)
+            _text_reader()(np.asarray(image.resize(size, Image.Resampling.BILINEAR)), use_cls=False)
 
 
 def pictures(scratch: Path, file: Path) -> Path:
@@ -122,12 +124,10 @@ def _text_reader() -> Any:
     return rapidocr.RapidOCR(
         params={
             "Global.log_level": "critical",
-            "Global.max_side_len": TEXT_EDGE * 4 // 3,
             "EngineConfig.onnxruntime.intra_op_num_threads": 1,
             "EngineConfig.onnxruntime.inter_op_num_threads": 1,
             "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
             "Det.model_path": str(MODELS / "PP-OCRv6_det_small.onnx"),
-            "Det.limit_type": "max",
             "Rec.model_path": str(MODELS / "PP-OCRv6_rec_small.onnx"),
         }
     )

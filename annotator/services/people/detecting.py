@@ -7,9 +7,8 @@ from annotator.imaging.renditions import open_thumbnail
 from annotator.models import Face, Library, PendingWork, Photo, Recognition
 from annotator.queries.people import face_models
 from annotator.services.editing import Edit
-from annotator.services.photos import pictures
 from annotator.services.tagger.scenes import frames_of
-from annotator.services.work.looking import look_at
+from annotator.services.work.looking import look_at, picture_of
 from annotator.vision.faces.detection import same_faces
 from annotator.vision.faces.finding import Found
 from annotator.vision.faces.sightings import best_views
@@ -27,9 +26,8 @@ def _look(photo: Photo) -> list[Found]:
         return []
     if photo.is_video:
         return _look_through(photo)
-    image = open_thumbnail(pictures.preview_bytes(photo, keep=False))
     known = [face.box for face in photo.faces.defer("embedding") if face.person_id or face.drawn]
-    return face_models.finder().find(image, known)
+    return face_models.finder().find(picture_of(photo), known)
 
 
 def _look_through(video: Photo) -> list[Found]:

@@ -10,7 +10,7 @@ from annotator.queries.photo_text import reader
 from annotator.queries.tagger import features
 from annotator.services.editing import Edit
 from annotator.services.photos import pictures
-from annotator.services.work.looking import look_at
+from annotator.services.work.looking import look_at, picture_of
 from annotator.vision.text.likelihood import EXPECTED, LIKELY, POSSIBLE, text_score
 
 
@@ -27,8 +27,7 @@ def read_text(library: Library, work: list[PendingWork]) -> None:
         score = scores.get(photo.pk, LIKELY)
         if not _may_have_text(photo, score):
             return ""
-        image = open_thumbnail(pictures.preview_bytes(photo, keep=False))
-        return reader().read(image, expected=score >= EXPECTED)
+        return reader().read(picture_of(photo), expected=score >= EXPECTED)
 
     look_at(library, work, look, _store, "Its text could not be read.")
 

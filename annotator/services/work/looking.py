@@ -2,14 +2,29 @@
 
 import time
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeVar
 
+from PIL import Image
+
+from annotator.imaging.renditions import open_thumbnail
 from annotator.models import Library, PendingWork, Photo
 from annotator.services.editing import Edit, editing
-from annotator.services.photos.pictures import Offline
+from annotator.services.photos.pictures import Offline, preview_bytes
 
-BATCH_SECONDS = 2
+BATCH_SECONDS, PHOTOS_AT_ONCE = 2, 24
 Result = TypeVar("Result")
+
+
+def picture_of(photo: Photo) -> Image.Image:
+    """At a preview's size. Raises Offline."""
+    return open_thumbnail(_preview(photo, photo.fingerprint, photo.turn))
+
+
+# A batch's text is read straight after its faces, and so shares their decoding.
+@lru_cache(maxsize=PHOTOS_AT_ONCE)
+def _preview(photo: Photo, fingerprint: str, turn: int) -> bytes:
+    return preview_bytes(photo, keep=False)
 
 
 def look_at(
