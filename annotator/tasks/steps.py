@@ -21,7 +21,7 @@ from annotator.services.ingest import analysis, reading, rereading
 from annotator.services.people import detecting, recognising
 from annotator.services.photos import text_reading
 from annotator.services.tagger import context, retagging, starter
-from annotator.services.work import jobs, scheduling
+from annotator.services.work import jobs, looking, scheduling
 from annotator.services.work.claims import Row, claim, is_passing
 
 log = logging.getLogger(__name__)
@@ -98,9 +98,25 @@ def _work_on_photos(
                 if kind in pending.FOLLOW_UPS and len(work) == PHOTOS_AT_ONCE:
                     # No photo waits for it, and the models for faces and text need the room.
                     encoder.forget()
-                _guarded(partial(PHOTO_HANDLERS[kind], library), work, {"failed": True})
+                with looking.sharing_pictures():
+                    _handle_photos(kind, library, work)
+                    if kind == PendingWork.Kind.FACES:
+                        _read_their_text(worker, library, work)
                 return True
     return False
+
+
+def _handle_photos(kind: PendingWork.Kind, library: Library, work: list[PendingWork]) -> None:
+    _guarded(partial(PHOTO_HANDLERS[kind], library), work, {"failed": True})
+
+
+def _read_their_text(worker: Worker, library: Library, faces: list[PendingWork]) -> None:
+    """Straight after their faces, while their pictures are still decoded."""
+    decoded = [one.photo_id for one in faces if looking.is_decoded(one.photo)]
+    for kind in pending.possible([PendingWork.Kind.TEXT]):
+        rows = pending.due(kind).filter(photo__in=decoded).select_related("photo")
+        while work := claim(rows.order_by("photo"), worker, len(decoded)):
+            _handle_photos(kind, library, work)
 
 
 def _with_work(waiting: QuerySet[Any], libraries: list[Library]) -> list[Library]:

@@ -16,6 +16,7 @@ from annotator.queries.work.liveness import WORKER_PATIENCE, is_alive
 
 Row = TypeVar("Row", bound=Claimable)
 BEAT_SECONDS = WORKER_PATIENCE.total_seconds() / 5
+SMALL_BATCH = 6
 # A disk that is full, or a shared one that is away.
 PASSING_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.ESTALE, errno.ENOTCONN)
 
@@ -23,8 +24,9 @@ PASSING_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.ESTALE, errno.E
 def claim(rows: QuerySet[Row], worker: Worker, count: int) -> list[Row]:
     """Take up to `count` of the first free rows. Of two workers, one wins each row."""
     free = rows.filter(worker=None)
-    while ids := list(free.values_list("pk", flat=True)[:count]):
-        chosen = rows.filter(pk__in=ids)
+    while ids := list(free.values_list("pk", flat=True)[: 2 * count]):
+        # Half of the last rows are left, so that workers finish together.
+        chosen = rows.filter(pk__in=ids[: max(len(ids) // 2, min(count, SMALL_BATCH))])
         with transaction.atomic():
             set_busy(worker, True)
             if chosen.filter(worker=None).update(worker=worker):

@@ -1,8 +1,9 @@
 """Runs slow work on claimed photos outside the library's lock, and stores it inside."""
 
 import time
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from PIL import Image
@@ -12,19 +13,35 @@ from annotator.models import Library, PendingWork, Photo
 from annotator.services.editing import Edit, editing
 from annotator.services.photos.pictures import Offline, preview_bytes
 
-BATCH_SECONDS, PHOTOS_AT_ONCE = 2, 24
+BATCH_SECONDS = 2
 Result = TypeVar("Result")
+_previews = ContextVar[dict[tuple[str, int], bytes]]("previews")
+
+
+@contextmanager
+def sharing_pictures() -> Iterator[None]:
+    """Inside it, a photo's original is decoded only once."""
+    token = _previews.set({})
+    try:
+        yield
+    finally:
+        _previews.reset(token)
 
 
 def picture_of(photo: Photo) -> Image.Image:
     """At a preview's size. Raises Offline."""
-    return open_thumbnail(_preview(photo, photo.fingerprint, photo.turn))
+    previews, key = _previews.get({}), _picture_key(photo)
+    if key not in previews:
+        previews[key] = preview_bytes(photo, keep=False)
+    return open_thumbnail(previews[key])
 
 
-# A batch's text is read straight after its faces, and so shares their decoding.
-@lru_cache(maxsize=PHOTOS_AT_ONCE)
-def _preview(photo: Photo, fingerprint: str, turn: int) -> bytes:
-    return preview_bytes(photo, keep=False)
+def is_decoded(photo: Photo) -> bool:
+    return _picture_key(photo) in _previews.get({})
+
+
+def _picture_key(photo: Photo) -> tuple[str, int]:
+    return photo.fingerprint, photo.turn
 
 
 def look_at(

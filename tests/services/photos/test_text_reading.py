@@ -16,7 +16,7 @@ from annotator.queries.work.backlog import backlog_of
 from annotator.services.accounts import sharing
 from annotator.services.export import exporting
 from annotator.services.keywords import tagging
-from annotator.services.photos import albums, trash
+from annotator.services.photos import albums, pictures, trash
 from annotator.services.work.jobs import retry_failures
 from tests.datasets import dataset
 from tests.lettering import sign
@@ -155,3 +155,15 @@ def test_the_embedding_spares_a_landscape_the_reader(with_encoder, library, tmp_
     sign("Zanzibar Bakery").save(tmp_path / "shop.png")
     import_folder(library, tmp_path)
     assert found(library, "text:zanzibar") == ["shop.png"]
+
+
+def test_a_picture_is_decoded_once_for_its_faces_and_its_text(
+    with_faces, library, folder, monkeypatch
+):
+    decoded, rendered = [], pictures.rendered
+    monkeypatch.setattr(
+        pictures, "rendered", lambda photo, how: decoded.append(photo.name) or rendered(photo, how)
+    )
+    import_folder(library, folder)
+    assert found(library, "zanzibar") == ["shop.png"]
+    assert sorted(decoded) == ["sea.jpg", "shop.png"]

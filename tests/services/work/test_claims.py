@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotator.models import Job, Worker
+from annotator.models import File, Job, Worker
 from annotator.services.work import claims, jobs
 
 
@@ -58,3 +58,10 @@ def test_after_an_outage_workers_get_time_to_report(db, monkeypatch):
     sweep_after(0)
     Worker.objects.create(host="elsewhere", pid=1, seen=timezone.now() - timedelta(minutes=5))
     assert [sweep_after(seconds) for seconds in (300, 304, 310)] == [1, 1, 0]
+
+
+def test_the_last_rows_are_shared_out(library):
+    File.objects.bulk_create(File(library=library, name=str(number)) for number in range(70))
+    worker = Worker.objects.create(host="test", pid=0, seen=timezone.now())
+    taken = [len(claims.claim(File.objects.order_by("id"), worker, 24)) for _ in range(6)]
+    assert taken == [24, 23, 11, 6, 6, 0]
