@@ -84,7 +84,7 @@ class Chosen:
 @library_view(Role.VIEWER, ["GET", "POST"])
 def export(request: LibraryRequest, library: Library) -> HttpResponseBase:
     chosen = Chosen.of(request)
-    if request.method == "GET":
+    if request.method != "POST":
         return _download(request, chosen) if "format" in request.GET else _page(request, chosen)
     require_server_administrator(request.user)
     try:
