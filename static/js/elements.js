@@ -21,5 +21,7 @@ export const counted = (count, noun) => `${count.toLocaleString("en-GB")} ${noun
 
 /** Whether a key press belongs to a field or a dialog rather than to the page's shortcuts. */
 export function isTyping(event) {
+  // A dialog that has just closed keeps the focus until the page is next drawn.
+  if (event.target.closest?.("dialog:not([open])")) return false;
   return Boolean(event.target.closest?.("input:not([type=checkbox]), textarea, select, dialog"));
 }
