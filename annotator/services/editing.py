@@ -61,7 +61,10 @@ class Edit:
     def touch(self, photo_ids: Iterable[int], **values: Any) -> None:
         """Have every process read these photos again."""
         for chunk in chunks(photo_ids):
-            Photo.objects.filter(pk__in=chunk).update(revision=self.revision, **values)
+            photos = Photo.objects.filter(pk__in=chunk)
+            # One edit may touch a photo for its fields, its keywords and its albums.
+            photos = photos if values else photos.exclude(revision=self.revision)
+            photos.update(revision=self.revision, **values)
 
     def remember(self, section: str, *rows: Any) -> None:
         self.before.setdefault(section, []).extend(rows)
