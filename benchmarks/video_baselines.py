@@ -1,6 +1,7 @@
 """Two other ways to make a video searchable. Neither has a database, or hashes the file."""
 
 from contextlib import suppress
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 
@@ -22,12 +23,12 @@ CHOOSING = (
 
 
 def immich_steps(path: Path) -> None:
-    """A reconstruction: one frame is chosen, saved twice and embedded. It is chosen only once."""
+    """A reconstruction: one frame is chosen, encoded twice and embedded. It is chosen only once."""
     frame = _chosen(path)
-    frame.to_image().save(path.with_name("preview.jpg"), quality=80)
+    frame.to_image().save(BytesIO(), "JPEG", quality=80)
     width = THUMBNAIL_EDGE * frame.width // frame.height
     thumbnail = frame.to_image(width=width, height=THUMBNAIL_EDGE)
-    thumbnail.save(path.with_name("thumbnail.webp"), quality=80)
+    thumbnail.save(BytesIO(), "WEBP", quality=80)
     _embed(frame, patch=32)
 
 

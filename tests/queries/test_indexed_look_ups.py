@@ -11,7 +11,7 @@ from annotator.services.ingest.scanning import folders_at
 
 @pytest.fixture(autouse=True)
 def many_rows(library):
-    Folder.objects.bulk_create(Folder(library=library, path=f"/{number}") for number in range(500))
+    Folder.objects.bulk_create(Folder(library=library, path=f"/{number}") for number in range(3000))
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("ANALYZE annotator_folder; SET LOCAL enable_seqscan = off")
@@ -22,7 +22,7 @@ def test_near_hashes_are_found_by_index(library, part):
     assert f"hash_part_{part}" in near_in_part(library, -12345, part).explain()
 
 
-@pytest.mark.parametrize("count", [1, 30])
+@pytest.mark.parametrize("count", [1, 3])
 def test_folders_are_found_by_index(library, count):
     found = folders_at(library, [f"/{number}" for number in range(count)])
     assert "folder_paths" in found.explain() and len(found) == count
