@@ -57,9 +57,11 @@ class Rows:
             return "[;\n]"
         default = None
         is_our_form = any(fold(one.name) == "path" for one in self.columns["path"])
-        if is_our_form or any(";" in cell for cell in column.cells):
+        semicolons = sum(";" in cell for cell in column.cells)
+        commas = sum(cell.count(",") > 1 and ";" not in cell for cell in with_commas)
+        if is_our_form or semicolons > commas:
             default = "semicolon"
-        elif any(cell.count(",") > 1 for cell in with_commas):
+        elif commas > semicolons:
             default = "comma"
         label = f"What separates the items in “{column.name}”"
         name = f"separator:{column.name}"

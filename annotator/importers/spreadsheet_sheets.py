@@ -19,7 +19,9 @@ IGNORED = "ignore"
 COLUMN_QUESTION = "column:"
 CHOICES = {IGNORED: "Not imported"} | {name: one.label for name, one in MEANINGS.items()}
 KEYS = ("path", "identifier")
-MAX_COLUMNS = 2000
+MAX_COLUMNS, MAX_CELLS = 16_384, 50_000_000
+# ExifTool writes thousands of columns. Those that are matched are always shown.
+COLUMNS_SHOWN = 100
 SAMPLES, SAMPLE_LENGTH = 3, 40
 
 
@@ -85,6 +87,8 @@ def read_sheet(path: Path, asking: Asking) -> Sheet:
         text = _text(path, asking)
         delimiter, start, header = tables.find_header(text, _meanings_in)
         records = tables.whole_records(text, delimiter)
+        # ExifTool's header can be longer than what was searched.
+        header = next((cells for row, cells in records if row == start), header)
     if any(map(is_file_name, header)):
         raise Unreadable("Its first row must name the columns, such as File, Title and Keywords.")
     sheet = _sheet(header, [one for one in records if one[0] > start], delimiter)
@@ -134,8 +138,8 @@ def _sheet(header: list[str], records: list[Record], delimiter: str) -> Sheet:
         else:
             kept.append((row, cells))
     filled = sorted({place for _, cells in kept for place, cell in enumerate(cells) if cell})
-    if len(filled) > MAX_COLUMNS:
-        raise Unreadable(f"A table may have at most {MAX_COLUMNS:,} columns.")
+    if len(filled) > MAX_COLUMNS or len(filled) * len(kept) > MAX_CELLS:
+        raise Unreadable(f"A table may have {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells.")
     columns, seen = [], Counter[str]()
     for place in filled:
         name = tidy("".join(header[place : place + 1]))[:100] or f"Column {place + 1}"
@@ -155,9 +159,10 @@ def _match_columns(sheet: Sheet, asking: Asking) -> None:
         if answer in CHOICES and answer != column.meaning:
             # What a person chose counts before what a header says.
             column.meaning, column.rank = answer, -1
-    for column in sheet.columns:
+    for place, column in enumerate(sheet.columns):
         name = COLUMN_QUESTION + column.name
-        asking.ask(name, column.name, CHOICES, column.meaning, samples(column.cells))
+        if place < COLUMNS_SHOWN or column.meaning != IGNORED or name in asking.answers:
+            asking.ask(name, column.name, CHOICES, column.meaning, samples(column.cells))
     if sheet.columns and not any(map(sheet.holding, KEYS)):
         names = {column.name: column.name for column in sheet.columns}
         hint = "Each row needs a file's name or an identifier."

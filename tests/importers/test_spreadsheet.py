@@ -87,10 +87,19 @@ def test_exiftools_table(read):
     assert entry.values == {"caption": "At dawn", "rating": 4}
 
 
+def test_a_table_may_have_thousands_of_columns(read):
+    unknown = [f"MakerNoteOfSomeCamera{number}" for number in range(5000)]
+    contents = read(f"SourceFile,{','.join(unknown)},Title\na.jpg,{'1,' * 5000}Mill")
+    assert contents.entries[0].values == {"title": "Mill"}
+    assert faults(contents) == unknown and len(contents.questions) == 101
+
+
 def test_commas_separate_keywords_only_where_that_shows_or_was_said(read):
     table = column("Keywords", "Smith, John", "sea")
     assert open_questions(read(table)) == ["separator:Keywords"]
     assert len(read(table, **{"separator:Keywords": "comma"}).entries[0].keywords) == 2
+    listed = read(column("Subject", "oar, net, sea", "sun, sea, sand", "R&amp;D"))
+    assert len(listed.entries[0].keywords) == 3
     assert read('path,keywords\na.jpg,"oar, net, sea"').entries[0].keywords == (("oar, net, sea",),)
 
 
