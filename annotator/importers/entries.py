@@ -79,6 +79,8 @@ class Entry:
     offset: int | None = None
     # A position without a name is named after its town. With neither, the place is empty.
     placement: Placement | None = None
+    # The photo keeps only its place's name.
+    clears_position: bool = False
     # EXIF orientations. The first takes the place of the file's own; the second comes on top of it.
     orientation: int | None = None
     turn: int | None = None

@@ -130,10 +130,13 @@ class Rows:
                 name = (meaning_of(item) or [""])[0]
                 if name == "place":
                     entry.placement = Placement(None, "")
+                elif name == "position":
+                    entry.clears_position = True
                 elif name in (*EMPTY, "rating"):
                     entry.values[name] = EMPTY.get(name)
                 else:
-                    self._omit(column, f"What can be emptied is {', '.join(EMPTY)}, rating, place.")
+                    names = ", ".join([*EMPTY, "rating", "place", "position"])
+                    self._omit(column, f"What can be emptied is {names}.")
 
     def _set_values(self, entry: Entry) -> None:
         found: dict[str, object] = {name: self._first(name, values.prose) for name in TEXTS}

@@ -57,5 +57,7 @@ def _row(details: Details) -> list[object]:
 def _cleared(photo: Photo) -> list[str]:
     """What a person emptied. An empty cell would let the file's own value come back."""
     emptied = [name for name in EDITABLE if getattr(photo, name) in ("", None)]
-    is_unplaced = photo.is_placed_by_person and photo.latitude is None and not photo.place
-    return [name for name in emptied if name in photo.edited] + ["place"] * is_unplaced
+    cleared = [name for name in emptied if name in photo.edited]
+    if photo.is_placed_by_person and photo.latitude is None:
+        cleared.append("position" if photo.place else "place")
+    return cleared

@@ -15,7 +15,12 @@ Row = Mapping[str, Any]
 DATED = ("taken_seconds", "taken_millisecond", "offset_minutes", "taken_precision")
 COLUMNS = (*EDITABLE, *group_of("taken_seconds"), *group_of("latitude"), "turn", "state")
 # By a record's name, the one that `Photo.edited` has for it.
-LEADERS = {"date": "taken_seconds", "offset": "taken_seconds", "place": "latitude"}
+LEADERS = {
+    "date": "taken_seconds",
+    "offset": "taken_seconds",
+    "place": "latitude",
+    "position": "latitude",
+}
 # About ten centimetres.
 SAME_DEGREES = 1e-6
 
@@ -31,6 +36,8 @@ def has(photo: Row, name: str, value: Any, is_typed: bool = False) -> bool:
             return bool(not has_time or photo["offset_minutes"] == value)
         case "place":
             return _is_at(photo, value, is_typed)
+        case "position":
+            return photo["latitude"] is None
         case "turn":
             return bool(photo["turn"] == (value or 1))
         case "trashed":
@@ -48,6 +55,8 @@ def columns_for(photo: Row, name: str, value: Any, is_typed: bool) -> dict[str, 
             return {"offset_minutes": value, "dated_by": DatedBy.PERSON.value}
         case "place":
             return _place(photo, value, is_typed)
+        case "position":
+            return {"latitude": None, "longitude": None}
         case "turn":
             return {"turn": value or 1}
         case "trashed":

@@ -5,6 +5,7 @@ A record is JSON. It has the editable fields by name, and:
     date               [seconds, millisecond, offset, precision]
     offset             of the photo's own time
     place              [latitude, longitude, name], each perhaps empty; null if all are
+    position           null, to take it away and leave the place's name
     turn               null for none
     trashed            yes or no
     keywords rejected  paths, with "|" between their levels
@@ -90,6 +91,8 @@ def _record(entry: Entry, picture: Picture, omissions: list[Omission]) -> Record
             record["place"] = None
         elif place.position or not picture.has_position:
             record["place"] = [*(place.position or (None, None)), tidy(place.name)]
+    if entry.clears_position and not (place and place.position):
+        record["position"] = None
     if (turn := _turn(entry, picture)) is not None:
         record["turn"] = None if turn == 1 else turn
     if entry.trashed is not None:

@@ -92,7 +92,7 @@ def saved_again(table):
     return text.getvalue().encode("utf-8-sig")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 1, 9])
 def test_a_round_trip_keeps_all_that_people_set(box, owner, tmp_path, seed):
     fill(box, 8)
     first = box.library
