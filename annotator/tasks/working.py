@@ -88,7 +88,8 @@ class Shifts:
                 self._presence.leave()
 
     def _work(self) -> None:
-        swept, is_drained = float("-inf"), True
+        # The first batch may be an upload, so it does not wait for a sweep.
+        swept, is_drained = time.monotonic(), False
         with Express() as express:
             while True:
                 worker = self._presence.worker()

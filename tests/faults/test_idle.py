@@ -38,7 +38,7 @@ def test_an_idle_server_writes_nothing_and_misses_nothing(installation, tmp_path
         assert witness.upload() == 202
         witness.settle()
         assert len(witness.records(installation)) == 7
-    assert "Traceback" not in logs(installation)
+    assert "Traceback" not in logs(installation) and "WARNING" not in logs(installation)
 
 
 def test_a_rested_worker_starts_afresh_and_stays_the_same_worker(installation, tmp_path):

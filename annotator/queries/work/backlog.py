@@ -103,17 +103,16 @@ def encoder_notice() -> str:
     if not encoder.is_wanted():
         return "The image-text model is switched off on this server."
     job = Job.objects.filter(kind=Job.Kind.ENCODER).first()
-    meanwhile = (
-        "Photos can be browsed and tagged meanwhile. Suggested keywords and search by description "
-        "follow once it is ready."
-    )
     if job and job.state in (Job.State.FAILED, Job.State.CANCELLED):
         return (
-            f"The image-text model could not be prepared: {job.message} "
-            f"It is tried again within half an hour, and at each start. {meanwhile}"
+            "Photos can be browsed and tagged, but the image-text model could not be prepared: "
+            f"{job.message} It is tried again within half an hour, and at each start."
         )
     done = f" ({job.progress:.0%})" if job and job.state == Job.State.OPEN else ""
-    return f"The image-text model is being prepared{done}. {meanwhile}"
+    return (
+        f"The image-text model is being prepared{done}. Photos can be browsed and tagged "
+        "meanwhile. Suggested keywords and search by description follow once it is ready."
+    )
 
 
 def problem_files(library: Library) -> QuerySet[File]:
