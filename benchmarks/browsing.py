@@ -111,6 +111,13 @@ def requests(site: Caller, count: int, seed: int) -> dict[str, Request]:
         ),
         "similar by look, API": lambda n: site.get(f"{API}photos/{photos[-n]}/similar/", by="look"),
         "review page": lambda n: site.get(f"{PAGES}keywords/{words[n]['id']}/review/"),
+        "review page of a search": lambda n: site.get(
+            f"{PAGES}keywords/{words[n]['id']}/review/", q=f"date:{2003 + n % 20}"
+        ),
+        "shoot page of a search": lambda n: site.get(f"{PAGES}shoot/", q=names[n]),
+        "shoot page of the whole library": lambda n: site.get(
+            f"{PAGES}shoot/", at=f"{count - 100 * n}...."
+        ),
     }
 
 

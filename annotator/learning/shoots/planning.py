@@ -153,11 +153,13 @@ class Plan:
         )
 
     def guesses(self, rows: Rows, count: int) -> list[int]:
-        """The columns of the subjects that these photos are most like."""
+        """The columns of the subjects that these photos are most like, less any far behind."""
         likeness = self._sharing.likeness[rows, : len(self._subjects)].mean(axis=0)
         likeness[self.evidence.declined[rows][:, self._subjects].all(axis=0)] = 0
         best = np.argsort(-likeness)[:count]
-        columns: list[int] = self._subjects[best[likeness[best] > 0]].tolist()
+        columns: list[int] = self._subjects[
+            best[likeness[best] > likeness.max(initial=0) / 3]
+        ].tolist()
         return columns
 
 

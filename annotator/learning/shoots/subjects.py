@@ -12,9 +12,10 @@ from annotator.arrays import Floats, Mask
 
 # The likeness of two photos of one subject, until the examples show it.
 USUAL_COHESION = 0.3
-# As shares of that cohesion: where clusters are cut, the likeness to a subject's examples from
-# which a cluster is left to that subject, and the likeness that "none of these" stands at.
-CLUSTER_CUT, BELONGS, NONE = 0.45, 0.65, 0.4
+# As shares of that cohesion: where clusters are cut, and where "none of these" stands.
+CLUSTER_CUT, NONE = 0.45, 0.4
+# A cluster is left to a subject if it is this much as like its examples as it is like itself.
+BELONGS = 0.65
 SMALLEST_GROUP = 3
 ROUNDS = 8
 # Logits for each unit of likeness: to a subject's mean, and in weighting a photo's neighbours.
@@ -45,7 +46,8 @@ def share(
     `inside` are the shoot's own photos, and `ungrouped` those of them that may form groups.
     """
     members, free = given.astype(np.float32), ~given.any(axis=1)
-    cohesion = _cohesion(likeness, members)
+    cohesion = float(np.mean([*_within(likeness, members), USUAL_COHESION]))
+    cohesion = max(cohesion, USUAL_COHESION / 2)
     groups = _groups(likeness, members, penalties, ungrouped & free, cohesion)
     members = np.column_stack([members, *groups]).astype(np.float32)
     penalties = np.pad(penalties, ((0, 0), (0, len(groups))))
@@ -68,12 +70,12 @@ def _to_means(likeness: Floats, members: Floats) -> Floats:
     return np.asarray(((sums - members) / np.sqrt(squares.clip(1e-4))).clip(-1, 1), np.float32)
 
 
-def _cohesion(likeness: Floats, members: Floats) -> float:
+def _within(likeness: Floats, members: Floats) -> Floats:
+    """The mean likeness of two members, for each column that has as many."""
+    members = members[:, members.sum(axis=0) > 1]
     counts = members.sum(axis=0)
-    within = (members * (likeness @ members)).sum(axis=0) - counts
-    several = counts > 1
-    means = within[several] / (counts * (counts - 1))[several]
-    return max(float(np.mean([*means, USUAL_COHESION])), USUAL_COHESION / 2)
+    sums = (members * (likeness @ members)).sum(axis=0) - counts
+    return np.asarray(sums / (counts * (counts - 1)))
 
 
 def _groups(
@@ -90,7 +92,9 @@ def _groups(
     to_examples, groups = likeness @ members / members.sum(axis=0), []
     for number in np.flatnonzero(np.bincount(clusters[rows]) >= SMALLEST_GROUP):
         inside = clusters == number
-        own = _cohesion(likeness, inside[:, None].astype(np.float32))
+        own = float(_within(likeness, inside[:, None].astype(np.float32))[0])
+        # A cluster that is tight by chance is judged more as the usual subject would be.
+        own = min(own, (own + USUAL_COHESION) / 2)
         open_to = penalties[inside].mean(axis=0) < RULED_OUT
         if to_examples[inside].mean(axis=0)[open_to].max(initial=-1) < BELONGS * own:
             groups.append(inside)

@@ -135,7 +135,7 @@ def _candidates(
     """
     here = Counter(given[:, 1].tolist())
     pending = [pk for pk, _ in suggested.most_common() if pk not in progress.finished]
-    first = [*progress.latest, *([wanted.id] if wanted else [])]
+    first = [*([wanted.id] if wanted else []), *progress.latest]
     ids = [*first, *pending, *(pk for pk, _ in here.most_common())]
     keys = catalogue.said.keys
     end = len(keys)
@@ -147,7 +147,7 @@ def _candidates(
     own = (
         word
         for word in words
-        if word is wanted or not (word.is_starter or word.id in catalogue.overlay.people)
+        if word == wanted or not (word.is_starter or word.id in catalogue.overlay.people)
     )
     return sorted(islice(own, MOST_KEYWORDS), key=lambda word: word.id)
 

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from annotator.arrays import Rows, Slots
+from annotator.learning.combined.rivals import HALF_EXCLUSIVE
 from annotator.learning.shoots.planning import LIKELY, MOST_LIKELY, RUNNERS_UP, Plan, Question
 from annotator.models import Photo, Statement
 from annotator.queries.catalogue.catalogue import Catalogue
@@ -125,6 +127,11 @@ class Shoot:
     def also_suggested(self) -> list[tuple[Word, int]]:
         """What the tagger suggests beyond that, such as starter words and people."""
         live, coming = self.catalogue.vocabulary.live, {word.id for word, _ in self.coming}
+        if self._plan and self._plan.evidence.subjects.sum() >= HALF_EXCLUSIVE:
+            # So many are a classification, and a photo that has one needs no other.
+            coming |= {
+                word.id for word in compress(self._known.words, self._plan.evidence.subjects)
+            }
         found = [(live[pk], n) for pk, n in self._known.suggested.most_common() if pk not in coming]
         return found[:OTHERS_SHOWN]
 
@@ -137,31 +144,30 @@ class Shoot:
         step = self._group(self._tiles(question), question.rows[: question.count])
         return replace(step, more=question.more)
 
-    def about(self, word: Word, shown: Sequence[int] = ()) -> Step:
-        """With `shown`, the page of those photos again, ticked as they were answered."""
-        if self._plan is None or word.id not in self._columns:
+    def about(self, word: Word) -> Step:
+        if self._plan is None:
             return self.what_is_left()
         question = self._plan.about(self._columns[word.id])
-        tiles = self._tiles(question)
         has_it = self._known.slots[self._plan.evidence.given[:, self._columns[word.id]]]
-        if shown:
-            photos, likely = self._photos(shown), {tile.photo for tile in tiles if tile.ticked}
-            said = Statement.objects.filter(keyword=word.id, photo__in=photos)
-            yes = {pk: it in Statement.POSITIVE for pk, it in said.values_list("photo", "verdict")}
-            tiles = [Tile(one, yes.get(one.pk, one in likely), one.pk in yes) for one in photos]
         # Examples from outside the shoot come last.
         examples = photos_at(self.catalogue, has_it[-EXAMPLES_SHOWN:])
-        return Step(Kind.KEYWORD, tiles, word, examples, more=0 if shown else question.more)
+        return Step(Kind.KEYWORD, self._tiles(question), word, examples, more=question.more)
 
-    def group_of(self, shown: Sequence[int]) -> Step:
-        """A group's page again."""
-        photos = self._photos(shown)
-        rows = np.flatnonzero(np.isin(self._known.slots, [photo.slot for photo in photos]))
-        tagged = self.catalogue.tagged
-        named = [tagged[photo.slot] and photo.slot not in self._known.left for photo in photos]
-        return self._group(
-            [Tile(one, answered=bool(it)) for one, it in zip(photos, named, strict=True)], rows
-        )
+    def again(self, word: Word | None, shown: Sequence[int], likely: int) -> Step:
+        """A keyword's or a group's page as it was drawn, but for the answers given since."""
+        photos, ticked = self._photos(shown), set(shown[:likely])
+        if word:
+            said = Statement.objects.filter(keyword=word.id, photo__in=photos)
+            yes = {pk: it in Statement.POSITIVE for pk, it in said.values_list("photo", "verdict")}
+        else:
+            said = Statement.objects.filter(photo__in=photos, verdict__in=Statement.POSITIVE)
+            named = said.exclude(keyword__in=[heading.id for heading in self.headings])
+            yes = dict.fromkeys(named.values_list("photo", flat=True), False)
+        tiles = [Tile(one, yes.get(one.pk, one.pk in ticked), one.pk in yes) for one in photos]
+        if word:
+            return replace(self.about(word), kind=Kind.KEYWORD, word=word, tiles=tiles, more=0)
+        core = [photo.slot for photo in photos[: likely or None]]
+        return self._group(tiles, np.flatnonzero(np.isin(self._known.slots, core)))
 
     def what_is_left(self, start: int = 0) -> Step:
         photos = photos_at(self.catalogue, self._known.left[start : start + MOST_SHOWN])

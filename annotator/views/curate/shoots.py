@@ -18,7 +18,10 @@ from annotator.views.scopes import Scope
 
 @library_view(Role.EDITOR, ["GET", "POST"])
 def shoot(request: LibraryRequest, library: Library) -> HttpResponse:
-    """?at= is the progress. ?keyword=, ?left= and ?shown= choose a step other than the next."""
+    """?at= is the progress. ?keyword= and ?left= choose a step other than the next.
+
+    ?shown= draws an earlier page again, on which the first ?likely= photos came ticked.
+    """
     scope, progress = Scope.of(request.GET), Progress.read(request.GET.get("at", ""))
     if request.method == "POST":
         return _answer(request, library, scope, progress)
@@ -27,13 +30,16 @@ def shoot(request: LibraryRequest, library: Library) -> HttpResponse:
     catalogue, within = scope.within(library, request.user)
     part = Shoot(catalogue, np.flatnonzero(within), progress, word)
     shown, start = _shown(request.GET), 0
-    if word:
-        step = part.about(word, shown)
+    likely = whole_number(request.GET.get("likely", "0"))
+    if shown:
+        step = part.again(word, shown, likely)
+    elif word:
+        step = part.about(word)
     elif "left" in request.GET:
         start = max(min(whole_number(request.GET["left"]), part.left - 1), 0)
         step = part.what_is_left(start)
     else:
-        step = part.group_of(shown) if shown else part.next_step()
+        step = part.next_step()
     context = {
         "shoot": part,
         "step": step,
@@ -43,6 +49,7 @@ def shoot(request: LibraryRequest, library: Library) -> HttpResponse:
         "title": scope.title(library),
         "list_url": scope.listing.page_url(library.pk),
         "start": start,
+        "likely": likely if shown else step.ticked,
         "more_left": start + MOST_SHOWN if start + MOST_SHOWN < part.left else 0,
         "part_size": PART,
         "notice": encoder_notice(),

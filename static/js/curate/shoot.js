@@ -1,6 +1,6 @@
 // One step of keywording a shoot: a plain form, with keys, and ticks that outlast the page.
 
-import { isTyping } from "../elements.js";
+import { counted, isTyping } from "../elements.js";
 import { cameBack, inTurn, post } from "../requests.js";
 import { keptInTab } from "../storage.js";
 import { showError, toast, undoLast } from "../toasts.js";
@@ -45,21 +45,24 @@ function run(form) {
   // The address of this very page, whatever the next step has become since.
   const address = new URL(form.action);
   if (form.dataset.kind === "left") address.searchParams.set("left", form.dataset.start);
-  else address.searchParams.set("shown", shown.value);
+  else {
+    address.searchParams.set("shown", shown.value);
+    address.searchParams.set("likely", form.dataset.likely);
+  }
   if (keyword) address.searchParams.set("keyword", keyword.value);
   const url = address.pathname + address.search;
+  history.replaceState(null, "", url);
 
   function show() {
     const count = boxes.filter((box) => box.checked).length;
     const confirms = Boolean(keyword) && !name.value.trim();
     form.toggleAttribute("data-rejects", confirms);
-    const label = confirms ? (count ? `Confirm ${count}` : "None of these") : `Keyword ${count}`;
-    form.querySelector("#save span").textContent = label;
+    const [some, none] = confirms ? [`Confirm ${count}`, "None of these"] : [`Keyword ${counted(count, "photo")}`, "Keyword"];
+    form.querySelector("#save span").textContent = count ? some : none;
   }
 
   function keep() {
     show();
-    history.replaceState(null, "", url);
     const ticks = Object.fromEntries(boxes.map((box) => [box.value, box.checked]));
     remember({ url, ticks, name: name.value });
   }
