@@ -116,7 +116,7 @@ class Plan:
         probabilities = self._corrected[:, column]
         suggested = (evidence.confidences[:, column] > 0) & (probabilities >= WORTH_ASKING)
         # Photos without a suggestion follow by their likeness to the examples.
-        order = probabilities + np.tanh(self._nearness(evidence.given[:, column])) / 100
+        order = probabilities + np.tanh(self._nearness(evidence.given[:, column])) / np.float32(100)
         worth = unasked & (suggested | (probabilities >= LIKELY))
         return _question(column, unasked, probabilities, order, worth)
 
@@ -124,7 +124,7 @@ class Plan:
         probabilities = self._sharing.probabilities[:, place]
         order = self._sharing.log_probabilities[:, place]
         likely = unasked & (probabilities >= LIKELY)
-        given = self.evidence.given[:, [] if column is None else [column]].any(axis=1)
+        given = np.zeros_like(likely) if column is None else self.evidence.given[:, column]
         if likely.sum() < TRIED_FROM or (given & self.evidence.inside).sum() >= TRIED:
             return _question(column, unasked, probabilities, order, likely)
         if column is None:

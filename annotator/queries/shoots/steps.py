@@ -20,7 +20,7 @@ from annotator.queries.shoots.evidence import known_of
 from annotator.queries.shoots.progress import Progress
 
 # Each photo of a part is compared with every other, for every page.
-PART = 400
+PART = 300
 MOST_SHOWN = MOST_LIKELY + RUNNERS_UP
 GUESSES, EXAMPLES_SHOWN, OTHERS_SHOWN = 3, 3, 12
 

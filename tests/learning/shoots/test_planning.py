@@ -46,11 +46,11 @@ def test_a_burst_is_no_new_species():
 
 
 def test_many_likely_photos_are_tried_with_a_few_first():
-    _, evidence = shoot(0, (33, 13, 13, 13, 10))
+    _, evidence = shoot(0, (25, *[13] * 10))
     trial = Plan(evidence).about(0)
-    assert (len(trial.rows), trial.more) == (TRIAL, 20)
+    assert (len(trial.rows), trial.more) == (TRIAL, 12)
     evidence.given[trial.rows, 0] = True
-    assert len(ticked(Plan(evidence).about(0))) == 20
+    assert len(ticked(Plan(evidence).about(0))) == 12
 
 
 def test_answers_correct_the_tagger_on_alike_photos():
