@@ -116,7 +116,7 @@ def test_no_request_causes_a_server_error(application, library, owner, tmp_path)
     headers = {"Authorization": f"Bearer {tokens.create(owner, 'fuzzing')[1]}"}
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", application)
     operations = [result.ok() for result in schema.get_all_operations()]
-    assert sum(bool(path_fields(one)) for one in operations) == 5
+    assert sum(bool(path_fields(one)) for one in operations) == 6
     succeeded = set()
 
     for operation in operations:
