@@ -14,7 +14,8 @@ from annotator.tables import CODE_PAGES
 from annotator.views.guards import LibraryRequest, done, library_view, with_toast
 from annotator.views.params import ids, page_of, whole_number, word_at, word_to_arrange
 
-PAGE, FIRST_ENTRIES, LEFT_OUT_SHOWN = 25, 12, 200
+# Each row of a page is compared with every listed name.
+PAGE, FIRST_ENTRIES, LEFT_OUT_SHOWN = 10, 12, 200
 
 
 @library_view(Role.VIEWER)
