@@ -116,7 +116,8 @@ class Plan:
         probabilities = self._corrected[:, column]
         suggested = (evidence.confidences[:, column] > 0) & (probabilities >= WORTH_ASKING)
         # Photos without a suggestion follow by their likeness to the examples.
-        order = probabilities + np.tanh(self._nearness(evidence.given[:, column])) / np.float32(100)
+        order: Floats = np.tanh(self._nearness(evidence.given[:, column]))
+        order = np.asarray(probabilities + order / 100, np.float32)
         worth = unasked & (suggested | (probabilities >= LIKELY))
         return _question(column, unasked, probabilities, order, worth)
 

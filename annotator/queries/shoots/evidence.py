@@ -89,7 +89,7 @@ def _statements(catalogue: Catalogue, slots: Slots) -> NDArray[np.int64]:
     """Rows of slot, keyword id and verdict."""
     rows = Statement.objects.filter(photo__in=catalogue.columns["id"][slots].tolist())
     said = integers(rows.values_list("photo__slot", "keyword", "verdict"), 3)
-    return said[np.array([pk in catalogue.vocabulary.live for pk in said[:, 1].tolist()], bool)]
+    return said.compress([pk in catalogue.vocabulary.live for pk in said[:, 1].tolist()], axis=0)
 
 
 def _positive(said: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -118,7 +118,7 @@ def _suggestion_counts(catalogue: Catalogue, part: Slots, said: NDArray[np.int64
             counts[keyword_id] = int(np.count_nonzero(in_part.take(between)))
             if keyword_id in answered:
                 spoken = said[said[:, 1] == keyword_id, 0]
-                counts[keyword_id] -= np.count_nonzero(_confidences(catalogue, keyword_id, spoken))
+                counts[keyword_id] -= int((_confidences(catalogue, keyword_id, spoken) > 0).sum())
     return +counts
 
 
