@@ -159,7 +159,7 @@ def figures_of(case: str, draws: list[dict[str, Any]]) -> Iterator[Figure]:
 
 def run(quick: bool) -> list[Figure]:
     cases: dict[str, list[dict[str, Any]]] = {}
-    counts = {"butterflies": 2} if quick else {"butterflies": 100, "corel5k": COREL_FOLDERS}
+    counts = {"butterflies": 2} if quick else {"butterflies": 50, "corel5k": COREL_FOLDERS}
     for name, count in counts.items():
         with tempfile.TemporaryDirectory() as folder, Installation(folder, **VARIABLES) as tagkin:
             tagkin.run("search", "")
