@@ -84,7 +84,6 @@ def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], 
         raise Refused("The library is paused. The work is queued; resume it on the Jobs page.")
     with status_line() as show:
         while True:
-            started = time.thread_time()
             supervisor.tick()
             if dying := supervisor.dying_worker:
                 raise Refused(
@@ -92,7 +91,9 @@ def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], 
                     "if there is none, memory may have run out. The work stays queued."
                 )
             try:
+                started = time.thread_time()
                 backlog = backlog_of(library)
+                looking = time.thread_time() - started
                 if is_done(backlog):
                     return
             except OperationalError as error:
@@ -104,8 +105,7 @@ def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], 
                 supervisor.add_workers(_worker_count())
             show(describe(backlog))
             # Looking is itself work, the more so at a long queue.
-            pause = max(10 * (time.thread_time() - started), 0.1)
-            time.sleep(pause if backlog.photos_left < 100 else 1)
+            time.sleep(max(10 * looking, 0.1 if backlog.photos_left < 50 else 1))
 
 
 def wait_until_searchable(library: Library, supervisor: Supervisor, quick: bool = True) -> None:

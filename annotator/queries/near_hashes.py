@@ -58,7 +58,7 @@ def _neighbours(library: Library, photo: np.void) -> Hashed:
     rows, bits = rows[is_near], bits[is_near]
     apart = abs(rows["slot"] - photo["slot"])
     orders = np.lexsort((apart, bits)), np.argsort(apart)
-    return rows.take(np.union1d(*(order[: MOST_NEIGHBOURS // 2] for order in orders)))
+    return np.asarray(rows.take(np.union1d(*(order[: MOST_NEIGHBOURS // 2] for order in orders))))
 
 
 def near_in_part(library: Library, perceptual_hash: int, part: int) -> QuerySet[Photo]:
