@@ -200,6 +200,7 @@ def test_a_folder_is_added_watched_under_jobs_and_exported(
     expect(page.get_by_text("1 written")).to_be_visible()
     assert [path.name[:3] for path in folder.rglob("*.xmp")] == ["se0"]
 
+    page.goto(f"{library}settings/")
     link(page, "Server folders").click()
     button(page, "Remove").click()
     page.get_by_role("dialog").get_by_role("button", name="Remove").click()

@@ -222,7 +222,7 @@ class Migration(migrations.Migration):
 
 
 def test_an_older_backup_is_migrated(used, backup, tmp_path, monkeypatch):
-    expected = seen()
+    expected = [{**one, "albums": [name.upper() for name in one["albums"]]} for one in seen()]
     last = staging.applied_migrations(connection)["annotator"][-1]
     put(tmp_path / "later" / "9999_later.py", LATER.format(last=last).encode())
     monkeypatch.setattr(migrations, "__path__", [*migrations.__path__, str(tmp_path / "later")])
