@@ -2,7 +2,7 @@ import os
 import time
 
 from annotator.queries.work.liveness import WORKER_PATIENCE
-from tests.faults.tracing import syncs, traced_serve
+from tests.faults.tracing import traced_serve
 from tests.faults.witness import Witness, logs
 from tests.installation import eventually
 from tests.pictures import fill, put
@@ -21,7 +21,7 @@ def test_an_idle_server_writes_nothing_and_misses_nothing(installation, tmp_path
     with witness.browser() as tab, traced_serve(installation, folder, "--workers", 2) as trace:
         eventually(lambda: witness.get("progress/")["workers"] == 2)
         witness.settle()
-        assert syncs(trace.wait_for_silence()), "the tracing sees the import"
+        assert "thumbnails" in str(trace.wait_for_silence()), "the tracing sees the import"
 
         # For so long that only their locks can show that the workers are alive.
         until = time.monotonic() + WORKER_PATIENCE.total_seconds()

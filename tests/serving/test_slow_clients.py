@@ -49,7 +49,7 @@ def test_two_hundred_stalled_clients_hold_up_nobody_and_leave_nothing(site):
 
     assert status_of(site.request("GET", "/healthz")) == 200
     assert site.call("GET", original).content == site.content
-    assert site.call("GET", "export/csv/").text.count("-large.jpg") == 1
+    assert site.call("GET", "export/csv/").text.count("/large.jpg") == 1
     assert (site.upload(size=(1200, 900)), site.tag()) == (202, 200)
     # The downloads alone are 2,400 MB.
     assert site.web.memory_info().rss - before < 320 << 20

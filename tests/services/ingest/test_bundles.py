@@ -38,7 +38,9 @@ def test_a_folder_gives_each_photo_of_a_library_once_and_follows_it(box, library
     made.add("IMG_1 copy.JPG", jpeg(1), ZTRASHEDSTATE=1)
     box.scan()
     (photo,) = live(library).values()
-    assert (photo.name, photo.title, photo.has_motion) == ("IMG_1.JPG", "Mill", True)
+    # Whichever of two identical files is read first gives the name.
+    assert photo.name in ("IMG_1.JPG", "IMG_1 copy.JPG")
+    assert (photo.title, photo.has_motion) == ("Mill", True)
     assert {"IMG_1.JPG", "IMG_1.dng", "IMG_1.mov"} < {one.shown_name for one in photo.files.all()}
     assert library.photos.get(state=Photo.State.TRASHED).name == "IMG_2.JPG"
 
