@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from benchmarks.browsing import FIRST_SEARCH
 from benchmarks.calling import API, PAGES, Caller
 from benchmarks.figures import Figure, latencies, percentile, seconds
 from benchmarks.libraries import POSTGRESQL, SQLITE, copy_of, made_installation
@@ -27,6 +28,9 @@ def run(quick: bool) -> list[Figure]:
         tagkin.python(BURSTS)
         site = Caller(tagkin)
         site.serve()
+        # Until the server has warmed up.
+        site.get(f"{API}photos/", q=FIRST_SEARCH)
+        site.wait_until_idle()
         outline = site.get(f"{PAGES}grid/")
         assert outline["length"] < 0.7 * outline["count"], "the bursts were not stacked"
         where = f"{count:,} on {database}"

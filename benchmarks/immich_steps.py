@@ -93,7 +93,7 @@ def _encoder(patch: int) -> Any:
         return 0.02 * random.standard_normal(shape, np.float32)
 
     options = session_options(threads=1)
-    options.enable_cpu_mem_arena = True
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = True
     return open_session(image_tower(weights, "fp32", patch), options)
 
 

@@ -11,7 +11,6 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from annotator.imaging.errors import DAMAGED, Unreadable
-from annotator.memory import reuse_freed_memory
 
 # An unused child exits, and so gives its memory back.
 IDLE_SECONDS = 600
@@ -54,7 +53,6 @@ def answer(connection: Connection) -> None:
 
 def serve(connection: Connection) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    reuse_freed_memory()
     threading.Thread(target=follow, args=[os.getppid()], daemon=True).start()
     with suppress(EOFError, ConnectionError):
         connection.send("ready")

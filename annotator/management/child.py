@@ -14,7 +14,7 @@ from django.utils.module_loading import import_string
 
 import annotation_site  # noqa: F401
 from annotator import outages
-from annotator.memory import GROWN_BYTES, reuse_freed_memory
+from annotator.memory import GROWN_BYTES
 
 OPEN_FILES = 10_000
 
@@ -82,7 +82,6 @@ def _resident_bytes() -> int:
 def worker() -> None:
     # Pages and searches come first.
     os.nice(max(10 - os.nice(0), 0))
-    reuse_freed_memory()
     django.setup()
     from annotator.services.work import broker
     from annotator.tasks.working import shifts

@@ -9,6 +9,8 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.module_loading import import_string
 
+from annotator.archives import release_pages
+from annotator.imaging.sandbox import stop_idle_children
 from annotator.memory import return_freed_memory
 from annotator.models import File, Job, Keyword, Library, PendingWork, StaleBlock, Worker
 from annotator.models.work import Priority
@@ -96,14 +98,20 @@ def _work_on_photos(
             rows = waiting.filter(library=library).select_related("photo").order_by("photo")
             if work := claim(rows, worker, size):
                 if kind in pending.FOLLOW_UPS and len(work) == PHOTOS_AT_ONCE:
-                    # No photo waits for it, and the models for faces and text need the room.
-                    encoder.forget()
+                    _make_room()
                 with looking.sharing_pictures():
                     _handle_photos(kind, library, work)
                     if kind == PendingWork.Kind.FACES:
                         _read_their_text(worker, library, work)
                 return True
     return False
+
+
+def _make_room() -> None:
+    """For the models of faces and text, as no photo waits for what reading and tagging need."""
+    if encoder.forget():
+        release_pages()
+        stop_idle_children()
 
 
 def _handle_photos(kind: PendingWork.Kind, library: Library, work: list[PendingWork]) -> None:

@@ -28,9 +28,11 @@ def encoder() -> "Encoder":
     return Encoder()
 
 
-def forget() -> None:
-    """Its memory is freed once no thread is using it."""
+def forget() -> bool:
+    """Returns whether it was held. Its memory is freed once no thread is using it."""
+    was_held = encoder.cache_info().currsize > 0
     encoder.cache_clear()
+    return was_held
 
 
 @cache

@@ -5,6 +5,7 @@ embedding, then a glance at the thumbnail, then the picture itself.
 """
 
 from annotator.imaging.renditions import open_thumbnail
+from annotator.memory import return_freed_memory
 from annotator.models import Library, PendingWork, Photo, PhotoText
 from annotator.queries.photo_text import reader
 from annotator.queries.tagger import features
@@ -27,7 +28,10 @@ def read_text(library: Library, work: list[PendingWork]) -> None:
         score = scores.get(photo.pk, LIKELY)
         if not _may_have_text(photo, score):
             return ""
-        return reader().read(picture_of(photo), expected=score >= EXPECTED)
+        text = reader().read(picture_of(photo), expected=score >= EXPECTED)
+        # Its buffers differ in size from line to line, and would pile up.
+        return_freed_memory()
+        return text
 
     look_at(library, work, look, _store, "Its text could not be read.")
 

@@ -25,8 +25,8 @@ def session_options(threads: int) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    # An arena would hold on to 20 MB, for no gain in speed.
-    options.enable_cpu_mem_arena = False
+    # Each would hold on to tens of megabytes, for no gain in speed.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     # Idle threads would otherwise spin on cores that other workers need.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return options

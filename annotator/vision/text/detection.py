@@ -12,7 +12,7 @@ from annotator.vision.encoder.running import open_session, session_options
 # The model takes sides that are multiples of this.
 STRIDE = 32
 # It needs 300 bytes for each pixel, so a large picture goes through in bands of about this many.
-BAND_PIXELS = 400_000
+BAND_PIXELS = 200_000
 # The rows above and below a band that the model is shown with it.
 MARGIN = STRIDE
 
