@@ -8,10 +8,12 @@ from PIL import Image
 
 from annotator.imaging.decoding import TURNS, Picture, Source, decode, develop, load, shrink
 from annotator.imaging.errors import Unreadable
-from annotator.imaging.geometry import Size, by_long_edge, by_short_edge, scaled
+from annotator.imaging.frames import Frame
+from annotator.imaging.geometry import Fit, Size, by_long_edge, by_short_edge, scaled
 from annotator.imaging.turns import combined
 
-THUMBNAIL_EDGE = 320
+THUMBNAIL_EDGE, PREVIEW_EDGE = 320, 2048
+PREVIEW_QUALITY = 85
 
 Box = tuple[float, float, float, float]
 
@@ -64,17 +66,26 @@ def thumbnail_of(source: Source, box: Box | None = None) -> bytes:
     return _thumbnail(part, part.size)
 
 
-def preview(source: Source, long_edge: int | None = 2048, turn: int = 1) -> bytes:
+def preview(source: Source, long_edge: int | None = PREVIEW_EDGE, turn: int = 1) -> bytes:
     """The picture for the viewer, with this long edge or slightly less; in full for None."""
     fit = partial(by_long_edge, edge=long_edge)
-
-    def enough(size: Size) -> Size:
-        # Most photos can then be decoded at some eighths of their size, with no resampling.
-        return size if fit(size) == size else scaled(fit(size), 0.85)
-
-    frame = load(source, enough)
+    frame = load(source, partial(_enough_for, fit))
     frame = replace(frame, orientation=combined(frame.orientation, turn))
-    return encode_jpeg(develop(frame, fit).image, quality=85 if long_edge else 92)
+    return encode_jpeg(develop(frame, fit).image, quality=PREVIEW_QUALITY if long_edge else 92)
+
+
+def preview_and_thumbnail(source: Source) -> tuple[Frame, bytes, Picture]:
+    """With one decoding: its frame, the preview, and the picture at a thumbnail's size."""
+    fit = partial(by_long_edge, edge=PREVIEW_EDGE)
+    frame = load(source, partial(_enough_for, fit))
+    large = develop(frame, fit)
+    small = shrink(large.image, thumbnail_size((large.width, large.height)))
+    return frame, encode_jpeg(large.image, PREVIEW_QUALITY), replace(large, image=small)
+
+
+def _enough_for(fit: Fit, size: Size) -> Size:
+    # Most photos can then be decoded at some eighths of their size, with no resampling.
+    return size if fit(size) == size else scaled(fit(size), 0.85)
 
 
 def encode_jpeg(image: Image.Image, quality: int, subsampling: int = 2) -> bytes:

@@ -1,5 +1,6 @@
 """Keeps this machine's processes running."""
 
+import gc
 import logging
 import os
 import signal
@@ -18,6 +19,7 @@ from django.db import Error as DatabaseError
 from django.db import close_old_connections
 
 from annotator import outages
+from annotator.memory import return_freed_memory
 from annotator.models import Library
 from annotator.queries.tagger import encoder
 from annotator.services import health
@@ -154,6 +156,8 @@ class Supervisor:
                 scheduling.catch_up(library)
             self._caught_up = time.monotonic()
         scheduling.tidy_up()
+        gc.collect()
+        return_freed_memory()
         self._tidied = time.monotonic()
 
     def __exit__(

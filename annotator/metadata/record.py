@@ -191,3 +191,4 @@ class Inspection:
     duration: float | None = None  # of a video, in seconds
     clip: Clip | None = None  # of a video, or the one inside a motion photo
     live_id: str = ""  # shared by the two files of a Live Photo
+    preview: bytes = b""  # if it was asked for, and came with the same decoding

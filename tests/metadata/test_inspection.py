@@ -8,7 +8,7 @@ from PIL import Image, ImageEnhance
 from annotator.imaging.errors import Unreadable, Unsupported
 from annotator.imaging.formats import MAX_BYTES
 from annotator.imaging.profiles import adobe_rgb
-from annotator.imaging.renditions import open_thumbnail, thumbnail_of
+from annotator.imaging.renditions import open_thumbnail, preview, thumbnail_of
 from annotator.imaging.sandbox import isolated
 from annotator.metadata.inspection import inspect
 from annotator.metadata.merging import merge
@@ -110,3 +110,18 @@ def test_near_copies_are_alike_and_others_are_not():
     assert distance(scene().resize((120, 80)), quality=40) <= 4
     assert distance(ImageEnhance.Brightness(scene()).enhance(0.8)) <= 4
     assert min(distance(scene(seed)) for seed in range(1, 20)) >= 16
+
+
+@pytest.mark.parametrize("size", [(3300, 2200), (2200, 3300), (9000, 900), (200, 150)])
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_preview_from_the_same_decoding_changes_nothing_else(size, orientation):
+    data = save(scene().resize(size), "JPEG", exif=exif({0x112: orientation}))
+    plain, both = inspect(data), inspect(data, with_preview=True)
+    assert (plain.preview, both.preview) == (b"", preview(data))
+    assert (both.fingerprint, both.width, both.height) == (
+        plain.fingerprint,
+        plain.width,
+        plain.height,
+    )
+    assert open_thumbnail(both.thumbnail).size == open_thumbnail(plain.thumbnail).size
+    assert (both.perceptual_hash ^ plain.perceptual_hash).bit_count() <= 2

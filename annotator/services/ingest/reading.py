@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
+from django.conf import settings
+
 from annotator import storage
 from annotator.imaging.errors import Unreadable, Unsupported
 from annotator.imaging.formats import MEDIA_SUFFIXES
@@ -54,8 +56,7 @@ def read_files(library: Library, files: list[File], seconds: float = BATCH_SECON
     for file in files:
         outcome = outcomes[file.pk] = _read(file)
         if isinstance(outcome, Reading) and outcome.found.thumbnail:
-            name = rendition_name("thumbnails", library.pk, outcome.found.fingerprint)
-            storage.write(name, outcome.found.thumbnail)
+            _store_renditions(library, outcome.found)
             compare_ahead(file, outcome, offline)
         if time.monotonic() > deadline:
             break
@@ -76,6 +77,12 @@ def read_files(library: Library, files: list[File], seconds: float = BATCH_SECON
         recorder.finish()
     if all(outcome is STILL_WRITTEN for outcome in outcomes.values()):
         time.sleep(0.5)
+
+
+def _store_renditions(library: Library, found: Inspection) -> None:
+    for recipe, data in (("thumbnails", found.thumbnail), ("previews", found.preview)):
+        if data:
+            storage.write(rendition_name(recipe, library.pk, found.fingerprint), data)
 
 
 def read_now(library: Library, file_ids: Collection[int]) -> None:
@@ -114,8 +121,9 @@ def _is_picture(file: File) -> bool:
 
 
 def _inspect(file: File, path: Path, sidecars: Sidecars, modified: float) -> Reading | Failure:
+    with_preview = settings.TAGKIN_PREVIEWS == "on-import"
     try:
-        found = isolated(inspect, path, sidecars.contents, file.name, _earlier(file))
+        found = isolated(inspect, path, sidecars.contents, file.name, _earlier(file), with_preview)
     except Unreadable as error:
         for note in getattr(error, "__notes__", ()):
             log.info("%s: %s", file, note)
