@@ -54,7 +54,7 @@ def against_hnsw(count: int, texts: Floats, snapshot: Path) -> Iterator[Figure]:
     vectors = mapped(made_library(count)).astype(np.float32)
     slots, allowed = np.arange(count), nearly_all(count)
     whole = index_of(vectors, count, snapshot)
-    growing = index_of(vectors, round(count * (1 - TAIL_SHARE)), snapshot)
+    growing = index_of(vectors, round(count * (1 - TAIL_SHARE)), snapshot.with_name("growing"))
     photos = vectors[np.random.default_rng(0).choice(slots, len(texts), replace=False)]
     with pgvector(vectors) as server:
         peers: list[Peer] = [server, Faiss(vectors)]
