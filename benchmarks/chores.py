@@ -15,16 +15,6 @@ from benchmarks.originals import camera_files
 from benchmarks.samples import labels
 from tests.installation import Installation
 
-DUPLICATES = """
-import time
-from annotator.progress import no_progress
-from annotator.models import Job, Library
-from annotator.services.photos import duplicates
-start = time.perf_counter()
-duplicates.run_job(Job(library=Library.objects.get()), no_progress)
-print(time.perf_counter() - start)
-"""
-
 
 def run(quick: bool) -> list[Figure]:
     small = dict(chores(10_000))
@@ -56,7 +46,6 @@ def chores(count: int) -> Iterator[tuple[str, float]]:
             yield f"command: {name}", seconds(lambda: tagkin.run(*arguments))  # noqa: B023
         with Installation(Path(out) / "new", DATABASE_URL="") as new:
             yield "command: restore", seconds(lambda: new.run("restore", Path(out) / "backup"))
-        yield "finding duplicates", float(tagkin.python(DUPLICATES))
         yield from on_the_site(Caller(tagkin))
 
 

@@ -47,7 +47,7 @@ class Peer:
 
         preview = pictures(scratch, file)
         pixels = pyvips.Image.thumbnail(preview, SIDE, height=SIDE, size="force")
-        _encoder(self.patch).run(None, {"pixels": pixels.numpy()})
+        encoder_session(self.patch).run(None, {"pixels": pixels.numpy()})
         if self.faces_and_text:
             image = Image.open(preview).convert("RGB")
             _faces(image)
@@ -85,7 +85,7 @@ def _to_srgb(image: Any) -> Any:
 
 
 @cache
-def _encoder(patch: int) -> Any:
+def encoder_session(patch: int) -> Any:
     """Its speed does not depend on the weights' values."""
     random = np.random.default_rng(0)
 

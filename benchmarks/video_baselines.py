@@ -10,7 +10,7 @@ import numpy as np
 
 from annotator.imaging.video.stills import STRETCH_SECONDS
 from annotator.vision.encoder.files import SIDE
-from benchmarks.immich_steps import THUMBNAIL_EDGE, _encoder
+from benchmarks.immich_steps import THUMBNAIL_EDGE, encoder_session
 
 # The filters by which Immich chooses a video's picture among its first keyframes.
 CHOOSING = (
@@ -58,7 +58,7 @@ def _chosen(path: Path) -> av.VideoFrame:
 
 def _embed(frame: av.VideoFrame, patch: int) -> None:
     pixels = frame.to_ndarray(width=SIDE, height=SIDE, format="rgb24")
-    _encoder(patch).run(None, {"pixels": np.ascontiguousarray(pixels)})
+    encoder_session(patch).run(None, {"pixels": np.ascontiguousarray(pixels)})
 
 
 BASELINES = {
