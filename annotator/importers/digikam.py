@@ -13,6 +13,7 @@ from annotator.imaging.geometry import turned
 from annotator.importers.databases import columns_of, number, opened, paths_in_tree, text
 from annotator.importers.entries import (
     NOWHERE,
+    STARS_OF_REJECT,
     Contents,
     Entry,
     NamedFace,
@@ -46,7 +47,6 @@ RECTANGLE = [re.compile(rf'\b{name}="(-?\d+)"') for name in ("x", "y", "width", 
 IN_TRASH = "It is in digiKam's trash, or its file was deleted."
 NO_PICTURE = "It is neither a photo nor a video."
 PENDING = 'The pick label "Pending" has no counterpart here.'
-STARS_OF_REJECT = "A reject has no stars here, so these lose theirs."
 COUNTED = {
     "Groups and versions are not imported. Their photos are.": (
         "SELECT count(DISTINCT object) FROM ImageRelations"

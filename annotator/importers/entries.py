@@ -20,6 +20,7 @@ from annotator.metadata.record import KeywordPath, Placement
 from annotator.metadata.vocabulary_text import ListEntry
 
 NOWHERE = Placement(None, "")
+STARS_OF_REJECT = "A reject has no stars here, so these lose theirs."
 
 
 class Unreadable(Refused):

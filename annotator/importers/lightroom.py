@@ -14,6 +14,7 @@ from annotator.imaging.turns import combined, inverse
 from annotator.importers.databases import columns_of, number, opened, paths_in_tree, text
 from annotator.importers.entries import (
     NOWHERE,
+    STARS_OF_REJECT,
     Album,
     Contents,
     Entry,
@@ -47,7 +48,6 @@ QUICK_OMITTED = "The Quick Collection is not imported. Save it as a collection f
 COPY_JOINED = (
     "A virtual copy is not a photo of its own. Its keywords and collections go to its master."
 )
-STARS_OF_REJECT = "A reject has no stars here, so these lose theirs."
 XMP_DAMAGED = "Its metadata in the catalogue is damaged, so its title is not known."
 NOT_A_DATE = "Its capture time in the catalogue is not a date."
 COUNTED = {
