@@ -1,6 +1,5 @@
 """Taking photos and their keywords out."""
 
-from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
@@ -18,6 +17,7 @@ from annotator.services.export.agencies import AGENCIES
 from annotator.services.export.choosing import these
 from annotator.services.export.delivery import LONG_EDGES, Delivery, Recipe
 from annotator.services.photos import downloads
+from annotator.views.attachments import attachment
 from annotator.views.originals import original_response
 from annotator.views.params import photo_at
 from annotator.views.videos import converted_response
@@ -67,9 +67,8 @@ def _own(call: Call, photo_ids: list[int]) -> list[int]:
     return sorted(pk for some in chunks(set(photo_ids)) for pk in own.filter(pk__in=some))
 
 
-def _attachment(parts: Iterator[bytes], media_type: str, name: str) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return StreamingHttpResponse(parts, content_type=media_type, headers=headers)
+def _own_selected(call: Call) -> list[int]:
+    return _own(call, selected(call))
 
 
 @operation(Role.VIEWER, WhichFile, "*/*")
@@ -90,23 +89,21 @@ def get_video(call: Call, photo_id: int) -> StreamingHttpResponse:
 @operation(Role.VIEWER, Selection, "application/zip")
 def zip_photos(call: Call) -> StreamingHttpResponse:
     """Originals as one zip."""
-    return _attachment(
-        downloads.zipped(_own(call, selected(call))), "application/zip", "photos.zip"
-    )
+    return attachment(downloads.zipped(_own_selected(call)), "application/zip", "photos.zip")
 
 
 @operation(Role.VIEWER, Matching, "application/jsonl")
 def export_json(call: Call) -> StreamingHttpResponse:
     """The matches' data, one object a line, as `tagkin export --json` gives it."""
     lines = exporting.json_lines(exporting.matching(call.library, call.given["q"]))
-    return _attachment(lines, "application/jsonl", "photos.jsonl")
+    return attachment(lines, "application/jsonl", "photos.jsonl")
 
 
 @operation(Role.VIEWER, Matching, "text/csv")
 def export_csv(call: Call) -> StreamingHttpResponse:
     """The matches' data as a spreadsheet."""
     lines = exporting.csv_lines(exporting.matching(call.library, call.given["q"]))
-    return _attachment(lines, "text/csv; charset=utf-8", "photos.csv")
+    return attachment(lines, "text/csv; charset=utf-8", "photos.csv")
 
 
 @operation(Account.SERVER_ADMINISTRATOR, SidecarExport, Job, 202)
@@ -120,15 +117,15 @@ def export_xmp(call: Call) -> Any:
 @operation(Role.VIEWER, Selection, "application/jsonl")
 def export_selection_json(call: Call) -> StreamingHttpResponse:
     """The chosen photos' data, one object a line."""
-    lines = exporting.json_lines(these(call.library, _own(call, selected(call))))
-    return _attachment(lines, "application/jsonl", "photos.jsonl")
+    lines = exporting.json_lines(these(call.library, _own_selected(call)))
+    return attachment(lines, "application/jsonl", "photos.jsonl")
 
 
 @operation(Role.VIEWER, Selection, "text/csv")
 def export_selection_csv(call: Call) -> StreamingHttpResponse:
     """The chosen photos' data as a spreadsheet."""
-    lines = exporting.csv_lines(these(call.library, _own(call, selected(call))))
-    return _attachment(lines, "text/csv; charset=utf-8", "photos.csv")
+    lines = exporting.csv_lines(these(call.library, _own_selected(call)))
+    return attachment(lines, "text/csv; charset=utf-8", "photos.csv")
 
 
 @operation(Role.VIEWER, Copies, "application/zip")
@@ -137,19 +134,19 @@ def zip_copies(call: Call) -> StreamingHttpResponse:
 
     Its `Read me.txt` names the photos that were left out, and what the agency will miss.
     """
-    parts = delivering.zipped(call.library, _own(call, selected(call)), Delivery(_recipe(call)))
-    return _attachment(parts, "application/zip", "copies.zip")
+    parts = delivering.zipped(call.library, _own_selected(call), Delivery(_recipe(call)))
+    return attachment(parts, "application/zip", "copies.zip")
 
 
 @operation(Role.VIEWER, Copies, "text/csv")
 def export_agency_csv(call: Call) -> StreamingHttpResponse:
     """An agency's CSV alone, with the names that a zip of the same copies has."""
-    table = delivering.csv_alone(call.library, _own(call, selected(call)), Delivery(_recipe(call)))
-    return _attachment(iter([table]), "text/csv; charset=utf-8", "agency.csv")
+    table = delivering.csv_alone(call.library, _own_selected(call), Delivery(_recipe(call)))
+    return attachment([table], "text/csv; charset=utf-8", "agency.csv")
 
 
 @operation(Account.SERVER_ADMINISTRATOR, CopiesInFolder, Job, 202)
 def write_copies(call: Call) -> Any:
     """Start writing copies for an agency, and its CSV, into the folder `to`."""
-    photo_ids = _own(call, selected(call))
+    photo_ids = _own_selected(call)
     return delivering.request(call.library, call.user, photo_ids, call.given["to"], _recipe(call))

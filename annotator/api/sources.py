@@ -9,7 +9,7 @@ from annotator import models
 from annotator.api.jobs import Job
 from annotator.api.operations import Account, Call, Shape, operation
 from annotator.api.shapes import Change, Paging, page_of, paged, path_field
-from annotator.services.ingest import exclusions, sources
+from annotator.services.ingest import exclusions, scan_requests, sources
 from annotator.services.ingest.excluded_photos import left_out
 from annotator.services.photos import trash
 
@@ -62,7 +62,7 @@ def list_sources(call: Call) -> Any:
 def add_source(call: Call) -> Any:
     """Add a server folder, and start to import it in place."""
     source = sources.add(call.library, **call.given)
-    sources.request_scan(source)
+    scan_requests.request(source)
     return source
 
 
@@ -90,7 +90,7 @@ def trash_left_out(call: Call, source_id: int) -> Any:
 @operation(Account.SERVER_ADMINISTRATOR, gives=Job, status=202)
 def scan_source(call: Call, source_id: int) -> Any:
     """Look for changes now."""
-    return sources.request_scan(get_object_or_404(call.library.sources, pk=source_id))
+    return scan_requests.request(get_object_or_404(call.library.sources, pk=source_id))
 
 
 @operation(Account.SERVER_ADMINISTRATOR)

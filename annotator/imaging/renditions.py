@@ -10,12 +10,11 @@ from annotator.imaging.decoding import TURNS, Picture, Source, decode, develop, 
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.frames import Frame
 from annotator.imaging.geometry import Fit, Size, by_long_edge, by_short_edge, scaled
+from annotator.imaging.rectangles import Box
 from annotator.imaging.turns import combined
 
 THUMBNAIL_EDGE, PREVIEW_EDGE = 320, 2048
 PREVIEW_QUALITY = 85
-
-Box = tuple[float, float, float, float]
 
 
 def thumbnail_size(size: Size) -> Size:

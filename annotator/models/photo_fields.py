@@ -18,6 +18,7 @@ from typing import Any
 
 # The rating of a reject, as in XMP.
 REJECTED = -1
+CREDITS = ("creator", "copyright")
 
 
 class From(Enum):

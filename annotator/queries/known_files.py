@@ -1,7 +1,7 @@
 """Whether a file has anything in common with those that a library has read.
 
-Nearly every new file has not. Asked through the ORM, that took a tenth of its import, with the
-library locked.
+Nearly every new file has not. This is asked with the library locked, so it is plain SQL,
+without the ORM's overhead.
 """
 
 from django.db import connection

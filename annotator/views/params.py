@@ -7,13 +7,13 @@ from django.http import Http404, HttpRequest, QueryDict
 from django.shortcuts import get_object_or_404
 
 from annotator.errors import Refused
+from annotator.imaging.rectangles import Box
 from annotator.models import Album, Face, Library, ModelVersion, Photo
 from annotator.queries import access
 from annotator.queries.catalogue.vocabulary import Word, vocabulary_of
 from annotator.queries.collections import FolderTree, Levels
 from annotator.queries.people.listing import members
 from annotator.queries.people.roster import roster_of
-from annotator.queries.search.similar import Box
 from annotator.queries.selections import selected
 
 # What JSON can carry exactly.

@@ -1,10 +1,10 @@
 """Converted video, for the pages, shared albums and the API alike."""
 
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.utils.http import content_disposition_header
 
 from annotator.models import Photo
 from annotator.services.photos.playing import playable_now
+from annotator.views.attachments import attachment
 from annotator.views.errors import failure
 
 
@@ -17,6 +17,4 @@ def segment_response(request: HttpRequest, photo: Photo, number: int) -> HttpRes
 
 def converted_response(photo: Photo) -> StreamingHttpResponse:
     # A file's name can tell a place too.
-    disposition = content_disposition_header(True, f"video-{photo.pk}.mp4") or ""
-    pieces = playable_now(photo).converted()
-    return StreamingHttpResponse(pieces, "video/mp4", headers={"Content-Disposition": disposition})
+    return attachment(playable_now(photo).converted(), "video/mp4", f"video-{photo.pk}.mp4")

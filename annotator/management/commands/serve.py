@@ -29,7 +29,7 @@ class Command(TagkinCommand):
         from annotator.management.supervising import Supervisor, run_until_stopped
         from annotator.management.watching import Watcher
         from annotator.services.accounts import users
-        from annotator.services.ingest import sources
+        from annotator.services.ingest import scan_requests, sources
         from annotator.services.photos import preview_cache
 
         address = _free_address(options["host"], options["port"])
@@ -40,7 +40,7 @@ class Command(TagkinCommand):
             sources.add(library, folder)
         # Anything may have changed while the server was off.
         for source in Source.objects.all():
-            sources.request_scan(source)
+            scan_requests.request(source)
         preview_cache.request_trimming()
 
         host = "localhost" if address[0] in ("0.0.0.0", "::") else options["host"]

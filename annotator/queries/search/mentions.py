@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from annotator.arrays import Mask
-from annotator.models.photo_fields import CATEGORIES
+from annotator.models.photo_fields import CATEGORIES, CREDITS
 from annotator.queries.catalogue.catalogue import Catalogue
 from annotator.queries.catalogue.names import Names
 from annotator.queries.search import filters, known
 
 # Names, the words to look for in them, and what gives the photos of the names with some numbers.
 Source = tuple[Names, str, Callable[[list[int]], Mask]]
-CREDITS = ("creator", "copyright")
 
 
 def mentioning(catalogue: Catalogue, phrase: str, collections: bool) -> tuple[Mask, Mask]:

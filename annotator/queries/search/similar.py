@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from annotator.errors import Refused
 from annotator.imaging.errors import Unreadable
+from annotator.imaging.rectangles import Box
 from annotator.learning.patsi.gaussians import query_vectors
 from annotator.models import Library, Photo
 from annotator.queries.catalogue.catalogue import catalogue_of
@@ -18,8 +19,6 @@ from annotator.queries.search.results import Order, Results
 from annotator.queries.search.search import search
 from annotator.queries.tagger import encoder, features
 
-# Left, top, right and bottom, as fractions of the upright picture.
-Box = tuple[float, float, float, float]
 MAX_SIMILAR = 10_000
 
 

@@ -10,14 +10,11 @@ from annotator.metadata.exported import Exported
 from annotator.metadata.record import Curation, KeywordPath, Region
 from annotator.metadata.values import position
 from annotator.models import File
-from annotator.models.photo_fields import IN_XMP
+from annotator.models.photo_fields import CREDITS, IN_XMP
 from annotator.models.photos import moment_of
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.map.towns import address_of
 from annotator.queries.photos import Details
-
-# Cameras write these into every file, which alone is no reason for a sidecar.
-CREDITS = ("creator", "copyright")
 
 
 def exported_for(details: Details, predictions: bool) -> Exported:
@@ -101,6 +98,7 @@ def has_content(exported: Exported, file: File) -> bool:
     said = file.metadata
     from_takeout = said.get("filing") is not None or ".json" in file.sidecars.lower()
     return bool(
+        # Cameras write credits into every file, which alone is no reason for a sidecar.
         any(getattr(exported, name) for name in names if name not in CREDITS)
         or any((getattr(exported, name) or "") != said.get(name, "") for name in CREDITS)
         or exported.curation != Curation()

@@ -11,7 +11,7 @@ from django.conf import settings
 from annotator import bundles
 from annotator.errors import Refused
 from annotator.imaging.formats import MEDIA_SUFFIXES
-from annotator.models import Job, Library, Source
+from annotator.models import Library, Source
 from annotator.models.paths import printable
 from annotator.queries.work.backlog import backlog_of, live_workers
 from annotator.services.editing import editing, photos_phrase
@@ -102,7 +102,7 @@ def add_several(
 def set_excludes(source: Source, excludes: Sequence[str]) -> None:
     source.excludes = exclusions.checked(excludes, source.path)
     source.save(update_fields=["excludes"])
-    request_scan(source)
+    scan_requests.request(source)
 
 
 def catch_up(library: Library) -> None:
@@ -111,10 +111,6 @@ def catch_up(library: Library) -> None:
         patterns = exclusions.understood(source.excludes, source.path)
         if patterns != source.excludes:
             library.sources.filter(pk=source.pk, excludes=source.excludes).update(excludes=patterns)
-
-
-def request_scan(source: Source) -> Job:
-    return scan_requests.request(source)
 
 
 def remove(source: Source) -> None:

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 
 from annotator.errors import Refused
 from annotator.models import Change, Library
-from annotator.queries.catalogue.vocabulary import vocabulary_of
+from annotator.queries.catalogue.vocabulary import LEVEL_SEPARATOR, vocabulary_of
 from annotator.queries.shoots.progress import Progress
 from annotator.services.keywords import keyword_paths, tagging
 
@@ -42,7 +42,8 @@ def name(
     if not names:
         raise Refused("Type a keyword for the ticked photos.")
     change = tagging.tag(library, user, ticked, names)
-    named = vocabulary_of(library).named("|".join(keyword_paths.levels_of(names[0].lstrip("+"))))
+    levels = keyword_paths.levels_of(names[0].lstrip(keyword_paths.ADDING))
+    named = vocabulary_of(library).named(LEVEL_SEPARATOR.join(levels))
     if named:
         progress = progress.answering(named[0].id, set(shown) - set(ticked))
     return change, progress

@@ -15,10 +15,11 @@ from annotator import storage
 from annotator.errors import Refused
 from annotator.imaging.errors import Unreadable
 from annotator.imaging.formats import check_bytes
+from annotator.imaging.rectangles import Box
 from annotator.imaging.renditions import preview
 from annotator.imaging.sandbox import isolated
 from annotator.models import Photo
-from annotator.queries.search.similar import Box, By, describe_picture
+from annotator.queries.search.similar import By, describe_picture
 from annotator.services.photos import pictures
 
 LONG_EDGE = 1600

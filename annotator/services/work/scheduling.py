@@ -14,7 +14,7 @@ from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
 from annotator.queries.work.pulse import QUIET, RETRY_AFTER
 from annotator.services import purging, stored_files
-from annotator.services.ingest import analysis, scanning, sources
+from annotator.services.ingest import analysis, scan_requests, scanning, sources
 from annotator.services.photos import query_pictures
 from annotator.services.tagger import due, indexing, starter
 from annotator.services.work import jobs
@@ -36,7 +36,7 @@ def sweep() -> None:
             _lock(source.library_id)
             unchanged = Source.objects.filter(pk=source.pk, next_scan=source.next_scan)
             if unchanged.update(next_scan=scanning.next_scan_time()):
-                sources.request_scan(source)
+                scan_requests.request(source)
     for library in Library.objects.filter(paused=False):
         schedule(library)
 

@@ -8,7 +8,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from annotator.errors import Refused
@@ -16,6 +15,7 @@ from annotator.models import Photo, ShareLink
 from annotator.services.accounts import link_downloads, sharing
 from annotator.services.photos import downloads, pictures
 from annotator.services.photos.playing import playable
+from annotator.views.attachments import attachment, saved_as
 from annotator.views.errors import failure
 from annotator.views.guards import View
 from annotator.views.originals import original_response
@@ -91,16 +91,14 @@ def download(request: HttpRequest, link: ShareLink, photo: Photo) -> HttpRespons
         return original_response(photo, pictures.original_of(photo).pk)
     if photo.is_video:
         return converted_response(photo)
-    disposition = content_disposition_header(True, link_downloads.bare_name(photo)) or ""
-    headers = {"Content-Disposition": disposition}
+    headers = saved_as(link_downloads.bare_name(photo))
     return HttpResponse(link_downloads.bare_copy(photo), "image/jpeg", headers=headers)
 
 
 @link_view
 def download_all(request: HttpRequest, link: ShareLink) -> StreamingHttpResponse:
-    disposition = content_disposition_header(True, downloads.zip_name(link.album.name)) or ""
-    headers = {"Content-Disposition": disposition}
-    return StreamingHttpResponse(link_downloads.zipped(link), "application/zip", headers=headers)
+    name = downloads.zip_name(link.album.name)
+    return attachment(link_downloads.zipped(link), "application/zip", name)
 
 
 @link_view

@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 
 from annotator.errors import Refused
 from annotator.models import Change, Library, Role
@@ -21,6 +20,7 @@ from annotator.services.photos import (
     redating,
     trash,
 )
+from annotator.views.attachments import attachment
 from annotator.views.browse.selection_details import values_in
 from annotator.views.guards import LibraryRequest, done, drawn_at, library_view
 from annotator.views.params import album_at, photo_at, selected_photos, whole_number, word_at
@@ -113,7 +113,4 @@ def album_choices(request: LibraryRequest, library: Library) -> HttpResponse:
 @library_view(Role.VIEWER, methods=["POST"])
 def download(request: LibraryRequest, library: Library) -> StreamingHttpResponse:
     ids = selected_photos(library, request.POST)
-    disposition = content_disposition_header(True, f"Photos ({len(ids)}).zip")
-    return StreamingHttpResponse(
-        downloads.zipped(ids), "application/zip", headers={"Content-Disposition": disposition}
-    )
+    return attachment(downloads.zipped(ids), "application/zip", f"Photos ({len(ids)}).zip")

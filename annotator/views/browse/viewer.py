@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.cache import patch_vary_headers
 
 from annotator.errors import Refused
+from annotator.imaging.renditions import PREVIEW_EDGE
 from annotator.models import File, Library, Photo, Role
 from annotator.models.photo_fields import FIELDS
 from annotator.models.photos import PICTURE_COLUMNS, picture_version
@@ -23,7 +24,6 @@ from annotator.views.listing import Listing
 from annotator.views.params import photo_at
 
 SIMILAR_SHOWN = 6
-PREVIEW_EDGE = 2048
 NEIGHBOUR_COLUMNS = (*PICTURE_COLUMNS, "width", "height", "name", "rating", "picked", "label")
 CREDITS = {
     "creator": "Add a name",

@@ -1,6 +1,5 @@
 """Taking photos and keywords away: as a download, or as files that the server writes."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl
 
@@ -8,7 +7,7 @@ from django.http import HttpResponse, QueryDict, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header, urlencode
+from django.utils.http import urlencode
 from django.utils.text import slugify
 
 from annotator.errors import Refused
@@ -20,6 +19,7 @@ from annotator.queries.selections import selected
 from annotator.services.export import choosing, delivering, exporting
 from annotator.services.export.agencies import AGENCIES
 from annotator.services.export.delivery import LONG_EDGES, Delivery, Recipe
+from annotator.views.attachments import attachment
 from annotator.views.guards import LibraryRequest, done, library_view
 from annotator.views.listing import Listing
 from annotator.views.params import album_at, check_selected, folder_at, whole_number
@@ -152,7 +152,7 @@ def _download(request: LibraryRequest, chosen: Chosen) -> StreamingHttpResponse:
     if format in TABLES:
         lines, media_type, suffix = TABLES[format]
         ids = choosing.for_data(library, chosen.listing.q) if chosen.is_search else chosen.ids()
-        return _attachment(lines(choosing.these(library, ids)), media_type, f"{stem}.{suffix}")
+        return attachment(lines(choosing.these(library, ids)), media_type, f"{stem}.{suffix}")
     if format not in ("copies", "agency"):
         raise Refused("That is not a kind of export.")
     delivery, ids = Delivery(_recipe(given)), chosen.ids()
@@ -160,14 +160,9 @@ def _download(request: LibraryRequest, chosen: Chosen) -> StreamingHttpResponse:
         raise Refused("There are no photos to export.")
     if format == "copies":
         parts = delivering.zipped(library, ids, delivery)
-        return _attachment(parts, "application/zip", f"{stem}-copies.zip")
+        return attachment(parts, "application/zip", f"{stem}-copies.zip")
     table = delivering.csv_alone(library, ids, delivery)
-    return _attachment([table], TABLES["csv"][1], AGENCIES[delivery.recipe.agency].file_name)
-
-
-def _attachment(parts: Iterable[bytes], media_type: str, name: str) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return StreamingHttpResponse(parts, content_type=media_type, headers=headers)
+    return attachment([table], TABLES["csv"][1], AGENCIES[delivery.recipe.agency].file_name)
 
 
 def _write(request: LibraryRequest, chosen: Chosen) -> None:

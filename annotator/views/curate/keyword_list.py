@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 
 from annotator.errors import Refused
 from annotator.models import Library, Role
@@ -11,6 +10,7 @@ from annotator.queries.keywords import listed
 from annotator.queries.keywords.keyword_counts import counted
 from annotator.services.keywords import arranging, held_list, keyword_lists
 from annotator.tables import CODE_PAGES
+from annotator.views.attachments import saved_as
 from annotator.views.guards import LibraryRequest, done, library_view, with_toast
 from annotator.views.params import ids, page_of, whole_number, word_at, word_to_arrange
 
@@ -41,7 +41,7 @@ def keyword_list(request: LibraryRequest, library: Library) -> HttpResponse:
 
 @library_view(Role.VIEWER)
 def download(request: LibraryRequest, library: Library) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, "Keywords.txt")}
+    headers = saved_as("Keywords.txt")
     return HttpResponse(listed.as_text(library), "text/plain; charset=utf-8", headers=headers)
 
 

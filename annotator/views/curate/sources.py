@@ -13,7 +13,7 @@ from annotator.imaging.formats import MEDIA_SUFFIXES
 from annotator.models import Job, Library, Role
 from annotator.models.paths import printable
 from annotator.queries.access import require_server_administrator
-from annotator.services.ingest import exclusions
+from annotator.services.ingest import exclusions, scan_requests
 from annotator.services.ingest import sources as syncing
 from annotator.services.ingest.excluded_photos import left_out
 from annotator.services.ingest.walking import list_folder
@@ -100,7 +100,7 @@ def _add(request: LibraryRequest, library: Library) -> HttpResponse:
     path, typed = syncing.resolve(_asked(request.POST)), _excludes(request.POST)
     known = set(library.sources.all())
     source = syncing.add(library, path, typed)
-    syncing.request_scan(source)
+    scan_requests.request(source)
     if source in known:
         outcome = f"{source} is kept in sync already, with all below it."
     else:
@@ -115,7 +115,7 @@ def change_source(request: LibraryRequest, library: Library, source_id: int) -> 
     source = get_object_or_404(library.sources, pk=source_id)
     match request.POST.get("action"):
         case "rescan":
-            syncing.request_scan(source)
+            scan_requests.request(source)
             return done(request, f"Scanning {source}.")
         case "exclude":
             syncing.set_excludes(source, _excludes(request.POST))

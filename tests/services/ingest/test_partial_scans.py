@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from annotator.models import Job
-from annotator.services.ingest import scan_requests, scanning, sources, walking
+from annotator.services.ingest import scan_requests, scanning, walking
 from tests.pictures import xmp
 from tests.services.ingest.shoebox import DATE, jpeg
 from tests.working import drain
@@ -94,7 +94,7 @@ def test_requests_join_the_scan_that_waits(box, source, monkeypatch):
     ]
     drain(box.library)
     after("/a")
-    assert scan_requests.folders_of(sources.request_scan(source)) is None
+    assert scan_requests.folders_of(scan_requests.request(source)) is None
 
 
 def test_a_file_that_goes_before_it_is_read_costs_only_its_folder(box, source):

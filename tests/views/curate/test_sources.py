@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from annotator.services.ingest import sources
+from annotator.services.ingest import scan_requests, sources
 from tests.pictures import fill
 from tests.working import drain
 
@@ -71,7 +71,7 @@ def test_a_folder_that_went_away_shows_as_offline(as_root, library, photos, tmp_
 def test_the_queries_do_not_grow_with_the_folders(as_root, library, tmp_path):
     def add(name):
         (tmp_path / name).mkdir()
-        sources.request_scan(sources.add(library, str(tmp_path / name)))
+        scan_requests.request(sources.add(library, str(tmp_path / name)))
 
     add("first")
     few = as_root.queries("sources")
