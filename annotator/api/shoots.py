@@ -111,13 +111,14 @@ def answer_shoot_step(call: Call) -> Any:
     """Confirm a keyword, name some photos, or pass a step by."""
     given, library, user = call.given, call.library, call.user
     progress, photos = Progress.read(given["at"]), (given["shown"], given["ticked"])
+    since = given.get("since")
     if "keyword" in given:
-        keyword_id, since = word_at(library, given["keyword"]).id, given.get("since")
+        keyword_id = word_at(library, given["keyword"]).id
         change, progress = shoots.confirm(
             library, user, progress, keyword_id, *photos, given["rejected"], since
         )
     elif given["names"] or given["ticked"]:
-        change, progress = shoots.name(library, user, progress, given["names"], *photos)
+        change, progress = shoots.name(library, user, progress, given["names"], *photos, since)
     else:
         return {"change": None, "at": progress.setting_aside(given["shown"])}
     return {"change": change, "at": progress}

@@ -65,7 +65,7 @@ def _shown(fields: QueryDict) -> list[int]:
 def _answer(
     request: LibraryRequest, library: Library, scope: Scope, progress: Progress
 ) -> HttpResponse:
-    fields, user = request.POST, request.user
+    fields, user, since = request.POST, request.user, drawn_at(request)
     shown, ticked, offered = _shown(fields), ids(fields, "ticked"), ids(fields, "offered")
     word = word_at(library, whole_number(fields["keyword"])) if "keyword" in fields else None
     if "skip" in fields:
@@ -77,10 +77,10 @@ def _answer(
     if word and not names:
         rejected = set(offered) - set(ticked)
         change, progress = shoots.confirm(
-            library, user, progress, word.id, shown, ticked, rejected, drawn_at(request)
+            library, user, progress, word.id, shown, ticked, rejected, since
         )
     else:
         before = progress.skipping(word.id) if word else progress
-        change, progress = shoots.name(library, user, before, names, shown, ticked)
+        change, progress = shoots.name(library, user, before, names, shown, ticked, since)
     stay = "0" if fields.get("kind") == Kind.LEFT else ""
     return done(request, change, f"{request.path}?{scope.params(at=str(progress), left=stay)}")

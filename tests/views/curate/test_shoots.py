@@ -119,6 +119,14 @@ def test_a_second_tab_overwrites_nothing(start, sea):
     assert said() == {("se2.jpg", "sea", Verdict.REJECTED), ("se3.jpg", "sea", Verdict.CONFIRMED)}
 
 
+def test_a_name_typed_in_a_second_tab_overwrites_no_rejection(start, sea):
+    one, other = start(f"keyword={sea}"), start("left=0")
+    one.send(offered=["se2.jpg"])
+    for ticked in (["se2.jpg"], ["se2.jpg", "se3.jpg"]):
+        assert "Left out 1 photo" in other.send(ticked, name="Sea").toast.message
+    assert said() == {("se2.jpg", "sea", Verdict.REJECTED), ("se3.jpg", "sea", Verdict.GIVEN)}
+
+
 def test_it_keeps_to_an_album_or_a_selection(start, library, owner, photos, sea, as_owner):
     chosen = [photos[name].pk for name in ("se3.jpg", "fo3.jpg")]
     albums.create_with(library, owner, "Walk", chosen)
