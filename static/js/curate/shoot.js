@@ -3,11 +3,10 @@
 import { counted, isTyping } from "../elements.js";
 import { cameBack, inTurn, post } from "../requests.js";
 import { keptInTab } from "../storage.js";
-import { showError, toast, undoLast } from "../toasts.js";
+import { asksToUndo, showError, toast, undoLast } from "../toasts.js";
+import { pauseBetweenPages } from "./shoot_pauses.js";
 import { arrowStep, closer, lookCloser } from "./tiles.js";
 
-// A second press meant for the last page must not confirm one that nobody has seen.
-const DOUBLE_PRESS_MS = 350;
 const PAGES_KEPT = 40;
 const BUTTONS = { a: "all", r: "none", k: "rename", s: "skip" };
 
@@ -23,7 +22,10 @@ function remember(page) {
 }
 
 const undo = document.querySelector("[data-undo-at]")?.dataset.undoAt;
-if (lastSent && undo && !cameBack) remember({ url: lastSent.url, undo });
+if (lastSent && undo && !cameBack) {
+  remember({ url: lastSent.url, undo });
+  if (lastSent.takenBack) undoLast();
+}
 
 // Undo reloads whatever is in the address bar, so it returns to the page that was answered.
 document.addEventListener("undone", ({ detail }) => {
@@ -37,10 +39,9 @@ addEventListener("pageshow", ({ persisted }) => (persisted || cameBack) && locat
 function run(form) {
   const tiles = [...form.querySelectorAll(".questions > li")];
   const boxes = tiles.map((tile) => tile.querySelector("[type=checkbox]"));
-  const { name, keyword, shown, since } = form.elements;
+  const { name, keyword, save, shown, since } = form.elements;
   const press = (id) => document.getElementById(id)?.click();
   let anchor = null;
-  let sending = false;
 
   // The address of this very page, whatever the next step has become since.
   const address = new URL(form.action);
@@ -58,7 +59,7 @@ function run(form) {
     const confirms = Boolean(keyword) && !name.value.trim();
     form.toggleAttribute("data-rejects", confirms);
     const [some, none] = confirms ? [`Confirm ${count}`, "None of these"] : [`Keyword ${counted(count, "photo")}`, "Keyword"];
-    form.querySelector("#save span").textContent = count ? some : none;
+    save.querySelector("span").textContent = count ? some : none;
   }
 
   function keep() {
@@ -117,20 +118,25 @@ function run(form) {
   closer.addEventListener("close", () => document.activeElement.matches("button") && document.activeElement.blur());
 
   form.addEventListener("submit", (event) => {
-    if (sending || Date.now() - (lastSent?.time ?? 0) < DOUBLE_PRESS_MS) return event.preventDefault();
+    if (form.inert) return event.preventDefault();
     if (!keyword && !name.value.trim() && !event.submitter?.name) {
       name.focus();
       return event.preventDefault();
     }
     keep();
-    sent.set({ url, time: Date.now() });
-    // The browser may be stopped before the answer comes.
-    sending = setTimeout(() => (sending = false), 5000);
+    sent.set({ url });
   });
+
+  // Only the next page knows what undoes an answer that is on its way. This one would undo the one before.
+  addEventListener("keydown", (event) => {
+    if (!form.inert || !sent.get() || !asksToUndo(event)) return;
+    event.stopPropagation();
+    sent.set({ url, takenBack: true });
+  }, { capture: true });
 
   document.addEventListener("keydown", (event) => {
     const [key, inName] = [event.key.toLowerCase(), event.target === name];
-    if (event.defaultPrevented || event.altKey) return;
+    if (event.defaultPrevented || event.altKey || form.inert) return;
     if (event.ctrlKey || event.metaKey) return void (key === "z" && inName && !name.value && undoLast());
     if (key === "z" && closer.open) return closer.close();
     if (key === "enter" && event.repeat) return event.preventDefault();
@@ -143,6 +149,7 @@ function run(form) {
     else if (key === "enter" && (place >= 0 || event.target.matches("body, main"))) press("save");
     // Where there is a name to type, letters go to it.
     else if (!name.hidden) return void (/^[\p{L}\p{N}+]$/u.test(key) && name.focus());
+    else if (save.disabled) return;
     else if (key === "c" && place >= 0) tick((other) => other <= place);
     else if (key === "z" && tiles.length) lookCloser(tiles[Math.max(place, 0)].querySelector(".picture"));
     else if (key in BUTTONS && !event.repeat) press(BUTTONS[key]);
@@ -152,6 +159,7 @@ function run(form) {
 
   restore();
   show();
+  pauseBetweenPages(form);
 }
 
 const step = document.getElementById("step");
