@@ -1,6 +1,8 @@
-// Making elements. Text goes in as text, never as markup.
+// Finding and making elements. Text goes in as text, never as markup.
 
 const SPRITE = new URL("../icons/sprite.svg", import.meta.url).pathname;
+
+export const byId = (id) => document.getElementById(id);
 
 export function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);

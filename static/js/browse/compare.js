@@ -1,6 +1,6 @@
 // A few photos side by side. They zoom and pan together, and the keys mark the one that is outlined.
 
-import { isTyping } from "../elements.js";
+import { byId, isTyping } from "../elements.js";
 import { cameBack, getText, inTurn, withParams } from "../requests.js";
 import { showError } from "../toasts.js";
 import { keyOf } from "./keys.js";
@@ -8,7 +8,6 @@ import { leaveFor } from "./leaving.js";
 import { justOne, markForClick, markForKey, setMark, showMarks } from "./marks.js";
 import { connectZoom } from "./zoom.js";
 
-const byId = (id) => document.getElementById(id);
 const [page, holder] = [byId("compare"), byId("panes")];
 const panes = () => [...holder.children];
 const photoOf = (pane) => JSON.parse(pane.dataset.marks);

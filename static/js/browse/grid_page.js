@@ -1,6 +1,6 @@
 // Starts a page that has a grid, keeps it up to date, and remembers where it was scrolled to.
 
-import { counted } from "../elements.js";
+import { byId, counted } from "../elements.js";
 import { cameBack } from "../requests.js";
 import { showError } from "../toasts.js";
 import { connectArranging } from "./arranging.js";
@@ -15,7 +15,6 @@ import { connectStacks } from "./stacks.js";
 const CARRIED_PLACE = "place on the next page";
 // Browsers limit what an entry of the history can hold.
 const MOST_REMEMBERED = 50_000;
-const byId = (id) => document.getElementById(id);
 
 const grid = new Grid(byId("grid"), JSON.parse(byId("outline").textContent));
 const cursor = new Cursor(grid);

@@ -1,6 +1,6 @@
 // What is done to the selection. It outlasts each action, but for the photos that leave the list.
 
-import { isTyping } from "../elements.js";
+import { byId, isTyping } from "../elements.js";
 import { inTurn, withParams } from "../requests.js";
 import { showError, toast } from "../toasts.js";
 import { connectActions, offerAgain } from "./actions.js";
@@ -14,7 +14,6 @@ const MOST_EXAMPLES = 200;
 // A selection travels in the address, which proxies limit.
 const LONGEST_RUNS = 2000;
 const MOST_COMPARED = 4;
-const byId = (id) => document.getElementById(id);
 const refuse = (message) => toast({ message, error: true });
 
 /** Returns a function that brings the list and the selection up to date. */

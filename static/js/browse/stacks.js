@@ -1,6 +1,6 @@
 // Opening and folding stacks, and asking before photos that are out of sight are taken away.
 
-import { counted, isTyping } from "../elements.js";
+import { byId, counted, isTyping } from "../elements.js";
 import { inTurn } from "../requests.js";
 import { showError } from "../toasts.js";
 import { holdKeys, keyOf } from "./keys.js";
@@ -9,7 +9,6 @@ import { idsOf } from "./tiles.js";
 // They travel in the address of each request.
 const MOST_OPEN = 100;
 const YEAR = 365 * 86_400;
-const byId = (id) => document.getElementById(id);
 
 export function connectStacks(grid, cursor, selection) {
   // In its turn, so that the photo on top reflects the marks that are on their way.

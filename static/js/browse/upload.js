@@ -1,6 +1,6 @@
 // Sends files a few at a time, then follows what the workers make of them.
 
-import { counted, element, icon } from "../elements.js";
+import { byId, counted, element, icon } from "../elements.js";
 import { UNREACHABLE, csrfToken, failure, getJson, post } from "../requests.js";
 import { checkStatus } from "../status.js";
 import { showError } from "../toasts.js";
@@ -9,7 +9,6 @@ import { folderOf, isHidden, onDrop } from "./dropping.js";
 const AT_ONCE = 3;
 const ASKED_AT_ONCE = 200;
 const THUMBNAILS_SHOWN = 48;
-const byId = (id) => document.getElementById(id);
 const { outcomes, limit: photoLimit, videoLimit, videoSuffixes } = byId("uploader").dataset;
 const isVideo = ({ name }) => videoSuffixes.split(" ").some((suffix) => name.toLowerCase().endsWith(suffix));
 const isSidecar = ({ name }) => /\.(xmp|json)$/i.test(name);

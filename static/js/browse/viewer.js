@@ -1,6 +1,6 @@
 // The viewer's buttons and keys.
 
-import { isTyping } from "../elements.js";
+import { byId, isTyping } from "../elements.js";
 import { connectFaces, stopDrawing, toggleOutlines } from "../people/naming.js";
 import { inTurn } from "../requests.js";
 import { asksToUndo, undoLast } from "../toasts.js";
@@ -11,7 +11,6 @@ import { leaveFor } from "./leaving.js";
 import { justOne, markForClick, markForKey, setMark } from "./marks.js";
 import { connect, follow, isArriving, photoId, photoOnScreen, reload, step, update, whenOnScreen, whenShown, zoom } from "./viewer_steps.js";
 
-const byId = (id) => document.getElementById(id);
 const viewer = byId("viewer");
 const wide = matchMedia("(min-width: 801px)");
 const DETAILS = `details toggled on a ${wide.matches ? "wide" : "narrow"} screen`;

@@ -3,7 +3,7 @@
 // A step shows the next picture at once and then fetches its panel. Keys that are pressed meanwhile wait
 // for that, in order, so they do what they would have done on a fast link.
 
-import { element } from "../elements.js";
+import { byId, element } from "../elements.js";
 import { showOutlines } from "../people/outlines.js";
 import { getText, inTurn } from "../requests.js";
 import { showError } from "../toasts.js";
@@ -13,7 +13,6 @@ import { showMarks } from "./marks.js";
 import { restoreDrafts } from "./wording.js";
 import { connectZoom } from "./zoom.js";
 
-const byId = (id) => document.getElementById(id);
 const viewer = byId("viewer");
 const READS = { writes: false };
 const waitingInputs = [];

@@ -1,6 +1,6 @@
 // The map of a list of photos. The view is kept in the address, so Back and bookmarks return to it.
 
-import { counted, element } from "../elements.js";
+import { byId, counted, element } from "../elements.js";
 import { withParams } from "../requests.js";
 import { MAX_ZOOM, areaOf, basemap, boundsOf, follow } from "./basemap.js";
 import { connectChoosing, outlineOf } from "./choosing.js";
@@ -9,7 +9,6 @@ const MARKER_PIXELS = 52;
 const MARGIN = [48, 48];
 // Photos this close together are listed, as zooming in would hardly part them.
 const ONE_SPOT_METRES = 100;
-const byId = (id) => document.getElementById(id);
 const { library, search, markers, params } = byId("map").dataset;
 const start = JSON.parse(byId("start").textContent);
 const { map, nearest } = await basemap(byId("map").querySelector(".map"));

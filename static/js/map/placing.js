@@ -1,11 +1,10 @@
 // The place dialog. Choosing a town fills in the position, and choosing a position shows its town.
 
-import { icon } from "../elements.js";
+import { byId, icon } from "../elements.js";
 import { getJson, withParams } from "../requests.js";
 import { showError } from "../toasts.js";
 import { basemap } from "./basemap.js";
 
-const byId = (id) => document.getElementById(id);
 const [dialog, name, position] = ["place-dialog", "place-name", "place-position"].map(byId);
 const USUAL_HINT = name.placeholder;
 const WORLD = [[30, 0], 1];

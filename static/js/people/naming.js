@@ -1,10 +1,10 @@
 // Naming faces in the viewer, in a small dialog beside the face.
 
+import { byId } from "../elements.js";
 import { inTurn, post } from "../requests.js";
 import { showError, toast } from "../toasts.js";
 import { showOutlines, startDrawing } from "./outlines.js";
 
-const byId = (id) => document.getElementById(id);
 const [viewer, dialog] = [byId("viewer"), byId("face-dialog")];
 const form = dialog.querySelector("form");
 const cause = dialog.querySelector(".field-error");
