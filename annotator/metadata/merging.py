@@ -117,8 +117,12 @@ def _date(fields: Fields, name: str) -> tuple[Moment | None, DatedBy]:
 def _turn(fields: Fields, layers: Layers, upright: Size) -> int:
     """A sidecar's orientation takes the place of the picture's."""
     own = layers.picture.fields.orientation
-    if fields.orientation in (None, own) or (own is None and layers.format not in TURNED_BY_EXIF):
+    if fields.orientation in (None, own):
         return 1
+    if own is None and layers.format not in TURNED_BY_EXIF:
+        # Tagkin's own export counts from the upright picture then, and gives that one's size.
+        is_exported = fields.stored_size == upright and any(one.stamp for one in layers.sidecars)
+        return (fields.orientation or 1) if is_exported else 1
     # If the sidecar's pixels lay the other way, a program has since turned these for good.
     (width, height), said = turned(upright, own or 1), fields.stored_size
     if said and (said[0] - said[1]) * (width - height) < 0:

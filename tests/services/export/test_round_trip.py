@@ -97,6 +97,18 @@ def test_a_random_library_arrives_whole(library, owner, tmp_path, seed, embed):
     assert everything(fresh) == before
 
 
+@pytest.mark.parametrize("turn", ["right", "half"])
+@pytest.mark.parametrize("format", ["HEIF", "AVIF"])
+def test_a_turn_arrives_for_a_picture_without_exif(library, owner, tmp_path, format, turn):
+    path = put(tmp_path / f"photos/a.{format.lower()}", save(scene(size=(300, 200)), format))
+    (photo,) = import_folder(library, path.parent).values()
+    photo_edits.turn(library, owner, [photo.pk], turn)
+    exporting.write_xmp(library)
+    fresh = libraries.create("Fresh")
+    import_folder(fresh, path.parent)
+    assert fresh.photos.get().turn == library.photos.get().turn != 1
+
+
 def test_a_sidecar_undoes_no_later_filing(library, owner, tmp_path):
     path = put(tmp_path / "photos/a.jpg", save(scene()))
     (photo,) = import_folder(library, path.parent).values()
