@@ -22,8 +22,10 @@ def copy_keywords(library: Library, user: User, source: Photo, photo_ids: Iterab
     """Add those that people gave or confirmed. Suggestions and rejections are not copied."""
     with editing(library, user) as edit:
         given = Statement.objects.filter(photo=source, verdict__in=Statement.POSITIVE)
+        # In the order given, by which agencies weigh them.
+        ordered = given.order_by("id").values_list("keyword", flat=True)
         live = edit.vocabulary.live
-        keyword_ids = [pk for pk in given.values_list("keyword", flat=True) if pk in live]
+        keyword_ids = [pk for pk in ordered if pk in live]
         if not keyword_ids:
             raise Refused(f"{source.name} has no keywords to copy. Suggestions are not copied.")
         tagged = _give(edit, (pk for pk in photo_ids if pk != source.pk), keyword_ids)

@@ -22,8 +22,9 @@ def tag(library: Library, user: User, photo_ids: Iterable[int], names: list[str]
         photos = edit.own(photo_ids)
         if not photos:
             raise Refused("No photo is selected.")
-        keywords = [keyword_paths.typed_keyword(edit, name) for name in names]
-        pairs = [(photo, keyword) for photo in photos for keyword in set(keywords)]
+        # In the order typed, by which agencies weigh them.
+        keywords = dict.fromkeys(keyword_paths.typed_keyword(edit, name) for name in names)
+        pairs = [(photo, keyword) for photo in photos for keyword in keywords]
         tagged = {photo for photo, _ in statements.say(edit, pairs, Verdict.GIVEN, PERSON)}
         listed = ", ".join(names)
         summary = f"Tagged {photos_phrase(len(tagged))} with {listed}"

@@ -15,7 +15,7 @@ from annotator.services.accounts import libraries
 from annotator.services.export import agencies, choosing, delivering, exporting
 from annotator.services.export.agencies import AGENCIES
 from annotator.services.export.delivery import Delivery, Recipe
-from annotator.services.keywords import keyword_lists, tagging
+from annotator.services.keywords import copying, keyword_lists, tagging
 from annotator.services.photos import albums, photo_edits, placing, redating
 from tests.clips import write_video
 from tests.imaging.pictures import as_stored, dng, exif, exiftool, is_upright, quarters, save, scene
@@ -121,6 +121,17 @@ def test_parents_and_synonyms_do_not_come_back_as_keywords(library, gull, tmp_pa
     assert records(fresh)[0]["keywords"] == ["birds|Möwe"]
     assert records(library)[-1]["keywords"][0] == "WHAT|birds|waders|Möwe"
     assert library.keywords.filter(name__in=FLAT).count() == len(FLAT)
+
+
+def test_keywords_keep_the_order_in_which_they_were_typed(library, owner, tmp_path):
+    for seed, name in enumerate(("typed.jpg", "pasted.jpg")):
+        put(tmp_path / "in" / name, save(scene(seed)))
+    photos = import_folder(library, tmp_path / "in")
+    keyword_lists.apply(library, owner, parse("a\nb\nc\nd\n"))
+    tagging.tag(library, owner, [photos["typed.jpg"].pk], ["c", "a", "d", "b"])
+    copying.copy_keywords(library, owner, photos["typed.jpg"], [photos["pasted.jpg"].pk])
+    found = {name: tags_of(copy)["IPTC:Keywords"] for name, copy in unzipped(library).items()}
+    assert found == {name: ["c", "a", "d", "b"] for name in photos}
 
 
 def test_every_picture_becomes_an_upright_srgb_jpeg(library, owner, tmp_path):
