@@ -18,7 +18,7 @@ STRUCTURES = ("Iptc4xmpExt:LocationCreated", "Iptc4xmpExt:LocationShown")
 PLACEMENT = "tagkin:Place"
 
 
-def _listed(xmp: Packet) -> Address:
+def listed(xmp: Packet) -> Address:
     return Address(*(tidy(xmp.text(name)) for name in PROPERTIES))
 
 
@@ -30,7 +30,7 @@ def typed_place(source: Embedded) -> str | None:
         for found in source.xmp.elements(name)
     )
     addresses = (
-        _listed(source.xmp),
+        listed(source.xmp),
         Address(*(tidy(source.first_iptc(name)) for name in IPTC)),
         *(Address(*(struct_value(one, name) for name in IN_STRUCTURES)) for one in structures),
     )
@@ -44,11 +44,13 @@ def placement(xmp: Packet, position: tuple[float, float] | None) -> Placement | 
         ours = values.position(float(latitude), float(longitude)) if latitude else None
     except ValueError:
         return None
-    is_moved = position and not (ours and _is_same(position, ours))
-    is_renamed = any(part not in name for part in astuple(_listed(xmp)))
+    is_moved = position and not is_same(position, ours)
+    is_renamed = any(part not in name for part in astuple(listed(xmp)))
     return None if is_moved or is_renamed else Placement(ours, tidy(name))
 
 
-def _is_same(one: tuple[float, float], other: tuple[float, float]) -> bool:
+def is_same(one: tuple[float, float] | None, other: tuple[float, float] | None) -> bool:
+    if one is None or other is None:
+        return one == other
     # Programs round a position when they save it again.
     return all(abs(a - b) < 1e-4 for a, b in zip(one, other, strict=True))

@@ -17,7 +17,7 @@ from annotator.metadata.xmp import NAMESPACES, Element, Packet, qualified
 from annotator.wording import fold, tidy
 
 MWG, MICROSOFT, IPTC = "mwg-rs:Regions", "MP:RegionInfo", "Iptc4xmpExt:ImageRegion"
-PEOPLE = "Iptc4xmpExt:PersonInImage"
+PEOPLE, DETAILS = "Iptc4xmpExt:PersonInImage", "Iptc4xmpExt:PersonInImageWDetails"
 MOST_REGIONS = 500
 # A rectangle that reaches this far is in pixels, whatever unit it names.
 PAST_THE_EDGE = 2
@@ -84,13 +84,13 @@ def _as_written(packet: Packet) -> Iterator[Region]:
                 struct_value(item, field), box, bool(box) and max(box or ()) > PAST_THE_EDGE
             )
     yield from (Region(tidy(name)) for name in packet.items(PEOPLE)[:MOST_REGIONS])
-    details = _items(packet, f"{PEOPLE}WDetails")[:MOST_REGIONS]
+    details = _items(packet, DETAILS)[:MOST_REGIONS]
     yield from (Region(struct_value(item, "PersonName")) for item in details)
 
 
 def read_regions(packet: Packet) -> tuple[Region, ...] | None:
     """None if the packet says nothing of people."""
-    if not any(map(packet.has, (MWG, MICROSOFT, IPTC, PEOPLE, f"{PEOPLE}WDetails"))):
+    if not any(map(packet.has, (MWG, MICROSOFT, IPTC, PEOPLE, DETAILS))):
         return None
     return tuple(one for one in _as_written(packet) if fold(one.name) not in ("", *NAMELESS))
 
@@ -123,7 +123,8 @@ def write_regions(
     `names` are the photo's keywords. A name that is not among them was taken off.
     """
     kept = set(map(fold, names))
-    for kind, field in ((MICROSOFT, "PersonDisplayName"), (IPTC, "PersonInImage")):
+    named = {MICROSOFT: "PersonDisplayName", IPTC: "PersonInImage", DETAILS: "PersonName"}
+    for kind, field in named.items():
         for item in _items(packet, kind):
             if fold(struct_value(item, field)) not in ("", *NAMELESS, *kept):
                 next(item.iterancestors()).remove(item)

@@ -46,7 +46,7 @@ def merge_sidecar(
     packet = Packet(existing if existing and existing.strip() else EMPTY)
     stamp, inside = stamps.read(packet) or Stamp(), Fields()
     if original and (original.sha256 != stamp.sha256 or packet.text(VERSION) != CURRENT_VERSION):
-        found, inside, format = _read_original(original.source)
+        found, inside, format = read_original(original.source)
         _start_from(packet, copying.as_xmp(found), exported)
         stamp = Stamp(
             fingerprint=original.fingerprint,
@@ -65,7 +65,7 @@ def merge_sidecar(
     return packet.to_bytes()
 
 
-def _read_original(source: Source) -> tuple[Embedded, Fields, str]:
+def read_original(source: Source) -> tuple[Embedded, Fields, str]:
     if isinstance(source, Path) and is_video(source):
         from annotator.imaging.video.reading import open_video
         from annotator.metadata.video_fields import read_video_metadata

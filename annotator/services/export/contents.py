@@ -10,11 +10,13 @@ from annotator.metadata.exported import Exported
 from annotator.metadata.record import Curation, KeywordPath, Region
 from annotator.metadata.values import position
 from annotator.models import File
+from annotator.models.paths import printable
 from annotator.models.photo_fields import CREDITS, IN_XMP
 from annotator.models.photos import moment_of
 from annotator.queries.catalogue.vocabulary import Word
 from annotator.queries.map.towns import address_of
 from annotator.queries.photos import Details
+from annotator.services.ingest import sidecar_files
 
 
 def exported_for(details: Details, predictions: bool) -> Exported:
@@ -109,3 +111,17 @@ def has_content(exported: Exported, file: File) -> bool:
         or (exported.taken and exported.taken != moment_of(said))
         or (exported.position and (from_takeout or said["latitude"] is None))
     )
+
+
+def xmp_sidecars(files: Iterable[File]) -> list[bytes]:
+    """Those that the library found to be readable and this picture's, weakest first."""
+    found = []
+    for file in (file for file in files if file.sidecars):
+        opened = (sidecar_files.open_sidecars if file.folder else sidecar_files.uploaded_with)(file)
+        counted = file.metadata.get("sidecars", {})
+        found += [
+            data
+            for name, data in opened.contents
+            if printable(name) in counted and name.lower().endswith(".xmp")
+        ]
+    return found

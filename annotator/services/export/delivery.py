@@ -18,8 +18,7 @@ from annotator.models import File, Photo
 from annotator.queries.photos import Details
 from annotator.services.export import agencies, contents
 from annotator.services.export.agencies import AGENCIES
-from annotator.services.export.rereading import write_delivered, write_remuxed
-from annotator.services.ingest import sidecar_files
+from annotator.services.export.rereading import is_up_to_date, write_delivered, write_remuxed
 from annotator.services.photos import downloads
 from annotator.services.photos.pictures import Offline, original_path
 from annotator.services.photos.playing import playable_now
@@ -132,7 +131,7 @@ class Delivery:
         name = PurePath(downloads.safe_name(file) if file else "photo")
         suffix = ".jpg"
         if photo.is_video:
-            is_kept = file and (file.format in REMUXED or self._is_untouched(photo))
+            is_kept = file and (file.format in REMUXED or self._goes_whole(details, file))
             suffix = name.suffix[:10].lower() if is_kept else ".mp4"
         stem = os.fsencode(name.stem)[:LONGEST_STEM].decode(errors="ignore")
         # A spreadsheet would take these for the start of a formula, or of another cell.
@@ -152,8 +151,14 @@ class Delivery:
             numbers = numbers or self._numbers.setdefault(fold(wanted), count(2))
             ending = f"-{next(numbers)}{suffix}"
 
-    def _is_untouched(self, video: Photo) -> bool:
-        return self.recipe.location and video.turn == 1
+    def _goes_whole(self, details: Details, video: File) -> bool:
+        """Its metadata cannot be rewritten, only kept or left out."""
+        if not self.recipe.location or details.photo.turn != 1:
+            return False
+        exported = contents.for_strangers(details, self.recipe.predictions)
+        with suppress(OSError, Unreadable), original_path(video) as source:
+            return isolated(is_up_to_date, source, contents.xmp_sidecars(details.files), exported)
+        return False
 
     def _make(self, details: Details, name: str, path: Path) -> None:
         photo = details.photo
@@ -162,9 +167,9 @@ class Delivery:
         for file in filter(File.is_as_read, files):
             with suppress(FileNotFoundError, PermissionError), original_path(file) as source:
                 if photo.is_video:
-                    return self._make_video(photo, name, source, path)
+                    return self._make_video(details, file, name, source, path)
                 exported = contents.for_strangers(details, self.recipe.predictions)
-                sidecars = [one for own in details.files for one in _xmp_sidecars(own)]
+                sidecars = contents.xmp_sidecars(details.files)
                 # A sidecar may have taken away the place that is still inside the picture.
                 is_unplaced = sidecars and photo.latitude is None and not photo.place
                 location = self.recipe.location and not is_unplaced
@@ -172,8 +177,11 @@ class Delivery:
                 return isolated(write_delivered, source, sidecars, exported, *options, path)
         raise Offline("The original is offline, or has changed and is yet to be read again.")
 
-    def _make_video(self, video: Photo, name: str, source: Path, path: Path) -> None:
-        if self._is_untouched(video):
+    def _make_video(
+        self, details: Details, file: File, name: str, source: Path, path: Path
+    ) -> None:
+        video = details.photo
+        if self._goes_whole(details, file):
             shutil.copyfile(source, path)
             return
         try:
@@ -182,14 +190,3 @@ class Delivery:
             with path.open("wb") as copy:
                 copy.writelines(playable_now(video).converted())
             self.warnings.add(name, "It was converted to H.264 of at most 720p.")
-
-
-def _xmp_sidecars(file: File) -> list[bytes]:
-    """Those that the library found to be readable and this picture's."""
-    if not file.sidecars:
-        return []
-    found = sidecar_files.open_sidecars(file) if file.folder else sidecar_files.uploaded_with(file)
-    counted = file.metadata.get("sidecars", {})
-    return [
-        data for name, data in found.contents if name in counted and name.lower().endswith(".xmp")
-    ]

@@ -12,11 +12,12 @@ def merged_sidecar(existing: bytes | None, exported: Exported, original: Origina
     return merge_sidecar(existing, exported, original)
 
 
-def write_embedded(original: Path, exported: Exported, copy: Path) -> None:
+def write_embedded(original: Path, sidecars: list[bytes], exported: Exported, copy: Path) -> None:
     from annotator.imaging.decoding import read_picture
+    from annotator.metadata.overruling import with_corrections
     from annotator.metadata.writing import embed
 
-    copy.write_bytes(embed(read_picture(original), exported))
+    copy.write_bytes(embed(read_picture(original), with_corrections(exported, sidecars)))
 
 
 def write_delivered(
@@ -33,9 +34,10 @@ def write_delivered(
     from annotator.imaging.delivery import bare_jpeg
     from annotator.imaging.rectangles import as_stored
     from annotator.metadata.carrying import carried
+    from annotator.metadata.overruling import with_corrections
     from annotator.metadata.writing import embed
 
-    data = read_picture(original)
+    data, exported = read_picture(original), with_corrections(exported, sidecars)
     bare = bare_jpeg(data, turn, long_edge)
     faces = [
         replace(face, box=as_stored(face.box, bare.orientation))
@@ -45,7 +47,17 @@ def write_delivered(
     exported = replace(exported, faces=faces, stored_size=bare.size, orientation=None)
     if not location:
         exported = replace(exported, position=None, address=None)
-    copy.write_bytes(embed(carried(bare, data, sidecars, location), exported))
+    # The original may tell its old place in more fields than a correction rewrites.
+    keeps_place = location and exported.address is None
+    copy.write_bytes(embed(carried(bare, data, sidecars, keeps_place), exported))
+
+
+def is_up_to_date(video: Path, sidecars: list[bytes], exported: Exported) -> bool:
+    from annotator.metadata.overruling import is_outdated, with_corrections
+    from annotator.metadata.writing import read_original
+
+    _, inside, _ = read_original(video)
+    return not is_outdated(inside, with_corrections(exported, sidecars))
 
 
 def write_remuxed(original: Path, copy: Path, turn: int) -> None:

@@ -79,7 +79,7 @@ class Writer:
 
         embeds = self.embed and _can_embed(file)
         if self.embed or not beside:
-            yield place, partial(self._copy, file, exported if embeds else None)
+            yield place, partial(self._copy, file, family, exported if embeds else None)
         # A TIFF may turn out to have several pages, and is then copied as it is.
         is_inside = embeds and file.format != "tiff"
         long, short = f"{place.name}.xmp", f"{stem(place.name)}.xmp"
@@ -103,7 +103,7 @@ class Writer:
                 f"{printable(rivals[0])}, which is another photo."
             )
 
-    def _copy(self, file: File, exported: Exported | None, path: Path) -> bool:
+    def _copy(self, file: File, family: list[File], exported: Exported | None, path: Path) -> bool:
         with ExitStack() as stack:
             try:
                 source = stack.enter_context(original_path(file))
@@ -113,7 +113,7 @@ class Writer:
             if exported:
                 copy = stack.enter_context(scratch_path())
                 with suppress(Unsupported):
-                    isolated(write_embedded, source, exported, copy)
+                    isolated(write_embedded, source, contents.xmp_sidecars(family), exported, copy)
                     source = copy
             if not place_copy(self.destination, source, path, Path(file.path)):
                 return False
