@@ -70,6 +70,7 @@ IN_ICLOUD = (
     'this Mac", and import again.'
 )
 SHARED = "What others shared with you is imported only once it is saved to the library."
+STRAY = "The file belongs to no photo in Photos. Copy it out of the library to import it."
 EDITED = "Edits that were made in Photos are not applied: the original is shown."
 
 
@@ -117,6 +118,9 @@ class Library:
             key=lambda asset: (bool(asset["ZTRASHEDSTATE"]), asset["Z_PK"]),
         )
         entries = [entry for asset in assets if (entry := self._entry(asset))]
+        named = {path for entry in entries for path in (entry.path, *entry.companions)}
+        strays = {path for paths in self._stored.values() for path in paths} - named
+        self.omissions += [Omission(STRAY, f"originals/{path}") for path in sorted(strays)]
         _share_roots([entry for entry in entries if entry.root is None])
         store = next(iter(self.tables.rows("Z_METADATA", "Z_UUID")), None)
         return Contents(

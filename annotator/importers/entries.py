@@ -98,6 +98,10 @@ class Entry:
     # A row of Tagkin's own CSV. It repeats what the photo's files say, which stays their word.
     is_export: bool = False
 
+    @property
+    def is_hidden(self) -> bool:
+        return bool(self.values.get("hidden"))
+
 
 @dataclass(frozen=True)
 class Album:

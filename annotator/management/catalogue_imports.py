@@ -1,19 +1,21 @@
 """The catalogues and tables that `tagkin import` was given."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from django.db import transaction
 
 from annotator.errors import Refused
 from annotator.importers.folders import parse_move
-from annotator.management import import_reports
-from annotator.models import Import, Job, Library
+from annotator.management import import_reports, waiting
+from annotator.management.supervising import Supervisor
+from annotator.models import Import, Job, Library, Worker
 from annotator.progress import no_progress
 from annotator.services.accounts import libraries
 from annotator.services.imports import passes, runs
 from annotator.services.imports.report import Report
+from annotator.services.ingest import hidden_files
 
 GENERAL_QUESTIONS = ("order", "dotted-order", "century", "separator:", "files", "sheet")
 Say = Callable[[str], None]
@@ -32,6 +34,7 @@ class Wanted:
         if not paths and (self.moves or options["preview"]):
             raise Refused("--map and --preview are for catalogues and tables, and none was named.")
         self.started: list[Import] = []
+        self._hides_photos = False
 
     def _runs(self, library: Library) -> list[Import]:
         return [runs.at_path(library, path, None, self.moves, self.answers) for path in self.paths]
@@ -39,7 +42,8 @@ class Wanted:
     def check(self) -> None:
         """Refuse a file that cannot be read, or raises a question, before anything is added."""
         for run in self._runs(Library()):
-            report = Report.of(passes.read(run))
+            report = Report.of(contents := passes.read(run))
+            self._hides_photos |= any(entry.is_hidden for entry in contents.entries)
             if questions := report.open_questions:
                 asked = (line for one in questions for line in import_reports.question_lines(one))
                 raise Refused("\n".join([f"{run.name} can be read in several ways.", *asked]))
@@ -67,8 +71,20 @@ class Wanted:
             yield libraries.by_name(self.library_name, make=True)
             transaction.set_rollback(True)
 
-    def start(self, library: Library) -> None:
-        self.started = [runs.start(run, is_preview=False) for run in self._runs(library)]
+    @contextmanager
+    def starting_after(self, library: Library, workers: Supervisor) -> Iterator[Worker | None]:
+        """Starts the imports once the block has added its files.
+
+        If they hide any photo, it gives a holder for those files, which keeps workers from them
+        until it is known which are meant.
+        """
+        with hidden_files.holding_back(library) if self._hides_photos else nullcontext() as holder:
+            yield holder
+            self.started = [runs.start(run, is_preview=False) for run in self._runs(library)]
+            if holder:
+                ours = library.imports.filter(pk__in=[run.pk for run in self.started])
+                unreported = ours.filter(report={}, job__state=Job.State.OPEN)
+                waiting.wait(library, workers, lambda _: not unreported.exists())
 
     def report(self, library: Library, after: Import | None, say: Say) -> None:
         """Also on those that a scan has started, such as of a Photos library in a folder."""

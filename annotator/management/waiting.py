@@ -1,5 +1,6 @@
 """Lets a command wait for the workers, starting some if none is running."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from annotator.models import Job, Library
 from annotator.queries.work.backlog import Backlog, backlog_of, live_workers
 from annotator.services.tagger import context
 from annotator.services.work import scheduling
-from annotator.services.work.claims import free_dead_workers
+from annotator.services.work.claims import free_dead_workers, local_workers
 
 # Photos are searchable without these.
 NOT_WAITED_FOR = (Job.Kind.EXPORT,)
@@ -82,6 +83,8 @@ def _worker_count() -> int:
 def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], bool]) -> None:
     if library.paused:
         raise Refused("The library is paused. The work is queued; resume it on the Jobs page.")
+    # The command has a row of its own while it holds files back.
+    own_rows = local_workers().filter(pid=os.getpid()).count()
     with status_line() as show:
         while True:
             supervisor.tick()
@@ -101,7 +104,7 @@ def wait(library: Library, supervisor: Supervisor, is_done: Callable[[Backlog], 
                 connection.close()
                 time.sleep(1)
                 continue
-            if not backlog.workers and not supervisor.workers:
+            if backlog.workers <= own_rows and not supervisor.workers:
                 supervisor.add_workers(_worker_count())
             show(describe(backlog))
             # Looking is itself work, the more so at a long queue.

@@ -6,7 +6,13 @@ from annotator.models.deleted import EmptiedPicture, Leftover
 from annotator.models.faces import Face, Person, Recognition
 from annotator.models.features import Blobs, Features, IndexSnapshot
 from annotator.models.files import File, Folder, Source
-from annotator.models.imports import Import, ImportedAlbum, ImportedCatalogue, ImportedPhoto
+from annotator.models.imports import (
+    HiddenFile,
+    Import,
+    ImportedAlbum,
+    ImportedCatalogue,
+    ImportedPhoto,
+)
 from annotator.models.keywords import Keyword, Statement
 from annotator.models.libraries import Library
 from annotator.models.photo_text import PhotoText
@@ -32,6 +38,7 @@ __all__ = [
     "Features",
     "File",
     "Folder",
+    "HiddenFile",
     "Import",
     "ImportedAlbum",
     "ImportedCatalogue",

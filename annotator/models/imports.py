@@ -73,6 +73,13 @@ class ImportedPhoto(models.Model):
         constraints = [models.UniqueConstraint(fields=["photo", "catalogue"], name="once_imported")]
 
 
+class HiddenFile(models.Model):
+    """A file that is yet to be read, and whose photo is to be hidden from the start."""
+
+    file = models.OneToOneField("File", models.CASCADE, related_name="+")
+    catalogue = models.ForeignKey(ImportedCatalogue, models.CASCADE, related_name="+")
+
+
 class ImportedAlbum(models.Model):
     catalogue = models.ForeignKey(ImportedCatalogue, models.CASCADE, related_name="albums")
     key = models.TextField()

@@ -15,7 +15,7 @@ from annotator.memory import return_freed_memory
 from annotator.models import File, Job, Keyword, Library, PendingWork, StaleBlock, Worker
 from annotator.models.work import Priority
 from annotator.progress import Progress, no_progress
-from annotator.queries.imports import waits_for_files
+from annotator.queries.imports import has_unread_hidden_files, waits_for_files
 from annotator.queries.tagger import encoder
 from annotator.queries.work import pending
 from annotator.queries.work.backlog import unread
@@ -72,6 +72,8 @@ def _read(priority: Priority, worker: Worker, libraries: list[Library]) -> bool:
     waiting = File.objects.filter(unread(), priority=priority).order_by("id")
     for library in _with_work(waiting, libraries):
         if priority == Priority.LAST and _is_still_reading(library):
+            continue
+        if priority == Priority.REST and has_unread_hidden_files(library):
             continue
         size = UPLOADS_AT_ONCE if priority == Priority.UPLOADED else FILES_AT_ONCE
         if files := claim(waiting.filter(library=library).select_related("folder"), worker, size):

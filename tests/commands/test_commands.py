@@ -171,3 +171,16 @@ def test_our_own_csv_finds_names_that_are_not_utf8(installation, tmp_path):
     assert re.search(r"could mean several photos.*\s+Row 3", done.stderr)
     given = sorted(sorted(photo["keywords"]) for photo in installation.json("export"))
     assert given == [["coffee", "word 0"], ["word 1"], ["word 2"]]
+
+
+def test_what_a_table_hides_is_hidden_as_it_is_read(installation, tmp_path):
+    for seed in range(3):
+        put(tmp_path / "photos" / f"{seed}.jpg", picture(seed=seed))
+    table = put(tmp_path / "t.csv", b"File,Hidden\n1.jpg,yes")
+    installation.run("import", tmp_path / "photos", "--keywords", table)
+    # A field that a later pass had set would count as edited.
+    listing = "print([*Photo.objects.filter(hidden=True).values_list('name', 'edited')])"
+    assert installation.python(f"from annotator.models import Photo; {listing}") == (
+        "[('1.jpg', [])]"
+    )
+    assert len(installation.json("search", "")) == 2

@@ -83,11 +83,10 @@ class Command(TagkinCommand):
         last_import = library.imports.first()
 
         with waiting.workers() as workers:
-            with waiting.status_line() as show:
+            with wanted.starting_after(library, workers) as holder, waiting.status_line() as show:
                 problems = importing.add_paths(
-                    library, paths, options["exclude"], lambda _, step: show(step)
+                    library, paths, options["exclude"], lambda _, step: show(step), holder
                 )
-            wanted.start(library)
             queued = backlog_of(library).photos_left
             if queued >= LARGE_IMPORT:
                 estimate = sources.estimate_for(library, queued)

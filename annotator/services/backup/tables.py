@@ -40,6 +40,7 @@ ENTERED = {
     "ImportedCatalogue": "library",
     "ImportedPhoto": "catalogue__library",
     "ImportedAlbum": "catalogue__library",
+    "HiddenFile": "catalogue__library",
     "SavedSearch": "library",
     "ShareLink": "album__library",
     "Face": "library",

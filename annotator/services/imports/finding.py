@@ -9,16 +9,22 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from django.db import transaction
+
 from annotator.importers.entries import Entry, Root
 from annotator.importers.folders import Disk, Moves, Names, comparable, parts_of
-from annotator.models import File, Library
+from annotator.models import File, ImportedCatalogue, Library
 from annotator.models.paths import printable
-from annotator.models.work import Priority
 from annotator.progress import Progress
-from annotator.queries.bulk import chunks
 from annotator.services.imports.report import Folder, Report, subject_of
-from annotator.services.ingest import scanning
-from annotator.services.ingest.walking import is_excluded, is_inside, list_folder, own_folders
+from annotator.services.ingest import hidden_files, scanning
+from annotator.services.ingest.walking import (
+    Listing,
+    is_excluded,
+    is_inside,
+    list_folder,
+    own_folders,
+)
 from annotator.wording import storable
 
 NOT_FOUND = "The file was not found. If its folder has moved, say where it is now."
@@ -113,28 +119,44 @@ class Finder:
             if is_inside(folder, source.path)
         )
 
-    def add_files(self, locations: Sequence[Location], progress: Progress) -> None:
-        """Queue the new and changed files, and no others of their folders."""
-        wanted = defaultdict(set)
-        for folder, name in chain.from_iterable(one.files for one in locations):
-            wanted[folder].add(name)
+    def add_files(
+        self, locations: Sequence[Location], catalogue: ImportedCatalogue, progress: Progress
+    ) -> set[int]:
+        """Queue the new and changed files, and no others of their folders.
+
+        Returns those that were marked to arrive hidden.
+        """
+        wanted, marked = _by_folder(locations), set[int]()
+        hidden = _by_folder(one for one in locations if one.entry.is_hidden)
         for done, (folder, names) in enumerate(wanted.items()):
             progress(done / len(wanted), "Adding the files")
             is_synced = any(is_inside(folder, source.path) for source in self.sources)
             is_known = is_synced and names <= self._files_in(folder).keys()
-            if not is_known and self.disk.names(folder).names:
-                scanning.sync_folder(self.library, list_folder(folder)[0], only=names)
-                self._files.pop(folder, None)
-        self.folder_ids = dict(self.library.folders.values_list("path", "id"))
-        # A hidden photo shows from when it is read until the next pass, and early ones come soon.
-        hidden = (one.files for one in locations if one.entry.values.get("hidden"))
-        read_first(self.file_id(*file) or 0 for file in chain.from_iterable(hidden))
+            is_listed = not is_known and self.disk.names(folder).names
+            listing = list_folder(folder)[0] if is_listed else None
+            if folder in hidden:
+                # No worker can take them before they are marked.
+                with transaction.atomic():
+                    self._sync(listing, hidden[folder])
+                    ids = (self.file_id(folder, name) for name in hidden[folder])
+                    marked |= hidden_files.mark(catalogue, filter(None, ids))
+            self._sync(listing, names)
+        return marked
+
+    def _sync(self, listing: Listing | None, names: set[str]) -> None:
+        if listing:
+            scanning.sync_folder(self.library, listing, only=names)
+            self._files.pop(listing.path, None)
+            if listing.path not in self.folder_ids:
+                added = scanning.folders_at(self.library, [listing.path])
+                self.folder_ids.update(added.values_list("path", "id"))
 
 
-def read_first(file_ids: Iterable[int]) -> None:
-    for chunk in chunks(file_ids):
-        waiting = File.objects.filter(pk__in=chunk, state=File.State.PENDING)
-        waiting.filter(priority=Priority.REST).update(priority=Priority.TAGGED)
+def _by_folder(locations: Iterable[Location]) -> dict[str, set[str]]:
+    names = defaultdict(set)
+    for folder, name in chain.from_iterable(one.files for one in locations):
+        names[folder].add(name)
+    return dict(names)
 
 
 class _RootSearch:

@@ -1,7 +1,8 @@
 """One reading of an import's file: to preview it, or to apply as much as can be applied by now."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
@@ -15,16 +16,18 @@ from annotator.errors import Refused
 from annotator.importers.entries import Contents, Unreadable
 from annotator.importers.folders import Moves
 from annotator.importers.readers import reader_for
-from annotator.models import Import, ImportedCatalogue
+from annotator.models import File, Import, ImportedCatalogue
+from annotator.models.work import Priority
 from annotator.progress import Progress
+from annotator.queries.bulk import chunks
 from annotator.services.editing import editing
 from annotator.services.imports import applying
 from annotator.services.imports.applying import Applier, Found
-from annotator.services.imports.finding import Finder, Location, read_first
+from annotator.services.imports.finding import Finder, Location
 from annotator.services.imports.held_rows import hold_to_list
-from annotator.services.imports.report import Report, subject_of
+from annotator.services.imports.report import Report, plural, subject_of
 from annotator.services.imports.row_finding import find_rows
-from annotator.services.ingest import previews
+from annotator.services.ingest import hidden_files, previews
 
 # While files are being read, passes take at most a tenth of one worker's time.
 SHORTEST_PAUSE, PAUSE_FOR_EACH_SECOND = 10, 9
@@ -61,7 +64,7 @@ def preview(run: Import, progress: Progress) -> Report:
     progress(0, f"Reading {run.name}")
     contents = read(run)
     report = Report.of(contents)
-    found = _find(run, contents, report, progress, add_files=False)
+    found = _find(run, contents, report, progress)
     catalogue = _known_catalogue(run, contents)
     remembered = catalogue.pk if catalogue and not _undone(catalogue) else None
     applying.preview(run.library, remembered, contents, found, report, progress)
@@ -77,11 +80,11 @@ def apply(run: Import, progress: Progress) -> Report:
     report.require_answers()
     if is_first and is_photos_library(run.path):
         previews.retire(run.library, run.library.folders.values_list("path", flat=True))
-    found = _find(run, contents, report, progress, add_files=is_first)
+    run.catalogue = _catalogue(run, contents)
+    found = _find(run, contents, report, progress, run.catalogue if is_first else None)
     if not is_first:
         earlier = Report.from_stored(run.report)
         report.new, report.changes = earlier.new, earlier.changes
-    run.catalogue = _catalogue(run, contents)
     applier = Applier(run.catalogue, contents, report)
     try:
         applier.apply(found, progress)
@@ -93,24 +96,38 @@ def apply(run: Import, progress: Progress) -> Report:
 
 
 def _find(
-    run: Import, contents: Contents, report: Report, progress: Progress, add_files: bool
+    run: Import,
+    contents: Contents,
+    report: Report,
+    progress: Progress,
+    adding_for: ImportedCatalogue | None = None,
 ) -> list[Found]:
+    """With `adding_for`, their files are queued too."""
     progress(0, "Looking for the photos")
+    marked: set[int] = set()
     if contents.is_edit:
         found = _find_rows(run, contents, report)
-        if add_files:
+        if adding_for:
+            marked = hidden_files.mark(adding_for, (ids[0] for it, ids in found if it.is_hidden))
             # Training need not wait for the photos that have no keywords.
-            read_first(pk for entry, ids in found if entry.keywords for pk in ids)
-        return found
-    finder = Finder(run.library, Path(run.path).parent if run.path else None, run.moves)
-    locations = finder.locate(contents.entries, report)
-    if add_files:
-        finder.add_files(locations, progress)
-    found = _with_ids(finder, locations)
-    for entry, ids in found if not run.is_preview else ():
-        if not ids:
-            report.omit(NOT_ADDED, subject_of(entry))
+            _read_first(ids[0] for entry, ids in found if entry.keywords)
+    else:
+        finder = Finder(run.library, Path(run.path).parent if run.path else None, run.moves)
+        locations = finder.locate(contents.entries, report)
+        if adding_for:
+            marked = finder.add_files(locations, adding_for, progress)
+        found = _with_ids(finder, locations)
+        for entry, ids in found if not run.is_preview else ():
+            if not ids:
+                report.omit(NOT_ADDED, subject_of(entry))
+    report.count(Counter({plural("hidden"): sum(ids[0] in marked for _, ids in found if ids)}))
     return found
+
+
+def _read_first(file_ids: Iterable[int]) -> None:
+    for chunk in chunks(file_ids):
+        waiting = File.objects.filter(pk__in=chunk, state=File.State.PENDING)
+        waiting.filter(priority=Priority.REST).update(priority=Priority.TAGGED)
 
 
 def _with_ids(finder: Finder, locations: Sequence[Location]) -> list[Found]:

@@ -7,9 +7,9 @@ from collections import defaultdict
 from typing import Any
 
 from annotator.keyword_limits import within_limits
-from annotator.models import File, Photo, Statement
-from annotator.queries.bulk import chunks
+from annotator.models import File, Statement
 from annotator.services.editing import Edit
+from annotator.services.ingest import hidden_files
 from annotator.services.keywords import keyword_paths, statements
 from annotator.services.keywords.statements import Pair
 from annotator.services.photos import albums
@@ -50,9 +50,7 @@ class CurationChanges:
         said = statements.current(self.rejected)
         unsaid = [pair for pair in dict.fromkeys(self.rejected) if pair not in said]
         statements.say(edit, unsaid, Statement.Verdict.REJECTED, Statement.Origin.FILE)
-        for chunk in chunks(self.hidden):
-            rows = Photo.objects.filter(pk__in=chunk, hidden=False).values_list("id", "edited")
-            edit.touch([pk for pk, edited in rows if "hidden" not in edited], hidden=True)
+        hidden_files.hide(edit, self.hidden)
         if self.albums:
             self._file_in_albums()
 

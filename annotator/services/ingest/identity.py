@@ -174,7 +174,7 @@ def new_photo(edit: Edit, file: File, parts_from: Photo | None) -> Photo:
     values: dict[str, Any] = {name: file.metadata[name] for name in FROM_FILES}
     if parts_from:
         kept = (member for name in parts_from.edited for member in group_of(name))
-        values |= {name: getattr(parts_from, name) for name in ("state", "edited", *kept)}
+        values |= {name: getattr(parts_from, name) for name in ("state", "hidden", "edited", *kept)}
     photo = Photo(
         library=edit.library,
         slot=edit.library.slots_used,

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from pathlib import Path
 
 from annotator.errors import Refused
-from annotator.models import Library
+from annotator.models import Library, Worker
 from annotator.models.paths import printable
 from annotator.progress import Progress
 from annotator.services.ingest import scanning, sources
@@ -22,9 +22,13 @@ def check(paths: Sequence[str]) -> None:
 
 
 def add_paths(
-    library: Library, paths: Sequence[str], excludes: Sequence[str], progress: Progress
+    library: Library,
+    paths: Sequence[str],
+    excludes: Sequence[str],
+    progress: Progress,
+    holder: Worker | None = None,
 ) -> list[str]:
-    """Queue the files for the workers. Returns what could not be listed."""
+    """Queue the files for the workers, the new ones claimed by `holder`. Returns any problems."""
     folders = [path for path in paths if Path(path).is_dir()]
     added, problems = sources.add_several(library, folders, excludes)
     loose = defaultdict(set)
@@ -34,10 +38,10 @@ def add_paths(
         else:
             loose[str(path.parent.resolve())].add(path.name)
     for source in added:
-        problems += scanning.scan(source, progress).problems
+        problems += scanning.scan(source, progress, holder=holder).problems
     for folder, names in loose.items():
         listing, _ = list_folder(folder)
         if listing.problem:
             problems.append(f"{printable(folder)}: {listing.problem}.")
-        scanning.sync_folder(library, listing, only=names)
+        scanning.sync_folder(library, listing, only=names, holder=holder)
     return problems

@@ -31,6 +31,7 @@ from annotator.models.photos import date_values, wall_clock_seconds
 from annotator.models.work import Priority
 from annotator.services.editing import Edit
 from annotator.services.ingest import (
+    hidden_files,
     identity,
     joining,
     photo_files,
@@ -68,6 +69,7 @@ class Recorder:
         self.edit, self.matcher = edit, identity.Matcher(edit)
         self.keywords, self.curation = KeywordChanges(edit), CurationChanges(edit)
         self.photo_ids: set[int] = set()
+        self._file_ids: list[int] = []
         # Files that an earlier release may have taken apart from the others of their shot.
         self._maybe_apart: list[int] = []
 
@@ -105,6 +107,7 @@ class Recorder:
         self.curation.add(file, before.get("curation"))
         file_faces.follow(self.edit, file, before.get("faces", []) if stays else [])
         file.save()
+        self._file_ids.append(file.pk)
         self.photo_ids.add(file.photo_id)
 
         is_newly_filed = "filing" not in before and file.metadata["filing"] is not None
@@ -125,6 +128,7 @@ class Recorder:
         photo_files.refresh_photos(self.edit, self.photo_ids)
         self.keywords.write()
         self.curation.write()
+        hidden_files.follow(self.edit, self._file_ids)
         joining.drop(self.edit, [pk for pk in map(self._join, self._maybe_apart) if pk])
         takeout_filing.follow(self.edit, self.photo_ids)
 

@@ -14,7 +14,7 @@ from django.utils import timezone
 from annotator.errors import Refused
 from annotator.imaging import versions
 from annotator.metadata.sidecars import is_sidecar, match_sidecars
-from annotator.models import File, Folder, Job, Library, Source
+from annotator.models import File, Folder, Job, Library, Source, Worker
 from annotator.models.files import INDEXED_PATH_BYTES, PATH_START
 from annotator.models.paths import printable
 from annotator.models.work import Priority
@@ -54,9 +54,12 @@ def run_job(job: Job, progress: Progress) -> str:
 
 
 def scan(
-    source: Source, progress: Progress = no_progress, only: Collection[str] | None = None
+    source: Source,
+    progress: Progress = no_progress,
+    only: Collection[str] | None = None,
+    holder: Worker | None = None,
 ) -> Scan:
-    """`only` limits it to these folders, without their subfolders."""
+    """`only` limits it to these folders, without their subfolders. `holder` claims new files."""
     library, found = source.library, Scan()
     this = Source.objects.filter(pk=source.pk)
     if only is None:
@@ -74,16 +77,25 @@ def scan(
     expected = len(unseen)
     unopened = problem_files(library).filter(signature="", folder__in=known)
     retried = set(unopened.values_list("folder__path", flat=True))
-    postponed, visited = [], []
+    postponed: list[Listing] = []
+    # By each bundle that was met, its changed folders, if an import adds their new files.
+    in_bundles: dict[str, list[Listing]] = {}
     for done, listing in enumerate(listings):
         if listing.problem:
             found.problems.append(f"{printable(listing.path)}: {listing.problem}.")
         found.files += len(listing.files)
-        visited.append(listing.path)
+        if listing.bundle:
+            in_bundles.setdefault(listing.bundle, [])
         progress(min(done / expected, 0.99) if expected else 0, f"{found.files:,} files found")
-        if unseen.pop(listing.path, "") != _folder_signature(listing) or listing.path in retried:
+        is_same = unseen.pop(listing.path, "") == _folder_signature(listing)
+        if is_same and listing.path not in retried:
+            continue
+        if photos_libraries.is_imported(listing.bundle):
+            found.changed += sync_folder(library, listing, with_new=False)
+            in_bundles[listing.bundle] += [] if is_same else [listing]
+        else:
             # New files wait until all that has gone is known, as they may be the same pictures.
-            found.changed += sync_folder(library, listing, with_new=not expected)
+            found.changed += sync_folder(library, listing, with_new=not expected, holder=holder)
             postponed += [listing] if expected else []
     previews.retire(library, unseen)
     for path, signature in unseen.items():
@@ -92,9 +104,13 @@ def scan(
             found.changed += sync_folder(library, Listing(path, {}))
     for listing in postponed:
         progress(0.99, f"{found.files:,} files found")
-        found.changed += sync_folder(library, listing)
-    unread = photos_libraries.follow(source, visited, is_whole_scan=only is None)
-    found.problems += [problem for problem in unread if problem not in found.problems]
+        found.changed += sync_folder(library, listing, holder=holder)
+    for bundle, changed in in_bundles.items():
+        if problem := photos_libraries.problem_with(bundle):
+            found.problems += [problem] if problem not in found.problems else []
+        elif photos_libraries.follow(source, bundle, bool(changed), is_whole_scan=only is None):
+            for listing in changed:
+                folders_at(library, [listing.path]).update(signature=_folder_signature(listing))
     if only is None:
         online = bool(found.files) or not (expected or found.problems)
         this.update(last_scan=timezone.now(), online=online)
@@ -163,7 +179,11 @@ def _folder_signature(listing: Listing) -> str:
 
 
 def sync_folder(
-    library: Library, listing: Listing, only: Collection[str] | None = None, with_new: bool = True
+    library: Library,
+    listing: Listing,
+    only: Collection[str] | None = None,
+    with_new: bool = True,
+    holder: Worker | None = None,
 ) -> int:
     """Queue the new and changed files, and mark those that are gone. Returns how many."""
     stats = listing.files
@@ -186,11 +206,13 @@ def sync_folder(
     differing = [name for name in names if wanted.get(name) != known.get(name)]
     for chunk in chunks(differing, 500):
         with editing(library) as edit:
-            _sync_files(edit, folder, listing, {name: wanted.get(name) for name in chunk}, sidecars)
+            signatures = {name: wanted.get(name) for name in chunk}
+            _sync_files(edit, folder, listing, signatures, sidecars, holder)
     if only is None and with_new:
         takeout_parts.follow(library, folder, listing)
-    signature = _folder_signature(listing) if only is None and with_new else Folder.UNSETTLED
-    Folder.objects.filter(pk=folder.pk).update(signature=signature)
+    signature = _folder_signature(listing)
+    outdated = Folder.objects.filter(pk=folder.pk).exclude(signature=signature)
+    outdated.update(signature=signature if only is None and with_new else Folder.UNSETTLED)
     return len(differing)
 
 
@@ -207,6 +229,7 @@ def _sync_files(
     listing: Listing,
     signatures: dict[str, str | None],
     sidecars: dict[str, list[str]],
+    holder: Worker | None,
 ) -> None:
     existing = {
         file.name: file for file in folder.files.filter(name__in=signatures).defer("metadata")
@@ -233,7 +256,7 @@ def _sync_files(
             File.objects.filter(pk=file.pk).update(**values)
         else:
             size, modified = listing.files[name]
-            values |= {"size": size, "modified": modified / 1e9}
+            values |= {"size": size, "modified": modified / 1e9, "worker": holder}
             new.append(File(library=edit.library, folder=folder, name=name, **values))
     File.objects.bulk_create(new)
     forgotten = [file.pk for file in gone if not (file.photo_id or file.waiting_keywords)]

@@ -41,6 +41,8 @@ class Listing:
     files: Stats
     # Why it could not be listed, if so.
     problem: str = ""
+    # The real path of the bundle that a walk found it in, if any.
+    bundle: str = ""
 
 
 def is_ignored(name: str) -> bool:
@@ -134,7 +136,10 @@ def walk(
                 continue
             seen.add(identity)
         listing, folders = lister(path)
-        yield listing if bundles.holds_photos(real) else Listing(path, {}, listing.problem)
+        if bundle := bundles.bundle_of(real):
+            files = listing.files if bundles.holds_photos(real) else {}
+            listing = Listing(path, files, listing.problem, bundle)
+        yield listing
         for entry in reversed(folders):
             relative = entry.path[len(root) :].lstrip("/")
             is_link = entry.is_symlink()

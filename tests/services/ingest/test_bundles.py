@@ -34,13 +34,13 @@ def test_a_folder_gives_each_photo_of_a_library_once_and_follows_it(box, library
     write_video(Path(f"{stem}_3.mov"), [pictures.scene(1)])
     put(Path(f"{stem}_16.jpeg"), jpeg(9))
     put_preview(made, stem, 1)
-    made.add("IMG_2.JPG", jpeg(2), ZTRASHEDSTATE=1)
+    second, _ = made.add("IMG_2.JPG", jpeg(2), ZTRASHEDSTATE=0)
     made.add("IMG_1 copy.JPG", jpeg(1), ZTRASHEDSTATE=1)
     box.scan()
+    made.execute("UPDATE ZASSET SET ZTRASHEDSTATE = 1 WHERE Z_PK = ?", second)
+    box.scan()
     (photo,) = live(library).values()
-    # Whichever of two identical files is read first gives the name.
-    assert photo.name in ("IMG_1.JPG", "IMG_1 copy.JPG")
-    assert (photo.title, photo.has_motion) == ("Mill", True)
+    assert (photo.name, photo.title, photo.has_motion) == ("IMG_1.JPG", "Mill", True)
     assert {"IMG_1.JPG", "IMG_1.dng", "IMG_1.mov"} < {one.shown_name for one in photo.files.all()}
     assert library.photos.get(state=Photo.State.TRASHED).name == "IMG_2.JPG"
 
@@ -113,8 +113,10 @@ def test_faces_and_referenced_files_come_in_and_a_persons_changes_stand(
 ):
     outside = put(tmp_path / "elsewhere/b.jpg", jpeg(2))
     made.add("b.jpg", ZDIRECTORY=str(outside.parent), ZFILENAME="b.jpg", ZHIDDEN=1)
-    pk, _ = made.add("a.jpg", jpeg(1), ZWIDTH=400, ZHEIGHT=200, ZTRASHEDSTATE=1)
+    pk, _ = made.add("a.jpg", jpeg(1), ZWIDTH=400, ZHEIGHT=200, ZTRASHEDSTATE=0)
     made.see(pk, made.insert("ZPERSON", ZFULLNAME="Anna"))
+    box.scan()
+    made.execute("UPDATE ZASSET SET ZTRASHEDSTATE = 1 WHERE Z_PK = ?", pk)
     box.scan()
     a, b = library.photos.order_by("name")
     assert (a.state, b.hidden, box.keywords(a)) == (Photo.State.TRASHED, True, ["Anna"])
