@@ -139,7 +139,8 @@ def video_layers(
     found: VideoMetadata, format: str, sidecars: Sequence[tuple[str, bytes]], name: str
 ) -> Layers:
     read = with_sidecars(found.dated(name), format, sidecars, name).sidecars
-    position = first(layer.fields.position for layer in reversed(read))
+    # Setting a place leaves the date alone, and so must reading that back.
+    position = first(one.fields.position for one in reversed(read) if not one.fields.placement)
     layers = with_sidecars(found.dated(name, position), format, sidecars, name)
 
     def corrected(layer: Layer) -> Layer:

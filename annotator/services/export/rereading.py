@@ -12,6 +12,13 @@ def merged_sidecar(existing: bytes | None, exported: Exported, original: Origina
     return merge_sidecar(existing, exported, original)
 
 
+def as_original(copy: Path) -> Original:
+    from annotator.metadata.inspection import inspect
+
+    found = inspect(copy)
+    return Original(copy, found.sha256, found.fingerprint, found.perceptual_hash)
+
+
 def write_embedded(original: Path, sidecars: list[bytes], exported: Exported, copy: Path) -> None:
     from annotator.imaging.decoding import read_picture
     from annotator.metadata.overruling import with_corrections

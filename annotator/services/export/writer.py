@@ -20,8 +20,8 @@ from annotator.queries.photos import Details
 from annotator.services.export import contents
 from annotator.services.export.destination import Destination, inside_bundle
 from annotator.services.export.neighbours import Neighbours, is_dng, wants_short_sidecar
-from annotator.services.export.rereading import merged_sidecar, write_embedded
-from annotator.services.export.saving import is_there, place_copy, problem_with, save
+from annotator.services.export.rereading import as_original, merged_sidecar, write_embedded
+from annotator.services.export.saving import is_there, place_copy, problem_with, save, sha256_of
 from annotator.services.ingest.sidecar_files import MAX_SIDECAR_BYTES, SET_ASIDE, TOO_LARGE
 from annotator.services.photos.pictures import original_path
 from annotator.storage import scratch_path
@@ -96,7 +96,8 @@ class Writer:
                 existing = None
             if existing or path.exists() or (is_wanted and is_read and not is_inside):
                 source = beside.folder / existing if beside and existing else None
-                yield path, partial(_write_sidecar, file, exported, source)
+                turned = place if embeds and exported.orientation else None
+                yield path, partial(self._write_sidecar, file, exported, source, turned)
         if rivals and is_wanted and wants_short_sidecar(file):
             raise Refused(
                 f"Lightroom's {printable(short)} was not written, because it would also describe "
@@ -122,6 +123,33 @@ class Writer:
             os.utime(path, (file.modified, file.modified))
         return True
 
+    def _write_sidecar(
+        self, file: File, exported: Exported, source: Path | None, turned: Path | None, path: Path
+    ) -> bool:
+        """`source` is the one beside the original, which a first export elsewhere starts from.
+
+        A `turned` copy is another picture than its original, so its sidecar must name the copy.
+        """
+        exists = is_there(path)
+        start = path if exists else source
+        if start and start.stat().st_size > MAX_SIDECAR_BYTES:
+            raise Refused(TOO_LARGE)
+        existing = start.read_bytes() if start else None
+        with ExitStack() as stack:
+            original = None
+            if turned and turned.is_file() and self.destination.is_own_copy(sha256_of(turned)):
+                original = isolated(as_original, turned)
+            # Sidecars in another folder are written for offline photos too.
+            elif file.folder is None or Path(file.path).exists():
+                picture = stack.enter_context(original_path(file))
+                perceptual_hash = file.metadata["perceptual_hash"]
+                original = Original(picture, file.sha256, file.fingerprint, perceptual_hash)
+            merged = isolated(merged_sidecar, existing, exported, original)
+        if exists and merged == existing:
+            return False
+        save(path, BytesIO(merged), Path(file.path))
+        return True
+
 
 def _can_embed(file: File) -> bool:
     return is_dng(file) or file.format in EMBEDDABLE
@@ -137,24 +165,3 @@ def _problems_of_sidecars(file: File) -> dict[str, str]:
 
 def _refuse(problem: str, path: Path) -> bool:
     raise Refused(f"{problem} It is left as it is; move it away to have a new one written.")
-
-
-def _write_sidecar(file: File, exported: Exported, source: Path | None, path: Path) -> bool:
-    """`source` is the one beside the original, which a first export elsewhere starts from."""
-    exists = is_there(path)
-    start = path if exists else source
-    if start and start.stat().st_size > MAX_SIDECAR_BYTES:
-        raise Refused(TOO_LARGE)
-    existing = start.read_bytes() if start else None
-    with ExitStack() as stack:
-        original = None
-        # Sidecars in another folder are written for offline photos too.
-        if file.folder is None or Path(file.path).exists():
-            picture = stack.enter_context(original_path(file))
-            perceptual_hash = file.metadata["perceptual_hash"]
-            original = Original(picture, file.sha256, file.fingerprint, perceptual_hash)
-        merged = isolated(merged_sidecar, existing, exported, original)
-    if exists and merged == existing:
-        return False
-    save(path, BytesIO(merged), Path(file.path))
-    return True

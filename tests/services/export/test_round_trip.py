@@ -11,6 +11,7 @@ from annotator.services.export import exporting
 from annotator.services.keywords import keyword_lists, tagging
 from annotator.services.people import naming
 from annotator.services.photos import albums, photo_edits, placing, redating
+from tests.clips import write_video
 from tests.imaging.pictures import exif, save, scene
 from tests.metadata.packets import xmp
 from tests.pictures import put
@@ -135,3 +136,28 @@ def test_a_file_does_not_join_a_shared_album(library, owner, tmp_path):
     put(tmp_path / "photos/a.jpg", save(scene(), xmp=packet))
     (photo,) = import_folder(library, tmp_path / "photos").values()
     assert [entry.album.name for entry in photo.album_entries.all()] == ["Other"]
+
+
+def test_a_place_that_was_set_does_not_move_a_videos_clock(library, owner, tmp_path):
+    path = write_video(tmp_path / "photos/a.mp4", tags={"creation_time": "2023-07-01T22:30:00Z"})
+    put(path, path.read_bytes())
+    (video,) = import_folder(library, path.parent).values()
+    placing.set_place(library, owner, [video.pk], "", (35.6895, 139.6917))
+    before = everything(library)
+    exporting.write_xmp(library)
+    fresh = libraries.create("Fresh")
+    import_folder(fresh, path.parent)
+    assert everything(library) == everything(fresh) == before
+
+
+def test_a_turned_copy_and_its_sidecar_belong_together(library, owner, tmp_path):
+    put(tmp_path / "photos/a.jpg", save(scene()))
+    put(tmp_path / "photos/a.xmp", xmp(attributes='tiff:Model="Leica M3"'))
+    (photo,) = import_folder(library, tmp_path / "photos").values()
+    photo_edits.turn(library, owner, [photo.pk], "right")
+    for written in (2, 0):
+        outcome = exporting.write_xmp(library, to=str(tmp_path / "out"), embed=True)
+        assert (outcome.written, outcome.problems) == (written, [])
+    fresh = libraries.create("Fresh")
+    import_folder(fresh, tmp_path / "out")
+    assert (fresh.photos.get().camera, everything(fresh)) == ("Leica M3", everything(library))
