@@ -156,6 +156,21 @@ def discard(run: Import) -> None:
     _forget([run.pk])
 
 
+@transaction.atomic
+def discard_preview(run: Import) -> None:
+    if not _locked(run).is_preview:
+        raise Refused(f"It is too late to discard {run.name}, as its import has been confirmed.")
+    discard(run)
+
+
+@transaction.atomic
+def stop(run: Import) -> None:
+    """One that has finished meanwhile keeps its report."""
+    if _locked(run).status == "done":
+        raise Refused(f"It is too late to stop {run.name}, as all of it has been imported.")
+    discard(run)
+
+
 def _locked(run: Import) -> Import:
     if locked := Import.objects.select_for_update().filter(pk=run.pk).first():
         return locked

@@ -3,12 +3,13 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django_htmx.http import HttpResponseClientRedirect
 
 from annotator.errors import Refused
 from annotator.models import Import, Library, Role
 from annotator.services.imports import runs
 from annotator.services.imports.report import Report
-from annotator.views.guards import LibraryRequest, done, library_view
+from annotator.views.guards import LibraryRequest, done, from_script, library_view, tell_next_page
 
 RECENT = 10
 
@@ -37,13 +38,20 @@ def _start(request: LibraryRequest, library: Library) -> Import:
 
 @library_view(Role.EDITOR, ["GET", "POST"])
 def one_import(request: LibraryRequest, library: Library, import_id: int) -> HttpResponse:
-    run = get_object_or_404(runs.imports_of(library, request.user), pk=import_id)
+    own, overview = runs.imports_of(library, request.user), reverse("imports", args=[library.pk])
+    if from_script(request) and not own.filter(pk=import_id).exists():
+        tell_next_page(request, "That import was discarded.")
+        return HttpResponseClientRedirect(overview)
+    run = get_object_or_404(own, pk=import_id)
     report, error = Report.from_stored(run.report), ""
     moves = {folder.was: run.moves.get(folder.was, "") for folder in report.folders}
     if request.method == "POST":
         if request.POST.get("action") == "discard":
-            runs.discard(run)
-            return done(request, f"Discarded {run}.", reverse("imports", args=[library.pk]))
+            runs.discard_preview(run)
+            return done(request, f"Discarded {run}.", overview)
+        if request.POST.get("action") == "stop":
+            runs.stop(run)
+            return done(request, f"Stopped importing {run}. What was applied stays.", overview)
         if request.POST.get("action") == "retry":
             runs.retry(run)
             return redirect(request.path)

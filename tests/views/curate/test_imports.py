@@ -51,6 +51,18 @@ def test_discarding_deletes_the_upload(
     assert not (default_storage.exists(run.stored_as) or library.imports.exists())
 
 
+def test_an_outdated_page_does_not_discard_what_was_imported(as_root, library, tmp_path):
+    as_root.post("imports", file=catalogue(tmp_path))
+    drain(library)
+    run = runs.confirm(library.imports.get())
+    as_root.post("import", run.pk, action="discard")
+    drain(library)
+    as_root.post("import", run.pk, action="stop")
+    page = as_root.text("import", run.pk)
+    assert ("too late to discard" in page, "too late to stop" in page) == (True, True)
+    assert library.imports.get().status == "done"
+
+
 def test_a_failed_import_says_why_and_can_be_tried_again(as_root, library, tmp_path):
     whole = catalogue(tmp_path).read()
     run = runs.request(library, str(put(tmp_path / "Mine.lrcat", whole[:5000])))
