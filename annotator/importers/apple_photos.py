@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -79,6 +79,12 @@ def accepts(path: Path) -> bool:
 
 
 def read(path: Path, answers: Mapping[str, str]) -> Contents:
+    with _open(path) as tables:
+        return Library(path.resolve(), tables).contents()
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[Tables]:
     bundle = path.resolve()
     if problem := bundles.why_unreadable(str(bundle)):
         raise Unreadable(f"{problem}.")
@@ -86,7 +92,7 @@ def read(path: Path, answers: Mapping[str, str]) -> Contents:
         tables = Tables(database)
         if not {tables.assets, "ZADDITIONALASSETATTRIBUTES"} <= tables.names:
             raise Unreadable("Its database lacks the tables that Photos keeps its photos in.")
-        return Library(bundle, tables).contents()
+        yield tables
 
 
 class Library:
@@ -299,4 +305,4 @@ def _box(face: Row, asset: Row, more: Any) -> Box | None:
     return (left, top, right, bottom) if left < right and top < bottom else None
 
 
-READER = Reader(accepts, read)
+READER = Reader(accepts, read, _open)

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Connection, Row
 from urllib.parse import parse_qs
@@ -70,13 +71,19 @@ IMAGES = """
 
 
 def read(path: Path, answers: Mapping[str, str]) -> Contents:
-    with opened(path) as database:
-        if not columns_of(database, "AlbumRoots"):
-            raise Unreadable("It is not digiKam's main database.")
+    with _open(path) as database:
         return _Database(database, path).contents
 
 
-READER = Reader(lambda path: bool(re.fullmatch(r"digikam4.*\.db", path.name.lower())), read)
+@contextmanager
+def _open(path: Path) -> Iterator[Connection]:
+    with opened(path) as database:
+        if not columns_of(database, "AlbumRoots"):
+            raise Unreadable("It is not digiKam's main database.")
+        yield database
+
+
+READER = Reader(lambda path: bool(re.fullmatch(r"digikam4.*\.db", path.name.lower())), read, _open)
 
 
 class _Database:

@@ -8,6 +8,7 @@ catalogue gave before. So a reader states every field that its format has, empty
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -164,3 +165,5 @@ class Reader:
     accepts: Callable[[Path], bool]
     # Takes the answers to its questions, by name. It raises `Unreadable`, and writes nothing.
     read: Callable[[Path, Mapping[str, str]], Contents]
+    # Of a catalogue: opens its database, and so tells at little cost if it is of another kind.
+    open: Callable[[Path], AbstractContextManager[object]] | None = None

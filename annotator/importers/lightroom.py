@@ -3,7 +3,8 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Connection, Row
 from typing import Any
@@ -91,13 +92,19 @@ FACES = """
 
 
 def read(path: Path, answers: Mapping[str, str]) -> Contents:
-    with opened(path) as database:
-        if not columns_of(database, "Adobe_images"):
-            raise Unreadable("It is not a Lightroom Classic catalogue.")
+    with _open(path) as database:
         return _Catalogue(database, path).contents
 
 
-READER = Reader(lambda path: path.suffix.lower() == ".lrcat", read)
+@contextmanager
+def _open(path: Path) -> Iterator[Connection]:
+    with opened(path) as database:
+        if not columns_of(database, "Adobe_images"):
+            raise Unreadable("It is not a Lightroom Classic catalogue.")
+        yield database
+
+
+READER = Reader(lambda path: path.suffix.lower() == ".lrcat", read, _open)
 
 
 class _Catalogue:

@@ -39,9 +39,12 @@ class Wanted:
     def _runs(self, library: Library) -> list[Import]:
         return [runs.at_path(library, path, None, self.moves, self.answers) for path in self.paths]
 
-    def check(self) -> None:
+    def check(self, with_files: bool) -> None:
         """Refuse a file that cannot be read, or raises a question, before anything is added."""
         for run in self._runs(Library()):
+            # A catalogue asks nothing, and what it hides matters here only to other files.
+            if not with_files and passes.opens_as_catalogue(run):
+                continue
             report = Report.of(contents := passes.read(run))
             self._hides_photos |= any(entry.is_hidden for entry in contents.entries)
             if questions := report.open_questions:

@@ -59,6 +59,7 @@ def test_bad_input_gets_a_message(installation, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         cases = {
             ("import", tmp_path / "nowhere"): "nowhere: There is no such file or folder",
+            ("import", put(tmp_path / "a.lrcat", b""), "--library", "New"): "not a Lightroom",
             ("train",): "no tagged photos",
             ("search", "(dog"): "bracket is not closed",
             ("search", "dog", "--library", "Nope"): 'no library "Nope". There are: Photos',

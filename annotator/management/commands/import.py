@@ -76,7 +76,7 @@ class Command(TagkinCommand):
         if options["preview"]:
             wanted.preview(self.say)
             return
-        wanted.check()
+        wanted.check(with_files=bool(paths))
         library = self.library(options)
         scheduling.catch_up(library)
         photos_before, last_job = library.slots_used, library.jobs.first()

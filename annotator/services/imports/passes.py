@@ -35,17 +35,30 @@ NOT_ADDED = "The file is hidden, or its folder cannot be read."
 
 
 def read(run: Import) -> Contents:
-    try:
-        with _file_of(run) as path:
-            contents = reader_for(run.name).read(path, run.answers)
-    except Unreadable as error:
-        raise Refused(f"{run.name}: {error}") from error
+    with _refusing(run), _file_of(run) as path:
+        contents = reader_for(run.name).read(path, run.answers)
     if contents.is_edit and run.library.held_to_list:
         hold_to_list(run.library, contents)
     if contents.is_edit and not run.path:
         # Its folder is a new one each time.
         contents.identity = f"upload {run.name}"
     return contents
+
+
+def opens_as_catalogue(run: Import) -> bool:
+    """False of a table. A catalogue that does not open is refused."""
+    if open_catalogue := reader_for(run.name).open:
+        with _refusing(run), _file_of(run) as path, open_catalogue(path):
+            return True
+    return False
+
+
+@contextmanager
+def _refusing(run: Import) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        raise Refused(f"{run.name}: {error}") from error
 
 
 @contextmanager
