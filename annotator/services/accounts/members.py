@@ -18,7 +18,7 @@ def set_role(library: Library, by: User, user_id: int, role: Role | None) -> int
 
     Returns how many shared links this revoked.
     """
-    with editing(library, wake=False):
+    with editing(library):
         member = library.memberships.filter(user=user_id).first()
         if member is None:
             return 0

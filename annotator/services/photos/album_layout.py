@@ -48,7 +48,7 @@ def _slots(album: Album) -> dict[int, int]:
 
 def set_cover(album: Album, user: User, photo_id: int | None) -> Change:
     """With None, the newest photo stands for the album."""
-    with editing(album.library, user, wake=False) as edit:
+    with editing(album.library, user) as edit:
         album = _current(edit, album)
         shown = album.entries.filter(photo__state=Photo.State.LIVE, photo__hidden=False)
         if photo_id is not None and not shown.filter(photo=photo_id).exists():
@@ -61,7 +61,7 @@ def set_order(album: Album, user: User, order: str) -> Change:
     """Arranging by hand starts from the last such arrangement, or else from the present order."""
     if order not in Album.Order.values:
         raise Refused(f"The order is one of {', '.join(Album.Order.values)}.")
-    with editing(album.library, user, wake=False) as edit:
+    with editing(album.library, user) as edit:
         album = _current(edit, album)
         if order == Album.Order.MANUAL and not album.arrangement:
             _assign(edit, album, order=order, arrangement=list(_slots(album).values()))
@@ -77,7 +77,7 @@ def move(
 
     They keep their order among themselves, and the album is from then on ordered by hand.
     """
-    with editing(album.library, user, wake=False) as edit:
+    with editing(album.library, user) as edit:
         album = _current(edit, album)
         slots = _slots(album)
         moved = slots.keys() & photo_ids

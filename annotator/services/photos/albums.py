@@ -40,7 +40,7 @@ def _make(edit: Edit, name: str) -> Album:
 
 
 def create_new(library: Library, name: str) -> Album:
-    with editing(library, wake=False) as edit:
+    with editing(library) as edit:
         return _make(edit, name)
 
 
@@ -55,12 +55,12 @@ def create_with(library: Library, user: User, name: str, photo_ids: Iterable[int
 
 def create(library: Library, name: str) -> Album:
     """The album of that name, made if there is none."""
-    with editing(library, wake=False) as edit:
+    with editing(library) as edit:
         return _named(library, name) or _make(edit, name)
 
 
 def rename(album: Album, name: str) -> None:
-    with editing(album.library, wake=False) as edit, saved_terms.following(edit):
+    with editing(album.library) as edit, saved_terms.following(edit):
         _require_free(album.library, name, album)
         album.name = checked_name(name)
         album.save(update_fields=["name"])

@@ -18,7 +18,7 @@ def listed(library: Library) -> QuerySet[File]:
 
 def dismiss(library: Library, file_ids: Collection[int]) -> int:
     """Deletes those of the files that are failed uploads, and returns how many they were."""
-    with editing(library, wake=False):
+    with editing(library):
         names = dict(listed(library).filter(pk__in=file_ids).values_list("id", "stored_as"))
         File.objects.filter(pk__in=names).delete()
         stored_files.discard(names.values())

@@ -11,7 +11,7 @@ from annotator.wording import fold, tidy
 def save(library: Library, name: str, query: str, replace: bool = False) -> SavedSearch:
     """A different search of the same name is kept, and this one refused, unless `replace`."""
     name, query = checked_name(name), _checked_query(library, query)
-    with editing(library, wake=False):
+    with editing(library):
         saved = _named(library, name) or SavedSearch(library=library, name=name, query=query)
         if saved.query != query and not replace:
             raise Refused(
@@ -30,7 +30,7 @@ def change(
     library = saved.library
     name = None if name is None else checked_name(name)
     query = None if query is None else _checked_query(library, query)
-    with editing(library, wake=False):
+    with editing(library):
         current = library.saved_searches.filter(pk=saved.pk).first()
         if current is None:
             raise Refused("That saved search has been deleted.")
@@ -44,7 +44,7 @@ def change(
 
 
 def delete(saved: SavedSearch) -> None:
-    with editing(saved.library, wake=False):
+    with editing(saved.library):
         saved.delete()
 
 
