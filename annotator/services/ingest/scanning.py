@@ -14,6 +14,7 @@ from django.utils import timezone
 from annotator.errors import Refused
 from annotator.imaging import versions
 from annotator.metadata.sidecars import is_sidecar, match_sidecars
+from annotator.metadata.takeout_folders import is_in_takeout, key_of
 from annotator.models import File, Folder, Job, Library, Source, Worker
 from annotator.models.files import INDEXED_PATH_BYTES, PATH_START
 from annotator.models.paths import printable
@@ -219,8 +220,11 @@ def sync_folder(
 def _folder_at(library: Library, path: str) -> Folder:
     for folder in folders_at(library, [path]):
         return folder
+    # Before it has files, as its name alone may say that they are hidden.
+    takeout = key_of(printable(path)) if is_in_takeout(printable(path)) else ""
     with editing(library, wake=False):
-        return next(iter(folders_at(library, [path])), None) or library.folders.create(path=path)
+        made = next(iter(folders_at(library, [path])), None)
+        return made or library.folders.create(path=path, takeout=takeout)
 
 
 def _sync_files(

@@ -11,7 +11,7 @@ from annotator.errors import Refused
 from annotator.metadata import takeout_folders
 from annotator.models import File, Folder, Photo, TakeoutAlbum, TakeoutMark
 from annotator.queries.sent_files import SentTree
-from annotator.services.ingest import syncing, takeout_report, uploads
+from annotator.services.ingest import syncing, takeout_parts, takeout_report, uploads
 from annotator.services.photos import albums, trash
 from tests.clips import write_video
 from tests.imaging.pictures import scene
@@ -59,6 +59,13 @@ def assert_whole(library):
     assert names(library, favourite=True) == ["a.jpg"]
     assert names(library, hidden=True) == ["c.jpg"]
     assert names(library, state=Photo.State.TRASHED) == ["d.jpg"]
+
+
+def test_the_locked_folder_is_hidden_even_if_read_while_it_is_scanned(box, library, monkeypatch):
+    put(box, 1, "Locked Folder", "a.jpg", 1, json_in=2)
+    monkeypatch.setattr(takeout_parts, "follow", lambda *_: drain(library))
+    box.scan()
+    assert names(library, hidden=True) == ["a.jpg"]
 
 
 def test_it_comes_in_whole_and_nothing_undoes_what_a_person_did_since(box, library, owner):
