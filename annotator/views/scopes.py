@@ -1,4 +1,4 @@
-"""The photos that review or keywording is limited to: any list, or some that were selected."""
+"""The photos that are reviewed, keyworded or exported: any list, or some that were selected."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from annotator.queries.catalogue.catalogue import Catalogue, catalogue_of
 from annotator.queries.collections import FolderTree
 from annotator.queries.selections import selected
 from annotator.views.listing import Listing
-from annotator.views.params import album_at, folder_at, whole_number
+from annotator.views.params import album_at, check_selected, folder_at, whole_number
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,11 @@ class Scope:
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         return cls(replace(Listing.of(given), order=""), given.get("photos", ""))
+
+    @property
+    def is_search(self) -> bool:
+        """Whether the query alone says which photos."""
+        return not self.photos and not self.listing.params(q="", complete="")
 
     def params(self, **more: object) -> str:
         rest = {name: value for name, value in {"photos": self.photos, **more}.items() if value}
@@ -41,6 +46,14 @@ class Scope:
             catalogue, mask = results.catalogue, results.catalogue.mask(results.slots)
         return catalogue, mask & catalogue.in_state(Photo.State.LIVE)
 
+    def ids(self, library: Library, user: User) -> list[int]:
+        """Ascending. Of a search, every match."""
+        if self.photos:
+            return selected(library, self.photos)
+        results = replace(self.listing, complete="1").results(library, user)
+        check_selected(results.count)
+        return sorted(results.ids())
+
     def title(self, library: Library) -> str:
         listing = self.listing
         if self.photos:
@@ -51,4 +64,6 @@ class Scope:
             tree = FolderTree(library)
             trail = tree.trail(folder_at(tree, listing.folder))
             return trail[-1][1] if trail else "Folders"
-        return listing.q or ("Similar photos" if listing.params() else "All photos")
+        if listing.like or listing.picture or listing.face:
+            return listing.q or "Similar photos"
+        return listing.q or ("Filtered photos" if listing.only else "All photos")

@@ -10,7 +10,7 @@ def test_a_viewer_exports_a_selection_for_an_agency(site, scenes, open_page):
     page.get_by_role("button", name="Select all").click()
     expect(page.locator("#selected-count")).to_contain_text("6")
     page.get_by_role("button", name="Export", exact=True).click()
-    expect(page.locator("#count")).to_contain_text("Your selection 6 photos")
+    expect(page.locator("#count")).to_contain_text("Selected photos 6 photos")
     page.get_by_label("With a CSV for").select_option("Adobe Stock")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download as a zip").click()

@@ -1,19 +1,16 @@
 """Taking photos and keywords away: as a download, or as files that the server writes."""
 
-from dataclasses import dataclass, replace
 from urllib.parse import parse_qsl
 
 from django.http import HttpResponse, QueryDict, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.utils.text import slugify
 
 from annotator.errors import Refused
 from annotator.models import Job, Library, Role
 from annotator.queries.access import require_server_administrator
-from annotator.queries.collections import FolderTree
 from annotator.queries.search.search import search
 from annotator.queries.selections import selected
 from annotator.services.export import choosing, delivering, exporting
@@ -21,8 +18,7 @@ from annotator.services.export.agencies import AGENCIES
 from annotator.services.export.delivery import LONG_EDGES, Delivery, Recipe
 from annotator.views.attachments import attachment
 from annotator.views.guards import LibraryRequest, done, library_view
-from annotator.views.listing import Listing
-from annotator.views.params import album_at, check_selected, folder_at, whole_number
+from annotator.views.scopes import Scope
 
 TABLES = {
     "csv": (exporting.csv_lines, "text/csv; charset=utf-8", "csv"),
@@ -33,95 +29,59 @@ RECENT = 3
 LONGEST_IN_ADDRESS = 1500
 
 
-@dataclass(frozen=True)
-class Chosen:
-    """The photos of a list, or of a selection as runs of ids."""
-
-    request: LibraryRequest
-    listing: Listing
-    runs: str
-
-    @classmethod
-    def of(cls, request: LibraryRequest) -> "Chosen":
-        given = request.POST or request.GET
-        return cls(request, Listing.of(given), given.get("photos", ""))
-
-    @property
-    def is_search(self) -> bool:
-        return not self.runs and not self.listing.params(q="", order="", complete="")
-
-    @property
-    def fields(self) -> list[tuple[str, str]]:
-        return [("photos", self.runs)] if self.runs else parse_qsl(self.listing.params())
-
-    @property
-    def address(self) -> str:
-        rest = urlencode(self.fields) if len(self.runs) <= LONGEST_IN_ADDRESS else ""
-        return f"{reverse('export', args=[self.request.library.pk])}?{rest}"
-
-    def ids(self) -> list[int]:
-        library = self.request.library
-        if self.runs:
-            return selected(library, self.runs)
-        results = replace(self.listing, complete="1").results(library, self.request.user)
-        check_selected(results.count)
-        return sorted(results.ids())
-
-    def count(self) -> int:
-        if self.is_search:
-            return search(self.request.library, self.listing.q, complete=True).count
-        return len(self.ids())
-
-    def title(self) -> str:
-        library, listing = self.request.library, self.listing
-        if self.runs:
-            return "Your selection"
-        if listing.album:
-            return album_at(library, whole_number(listing.album)).name
-        return folder_at(FolderTree(library), listing.folder)[-1] if listing.folder else listing.q
-
-
 @library_view(Role.VIEWER, ["GET", "POST"])
 def export(request: LibraryRequest, library: Library) -> HttpResponseBase:
-    chosen = Chosen.of(request)
+    scope = Scope.of(request.POST or request.GET)
     if request.method != "POST":
-        return _download(request, chosen) if "format" in request.GET else _page(request, chosen)
+        return _download(request, scope) if "format" in request.GET else _page(request, scope)
     require_server_administrator(request.user)
     try:
-        _write(request, chosen)
+        _write(request, scope)
     except Refused as refusal:
-        return _page(request, chosen, str(refusal))
-    is_lost = len(chosen.runs) > LONGEST_IN_ADDRESS
-    to = reverse("jobs", args=[library.pk]) if is_lost else f"{chosen.address}#recent"
+        return _page(request, scope, str(refusal))
+    is_lost = len(scope.photos) > LONGEST_IN_ADDRESS
+    to = reverse("jobs", args=[library.pk]) if is_lost else f"{_address(library, scope)}#recent"
     return done(request, "The export has been queued.", to)
 
 
 @library_view(Role.VIEWER, ["POST"])
 def export_selection(request: LibraryRequest, library: Library) -> HttpResponseBase:
     """Opens the page for a selection, or answers one of its download buttons."""
-    chosen = Chosen.of(request)
+    scope = Scope.of(request.POST or request.GET)
     if "format" in request.POST:
         try:
-            return _download(request, chosen)
+            return _download(request, scope)
         except Refused as refusal:
-            return _page(request, chosen, str(refusal))
-    selected(library, chosen.runs)
-    is_long = len(chosen.runs) > LONGEST_IN_ADDRESS
-    return _page(request, chosen) if is_long else redirect(chosen.address)
+            return _page(request, scope, str(refusal))
+    selected(library, scope.photos)
+    is_long = len(scope.photos) > LONGEST_IN_ADDRESS
+    return _page(request, scope) if is_long else redirect(_address(library, scope))
 
 
-def _page(request: LibraryRequest, chosen: Chosen, error: str = "") -> HttpResponse:
+def _address(library: Library, scope: Scope) -> str:
+    return f"{reverse('export', args=[library.pk])}?{scope.params()}"
+
+
+def _count(request: LibraryRequest, scope: Scope) -> int:
+    if scope.is_search:
+        return search(request.library, scope.listing.q, complete=True).count
+    return len(scope.ids(request.library, request.user))
+
+
+def _page(request: LibraryRequest, scope: Scope, error: str = "") -> HttpResponse:
     exports = request.library.jobs.filter(kind=Job.Kind.EXPORT)
     jobs = exports[:RECENT] if request.user.is_superuser else []
     if "live" in request.GET:
         return render(request, "curate/export_live.html", {"jobs": jobs})
     count, hint = 0, ""
     try:
-        count = chosen.count()
+        count = _count(request, scope)
     except Refused as refusal:
         hint = str(refusal)
     context = {
-        "chosen": chosen,
+        "scope": scope,
+        "title": scope.title(request.library),
+        "fields": parse_qsl(scope.params()),
         "count": count,
         "hint": hint,
         "error": error,
@@ -146,16 +106,20 @@ def _recipe(given: QueryDict) -> Recipe:
     )
 
 
-def _download(request: LibraryRequest, chosen: Chosen) -> StreamingHttpResponse:
+def _download(request: LibraryRequest, scope: Scope) -> StreamingHttpResponse:
     library, given = request.library, request.POST or request.GET
     format, stem = given.get("format", ""), slugify(library.name, allow_unicode=True) or "photos"
     if format in TABLES:
         lines, media_type, suffix = TABLES[format]
-        ids = choosing.for_data(library, chosen.listing.q) if chosen.is_search else chosen.ids()
+        ids = (
+            choosing.for_data(library, scope.listing.q)
+            if scope.is_search
+            else scope.ids(library, request.user)
+        )
         return attachment(lines(choosing.these(library, ids)), media_type, f"{stem}.{suffix}")
     if format not in ("copies", "agency"):
         raise Refused("That is not a kind of export.")
-    delivery, ids = Delivery(_recipe(given)), chosen.ids()
+    delivery, ids = Delivery(_recipe(given)), scope.ids(library, request.user)
     if not ids:
         raise Refused("There are no photos to export.")
     if format == "copies":
@@ -165,10 +129,12 @@ def _download(request: LibraryRequest, chosen: Chosen) -> StreamingHttpResponse:
     return attachment([table], TABLES["csv"][1], AGENCIES[delivery.recipe.agency].file_name)
 
 
-def _write(request: LibraryRequest, chosen: Chosen) -> None:
+def _write(request: LibraryRequest, scope: Scope) -> None:
     library, user, given = request.library, request.user, request.POST
     if "deliver" in given:
-        delivering.request(library, user, chosen.ids(), given.get("to", ""), _recipe(given))
+        delivering.request(
+            library, user, scope.ids(library, user), given.get("to", ""), _recipe(given)
+        )
         return
     where, folder = given.get("where"), given.get("destination", "").strip()
     if where not in ("beside", "folder", "copies"):
@@ -178,9 +144,9 @@ def _write(request: LibraryRequest, chosen: Chosen) -> None:
     exporting.request(
         library,
         user,
-        chosen.listing.q if chosen.is_search else "",
+        scope.listing.q if scope.is_search else "",
         to="" if where == "beside" else folder,
         embed=where == "copies",
         predictions="predictions" in given,
-        photo_ids=None if chosen.is_search else chosen.ids(),
+        photo_ids=None if scope.is_search else scope.ids(library, user),
     )
