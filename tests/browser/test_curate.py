@@ -39,16 +39,20 @@ def retrain(page, library, method, **settings):
     button(page, "Retrain").click()
 
 
-@pytest.fixture(scope="module")
-def trained(site, scenes):
-    """`scenes`, with a version of multiPATSI active."""
+def train(site, library):
     code = f"""
 from annotator.models import Library
 from django.core.management import call_command
-call_command("train", "--library", Library.objects.get(pk={scenes.split("/")[2]}).name)
+call_command("train", "--library", Library.objects.get(pk={library.split("/")[2]}).name)
 """
     site.python(code)
-    return scenes
+    return library
+
+
+@pytest.fixture(scope="module")
+def trained(site, scenes):
+    """`scenes`, with a version of multiPATSI active."""
+    return train(site, scenes)
 
 
 def test_keywords_are_filtered_arranged_and_restored(page, trained, check_accessibility):

@@ -50,8 +50,10 @@ def review(request: LibraryRequest, library: Library, keyword_id: int) -> HttpRe
     if context["scope"] and context["following"] and not suggests:
         if change:
             tell_next_page(request, change)
-        return HttpResponseClientRedirect(_address(library, context["following"], context["scope"]))
-    response = render(request, "curate/review_batch.html", context)
+        following = _address(library, context["following"], context["scope"])
+        response: HttpResponse = HttpResponseClientRedirect(following)
+    else:
+        response = render(request, "curate/review_batch.html", context)
     return with_toast(response, change) if change else response
 
 

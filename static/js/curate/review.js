@@ -13,17 +13,22 @@ const BATCHES_KEPT = 20;
 
 const address = location.pathname + location.search;
 const form = () => document.getElementById("review");
-const tiles = () => [...form().querySelectorAll(".questions > li")];
+const tiles = (batch = form()) => [...batch.querySelectorAll(".questions > li")];
 const answerOf = (tile) => tile.querySelector("input").name;
 const current = () => form().querySelector(".picture[tabindex='0']")?.parentElement;
 const photoOf = (tile) => tile.querySelector("input").value;
-const marked = () => tiles().filter((tile) => answerOf(tile) !== "unanswered");
+const marked = (batch) => tiles(batch).filter((tile) => answerOf(tile) !== "unanswered");
 // The tiles that are marked and not saved. They outlast Back, reload and Undo.
-const unsaved = keptInTab(`marks on ${address}`);
+const unsavedOn = (page) => keptInTab(`marks on ${page}`);
+const unsaved = unsavedOn(address);
+const marksOf = (batch) => ({ since: batch.elements.since.value, tiles: marked(batch).map((tile) => tile.outerHTML) });
 // Each saved batch as it stood, with the address that undoes it.
 const batches = keptInTab("reviewed batches", []);
+// Whether this page came in place of a batch, as when review goes on to the next keyword.
+const wentOn = keptInTab("review went on", false);
 let sent = null;
-let arrived = -Infinity;
+let arrived = wentOn.get() ? performance.now() : -Infinity;
+wentOn.set(false);
 let byKey = false;
 
 function say(tile, answer) {
@@ -38,7 +43,7 @@ function noteMarks() {
   const { length } = marked();
   for (const rest of form().querySelectorAll("[data-rest]")) rest.textContent = length ? "the rest" : "all";
   document.getElementById("save").textContent = length ? `Save ${length}` : "Skip";
-  unsaved.set(length ? { since: form().elements.since.value, tiles: marked().map((tile) => tile.outerHTML) } : null);
+  unsaved.set(length ? marksOf(form()) : null);
 }
 
 const parsed = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild;
@@ -115,12 +120,20 @@ document.addEventListener("toast", ({ detail: { undo } }) => {
   if (undo) batches.set([...batches.get(), { undo, page: address, html: sent }].slice(-BATCHES_KEPT));
 });
 // What follows may be another keyword's page rather than a batch.
-document.addEventListener("htmx:beforeOnLoad", ({ detail }) => detail.xhr.status === 200 && unsaved.set(null));
+document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr } }) => {
+  if (xhr.status === 200) unsaved.set(null);
+  if (xhr.getResponseHeader("HX-Redirect")) wentOn.set(true);
+});
 document.addEventListener("htmx:afterSwap", welcomeBatch);
 
 document.addEventListener("undone", (event) => {
-  const batch = batches.get().find(({ undo, page }) => undo === event.detail.url && page === address);
+  const batch = batches.get().find(({ undo }) => undo === event.detail.url);
   if (!batch) return;
+  // Review has gone on to another keyword. The reload that follows leads back.
+  if (batch.page !== address) {
+    unsavedOn(batch.page).set(marksOf(parsed(batch.html)));
+    return history.replaceState(null, "", batch.page);
+  }
   event.preventDefault();
   form().replaceWith(parsed(batch.html));
   form().elements.csrfmiddlewaretoken.value = csrfToken;
