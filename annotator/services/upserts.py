@@ -1,10 +1,17 @@
 """Writes many rows without making a model instance of each, which takes ten times as long."""
 
 from collections.abc import Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from django.db import connection
 from django.db.models import Model
+
+from annotator.queries.bulk import chunks
+
+# PostgreSQL plans each statement anew, which for a single row takes longer than writing it.
+ROWS_AT_ONCE = 200
 
 
 def upsert(
@@ -26,10 +33,14 @@ def upsert(
         f"DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in names)}"
     )
     start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)}) VALUES"
+    # One statement must not write a row twice.
+    key_of = itemgetter(*map([*fields, *constants].index, unique))
+    whole = ((*row, *constants.values()) for row in rows)
+    latest = {key_of(row): row for row in whole}
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"{start} {row_marks} {ending}", [(*row, *constants.values()) for row in rows]
-        )
+        for chunk in chunks(latest.values(), ROWS_AT_ONCE):
+            marks = ", ".join([row_marks] * len(chunk))
+            cursor.execute(f"{start} {marks} {ending}", [*chain.from_iterable(chunk)])
 
 
 def update_rows(
