@@ -8,6 +8,7 @@ from django.shortcuts import render
 
 from annotator.models import Library, Role
 from annotator.models.photo_fields import FIELDS, REJECTED
+from annotator.queries.catalogue.vocabulary import vocabulary_of
 from annotator.queries.selections import Shared, given_keywords, shared_by
 from annotator.views.guards import LibraryRequest, library_view
 from annotator.views.params import selected_photos, whole_number
@@ -66,7 +67,8 @@ def details(request: LibraryRequest, library: Library) -> HttpResponse:
 def keywords(request: LibraryRequest, library: Library) -> HttpResponse:
     ids = selected_photos(library, request.POST)
     given = given_keywords(library, ids)
-    offered = given[:MOST_KEYWORDS_OFFERED]
+    words = vocabulary_of(library).words
+    offered = [(words[pk], path, count) for pk, path, count in given[:MOST_KEYWORDS_OFFERED]]
     on_all = [one for one in offered if one[2] == len(ids)]
     context = {
         "count": len(ids),
