@@ -27,6 +27,7 @@ def test_a_moved_catalogue_with_double_clicks_and_a_second_tab(site, page, open_
     expect(page.get_by_text("The library is paused. This goes on")).to_be_visible()
     other = open_page(site.url, site.administrator)
     other.goto(page.url)
+    page.expected_statuses.add(404)
     other.get_by_role("button", name="Stop importing").click()
     expect(page.get_by_role("button", name="Upload and preview")).to_be_visible()
     expect(page.get_by_text("Recent imports")).to_have_count(0)

@@ -1,15 +1,14 @@
 """Bringing in a catalogue or a spreadsheet: choosing it, its preview, and its report."""
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseNotFound
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django_htmx.http import HttpResponseClientRedirect
 
 from annotator.errors import Refused
 from annotator.models import Import, Library, Role
 from annotator.services.imports import runs
 from annotator.services.imports.report import Report
-from annotator.views.guards import LibraryRequest, done, from_script, library_view, tell_next_page
+from annotator.views.guards import LibraryRequest, done, from_script, library_view
 
 RECENT = 10
 
@@ -40,8 +39,8 @@ def _start(request: LibraryRequest, library: Library) -> Import:
 def one_import(request: LibraryRequest, library: Library, import_id: int) -> HttpResponse:
     own, overview = runs.imports_of(library, request.user), reverse("imports", args=[library.pk])
     if from_script(request) and not own.filter(pk=import_id).exists():
-        tell_next_page(request, "That import was discarded.")
-        return HttpResponseClientRedirect(overview)
+        # Or a page whose import was discarded in another tab would ask for it for ever.
+        return HttpResponseNotFound(headers={"HX-Redirect": overview})
     run = get_object_or_404(own, pk=import_id)
     report, error = Report.from_stored(run.report), ""
     moves = {folder.was: run.moves.get(folder.was, "") for folder in report.folders}
