@@ -57,7 +57,7 @@ def record_of(entries: Sequence[tuple[Entry, Picture]], omissions: list[Omission
     for name in {name for record in records for name in record}:
         stated = [record[name] for record in records if name in record]
         if name in LISTS:
-            merged[name] = sorted({repr(it): it for items in stated for it in items}.values())
+            merged[name] = [*{repr(it): it for items in stated for it in items}.values()]
         elif name == "trashed" or (name == "rating" and REJECTED in stated):
             # People discard one of two copies, or a RAW's JPEG, and keep the photo.
             kept = [value for value in stated if value != (REJECTED if name == "rating" else True)]
@@ -101,7 +101,7 @@ def _record(entry: Entry, picture: Picture, omissions: list[Omission]) -> Record
     keywords = [*(entry.keywords or ()), *people] if people else entry.keywords
     for name, paths in (("keywords", keywords), ("rejected", entry.rejected)):
         if paths is not None:
-            record[name] = sorted({*map(path_text, paths)} - {""})
+            record[name] = [*dict.fromkeys(filter(None, map(path_text, paths)))]
     if entry.faces is not None and not picture.is_video:
         faces = (_face(face, picture, turn or 1) for face in entry.faces)
         record["faces"] = sorted(filter(None, faces))

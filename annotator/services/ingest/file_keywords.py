@@ -47,12 +47,12 @@ class KeywordChanges:
         file.waiting_keywords = []
 
         before = self._known(said_before)
-        now = {
+        now = dict.fromkeys(
             keyword_paths.keyword_at(edit, path, revive=False) for path in file.metadata["keywords"]
-        }
-        self.given[Origin.FILE] += [(photo_id, pk) for pk in now - before if pk]
+        )
+        self.given[Origin.FILE] += [(photo_id, pk) for pk in now if pk and pk not in before]
         if withdraws:
-            self._withdraw(file, before - now)
+            self._withdraw(file, before - now.keys())
 
     def withdraw_all(self, file: File) -> None:
         """For a file that leaves its photo."""

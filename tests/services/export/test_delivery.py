@@ -20,8 +20,9 @@ from annotator.services.photos import albums, photo_edits, placing, redating
 from tests.clips import write_video
 from tests.imaging.pictures import as_stored, dng, exif, exiftool, is_upright, quarters, save, scene
 from tests.metadata import packets
-from tests.pictures import put
+from tests.pictures import put, xmp
 from tests.services.export.test_exporting import records
+from tests.spreadsheets import import_table
 from tests.working import import_folder
 
 LIST = "[WHAT]\n\tbirds\n\t\t{Aves}\n\t\t[waders]\n\t\t\tMöwe\n\t\t\t\t{gull}\n[secret]\n"
@@ -123,11 +124,13 @@ def test_parents_and_synonyms_do_not_come_back_as_keywords(library, gull, tmp_pa
     assert library.keywords.filter(name__in=FLAT).count() == len(FLAT)
 
 
-def test_keywords_keep_the_order_in_which_they_were_typed(library, owner, tmp_path):
-    for seed, name in enumerate(("typed.jpg", "pasted.jpg")):
+def test_keywords_keep_the_order_in_which_they_were_given(library, owner, tmp_path):
+    for seed, name in enumerate(("typed.jpg", "pasted.jpg", "listed.jpg", "own.jpg")):
         put(tmp_path / "in" / name, save(scene(seed)))
-    photos = import_folder(library, tmp_path / "in")
+    put(tmp_path / "in/own.xmp", xmp("cadb"))
     keyword_lists.apply(library, owner, parse("a\nb\nc\nd\n"))
+    photos = import_folder(library, tmp_path / "in")
+    import_table(library, put(tmp_path / "t.csv", b"path,keywords\nlisted.jpg,c;a;d;b"))
     tagging.tag(library, owner, [photos["typed.jpg"].pk], ["c", "a", "d", "b"])
     copying.copy_keywords(library, owner, photos["typed.jpg"], [photos["pasted.jpg"].pk])
     found = {name: tags_of(copy)["IPTC:Keywords"] for name, copy in unzipped(library).items()}
