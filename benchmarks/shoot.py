@@ -1,9 +1,8 @@
 """The clicks and keys that keywording a shoot takes, over many drawn shoots.
 
-The settings were chosen on every second butterfly species and Corel5k folder. These are the others.
 The draws run in a process of their own, on a library with the cached features of its photos:
 
-    python -m benchmarks.shoot DATA_SET DRAWS
+    python -m benchmarks.shoot KIND DRAWS
 """
 
 import json
@@ -13,73 +12,22 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import django
 import numpy as np
 
-from annotator.arrays import Rows
 from benchmarks.figures import Figure, percentile
 from benchmarks.own_path import VARIABLES
 from benchmarks.seeding import seed
-from benchmarks.simulating import data_set
+from benchmarks.shoot_draws import COREL_FOLDERS, KINDS, TARGET
 from tests.installation import Installation
 
 MOST_ACTIONS, LEAST_RIGHT = 60, 0.98
-SHOOT, NEW_SPECIES, EXAMPLES = 200, 3, 3
-COREL_FOLDERS, COREL_TAGGED = 8, 120
-TARGET = "butterflies, 12 species tagged"
 
 
-@dataclass(frozen=True)
-class Draw:
-    case: str
-    tagged: Rows
-    shoot: Rows
-
-
-def butterfly_draws(rows: Rows, count: int) -> Iterator[Draw]:
-    species = data_set("butterflies").truth.argmax(axis=1)
-    for case, known, absent, draws in (
-        (TARGET, 12, 0, count),
-        ("butterflies, 25 more tagged that the shoot lacks", 12, 25, count // 5),
-        ("butterflies, none tagged", 0, 0, count // 5),
-    ):
-        for number in range(draws):
-            random = np.random.default_rng(number)
-            chosen = random.permutation(np.unique(species[rows]))
-            photos = [random.permutation(rows[species[rows] == one]) for one in chosen]
-            present = 12 + NEW_SPECIES
-            taught = photos[:known] + photos[present : present + absent]
-            tagged = np.concatenate([rows[:0], *(own[:EXAMPLES] for own in taught)])
-            others = np.setdiff1d(np.concatenate(photos[:present]), tagged)
-            yield Draw(case, tagged, random.permutation(others)[:SHOOT])
-
-
-def corel_draws(rows: Rows, count: int) -> Iterator[Draw]:
-    """A shoot is the untagged photos of one folder, each with up to five keywords."""
-    folders = _corel_folders()[rows]
-    tagged = np.random.default_rng(0).permutation(rows)[:COREL_TAGGED]
-    for folder in np.unique(folders)[:count]:
-        yield Draw("Corel5k's folders", tagged, np.setdiff1d(rows[folders == folder], tagged))
-
-
-def _corel_folders() -> Rows:
-    return np.array([int(Path(path).stem) // 1000 for path in data_set("corel5k").paths])
-
-
-def held_out(name: str) -> Rows:
-    truth = data_set(name).truth
-    if name == "butterflies":
-        return np.flatnonzero(truth.argmax(axis=1) % 2)
-    folders = _corel_folders()
-    chosen = np.unique(folders)[1::2][::3][:COREL_FOLDERS]
-    return np.flatnonzero(np.isin(folders, chosen) & truth.any(axis=1))
-
-
-def outcomes(name: str, count: int) -> Iterator[dict[str, Any]]:
+def outcomes(kind: str, count: int) -> Iterator[dict[str, Any]]:
     from django.contrib.auth.models import User
     from django.test import Client
 
@@ -91,8 +39,9 @@ def outcomes(name: str, count: int) -> Iterator[dict[str, Any]]:
     from benchmarks import shoot_user
     from tests.working import drain
 
-    data, rows = data_set(name), held_out(name)
-    copies = Path(os.environ["TAGKIN_HOME"]).parent / name
+    data, draws = KINDS[kind](count)
+    rows = np.flatnonzero(data.truth.any(axis=1))
+    copies = Path(os.environ["TAGKIN_HOME"]).parent / "photos"
     copies.mkdir(exist_ok=True)
     for row in rows:
         shutil.copy2(data.paths[row], copies)
@@ -103,7 +52,7 @@ def outcomes(name: str, count: int) -> Iterator[dict[str, Any]]:
     truth = {names[row]: set(np.array(data.words)[data.truth[row]].tolist()) for row in rows}
     client = Client(HTTP_HOST="localhost")
     client.force_login(owner)
-    for draw in (butterfly_draws if name == "butterflies" else corel_draws)(rows, count):
+    for draw in draws:
         with editing(library) as edit:
             Statement.objects.all().delete()
             library.albums.all().delete()
@@ -113,8 +62,8 @@ def outcomes(name: str, count: int) -> Iterator[dict[str, Any]]:
         shoot = [names[row] for row in draw.shoot if names[row] in ids]
         for photo in tagged:
             tagging.tag(library, owner, [ids[photo]], sorted(truth[photo]))
-        # Species are told apart within the shoot. Other keywords start from the tagger's guesses.
-        if name != "butterflies" and not library.active_version:
+        # Subjects are told apart within the shoot. Other keywords start from the tagger's guesses.
+        if kind == "folders" and not library.active_version:
             training.request(library, "combined", {})
             drain(library)
         albums.create_with(library, owner, "Shoot", [ids[photo] for photo in shoot])
@@ -159,11 +108,11 @@ def figures_of(case: str, draws: list[dict[str, Any]]) -> Iterator[Figure]:
 
 def run(quick: bool) -> list[Figure]:
     cases: dict[str, list[dict[str, Any]]] = {}
-    counts = {"butterflies": 2} if quick else {"butterflies": 50, "corel5k": COREL_FOLDERS}
-    for name, count in counts.items():
+    counts = {"butterflies": 50, "themes": 20, "folders": COREL_FOLDERS}
+    for kind, count in ({"butterflies": 2} if quick else counts).items():
         with tempfile.TemporaryDirectory() as folder, Installation(folder, **VARIABLES) as tagkin:
             tagkin.run("search", "")
-            command = [sys.executable, "-m", "benchmarks.shoot", name, str(count)]
+            command = [sys.executable, "-m", "benchmarks.shoot", kind, str(count)]
             done = subprocess.run(command, env=tagkin.env, check=True, stdout=subprocess.PIPE)
         for outcome in map(json.loads, done.stdout.splitlines()):
             cases.setdefault(outcome["case"], []).append(outcome)
