@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from annotator.arrays import Floats, Mask, Rows
-from annotator.learning.shoots.likeness import likeness_of
-from annotator.learning.shoots.subjects import SMALLEST_GROUP, Sharing, share
+from annotator.learning.shoots.likeness import balancing_weights, likeness_of
+from annotator.learning.shoots.subjects import SMALLEST_GROUP, Sharing, resembles, share
 
 # From this probability a photo comes ticked, and from the second a suggestion is asked about.
 LIKELY, WORTH_ASKING = 0.5, 0.25
@@ -18,10 +18,11 @@ MOST_LIKELY, RUNNERS_UP = 48, 12
 # page of those nearest the examples comes first: its answers tell the two apart.
 TRIAL, TRIED_FROM, TRIED = 10, 19, 3
 # In logits, against a subject: for a photo that was shown and not ticked, and for every photo
-# once the subject's pages are done.
+# once the subject's pages are done or half a page of runners-up has been declined.
 DECLINED, FINISHED = 30.0, 3.0
-# A group comes before a keyword only if it is surer by this much.
-KEYWORDS_FIRST = 0.1
+# A subject's likely photos must be this much as like its examples as they are like each other.
+# Otherwise they may be a new species, and come as a group.
+RECOGNISED = 0.8
 # The weight of the tagger's confidence against the answers on photos nearby.
 TAGGER_WEIGHT = 0.5
 
@@ -75,9 +76,11 @@ class Plan:
         weights = (1 / np.bincount(self._bursts)[self._bursts]).astype(np.float32)
         # A burst counts once. Its frames would otherwise make a tighter group than any species.
         self._averaging = sparse.csr_array((weights, (self._bursts, frames)))
-        self._likeness = likeness_of(self._averaging @ evidence.points)
         self._subjects = np.flatnonzero(evidence.subjects & evidence.given.any(axis=0))
         self._has_subject = evidence.given[:, self._subjects].any(axis=1)
+        self._given = self._of_bursts(evidence.given[:, self._subjects]) > 0
+        points = self._averaging @ evidence.points
+        self._likeness = likeness_of(points, balancing_weights(points, self._given))
 
     def _of_bursts(self, values: Mask) -> Floats:
         return np.asarray(self._averaging @ values.astype(np.float32))
@@ -85,11 +88,11 @@ class Plan:
     @cached_property
     def _sharing(self) -> Sharing:
         evidence, subjects = self.evidence, self._subjects
-        penalties = DECLINED * self._of_bursts(evidence.declined[:, subjects])
-        penalties += np.float32(FINISHED) * evidence.finished[subjects]
-        given = self._of_bursts(evidence.given[:, subjects]) > 0
+        declined = self._of_bursts(evidence.declined[:, subjects])
+        finished = evidence.finished[subjects] | (declined.sum(axis=0) >= RUNNERS_UP / 2)
+        penalties = DECLINED * declined + np.float32(FINISHED) * finished
         inside, ungrouped = (self._of_bursts(m) > 0 for m in (evidence.inside, evidence.ungrouped))
-        shared = share(self._likeness, given, penalties, inside, ungrouped)
+        shared = share(self._likeness, self._given, penalties, inside, ungrouped)
         logs = np.where(shared.probabilities == 1, 0, shared.log_probabilities)
         by_frame = (
             values[self._bursts] for values in (shared.probabilities, logs, shared.likeness)
@@ -141,17 +144,31 @@ class Plan:
     @cached_property
     def questions(self) -> list[Question]:
         """Of the unfinished keywords and the groups, the surest first."""
-        asked = map(self.about, np.flatnonzero(~self.evidence.finished).tolist())
+        columns = np.flatnonzero(~self.evidence.finished).tolist()
+        asked = (self._as_group(column) or self.about(column) for column in columns)
         keywords = [question for question in asked if question.count]
         places = range(len(self._subjects), self._sharing.probabilities.shape[1])
         groups = [self._shared(None, place, self.evidence.ungrouped) for place in places]
         groups = [group for group in groups if group.count >= SMALLEST_GROUP]
         # Only subjects were weighed against the groups, so other keywords come before them all.
-        others = any(question.column not in self._subjects for question in keywords)
-        handicap = 1 if others else KEYWORDS_FIRST
+        others = any(one.column not in (None, *self._subjects) for one in keywords)
         return sorted(
-            keywords + groups, key=lambda one: handicap * (one.column is None) - one.sureness
+            keywords + groups, key=lambda one: (others and one.column is None, -one.sureness)
         )
+
+    def _as_group(self, column: int) -> Question | None:
+        """A subject's likely photos, if they are unlike its examples and none is confirmed."""
+        evidence = self.evidence
+        if column not in self._subjects or evidence.given[evidence.inside, column].any():
+            return None
+        place = int(self._subjects.searchsorted(column))
+        likely = evidence.ungrouped & (self._sharing.probabilities[:, place] >= LIKELY)
+        cluster, members = self._of_bursts(likely) > 0, self._given[:, [place]].astype(np.float32)
+        if cluster.sum() < SMALLEST_GROUP or resembles(
+            self._likeness, cluster, members, RECOGNISED
+        ):
+            return None
+        return self._shared(None, place, evidence.ungrouped)
 
     def guesses(self, rows: Rows, count: int) -> list[int]:
         """The columns of the subjects that these photos are most like, less any far behind."""

@@ -19,7 +19,9 @@ BELONGS = 0.65
 SMALLEST_GROUP = 3
 ROUNDS = 8
 # Logits for each unit of likeness: to a subject's mean, and in weighting a photo's neighbours.
-SHARPNESS, NEIGHBOUR_SHARPNESS = 20, 10
+SHARPNESS, NEIGHBOUR_SHARPNESS = 23, 10
+# In a subject's mean, against a photo that was given it. More lets it drift to another species.
+GUESSED_WEIGHT = 0.4
 # A subject that is common in the shoot is likelier; most that a library knows are absent from it.
 SIZE_WEIGHT = 1.0
 # A keyword with this penalty is as good as ruled out for a cluster.
@@ -55,13 +57,23 @@ def share(
     np.fill_diagonal(neighbours, 0)
     neighbours /= neighbours.sum(axis=1, keepdims=True).clip(1e-9)
     none = np.full((len(members), 1), SHARPNESS * NONE * cohesion, np.float32)
+    weights = np.where(free, GUESSED_WEIGHT, 1).astype(np.float32)[:, None]
     for _ in range(ROUNDS):
-        to_means = _to_means(likeness, members)
+        to_means = _to_means(likeness, weights * members)
         logits = SHARPNESS * to_means + np.log(neighbours @ members + 1e-3) - penalties
         logits += SIZE_WEIGHT * np.log((members[inside].sum(axis=0) - members).clip(0) + 1)
         logits -= np.log(np.exp(np.hstack([logits, none])).sum(axis=1, keepdims=True))
         members[free] = np.exp(logits[free].clip(-30))
     return Sharing(members, logits, to_means)
+
+
+def resembles(likeness: Floats, cluster: Mask, members: Floats, share: float) -> Mask:
+    """(subjects,): whether the cluster is `share` as like their members as it is like itself."""
+    own = float(_within(likeness, cluster[:, None].astype(np.float32))[0])
+    # A cluster that is tight by chance is judged more as the usual subject would be.
+    own = min(own, (own + USUAL_COHESION) / 2)
+    to_members = likeness[cluster].mean(axis=0) @ members / members.sum(axis=0)
+    return np.asarray(to_members >= share * own)
 
 
 def _to_means(likeness: Floats, members: Floats) -> Floats:
@@ -89,13 +101,10 @@ def _groups(
     distances = 1 - likeness[np.ix_(rows, rows)][np.triu_indices(len(rows), 1)]
     clusters = np.zeros(len(among), np.intp)
     clusters[rows] = fcluster(linkage(distances, "average"), 1 - CLUSTER_CUT * cohesion, "distance")
-    to_examples, groups = likeness @ members / members.sum(axis=0), []
+    groups = []
     for number in np.flatnonzero(np.bincount(clusters[rows]) >= SMALLEST_GROUP):
         inside = clusters == number
-        own = float(_within(likeness, inside[:, None].astype(np.float32))[0])
-        # A cluster that is tight by chance is judged more as the usual subject would be.
-        own = min(own, (own + USUAL_COHESION) / 2)
         open_to = penalties[inside].mean(axis=0) < RULED_OUT
-        if to_examples[inside].mean(axis=0)[open_to].max(initial=-1) < BELONGS * own:
+        if not resembles(likeness, inside, members[:, open_to], BELONGS).any():
             groups.append(inside)
     return groups
