@@ -48,6 +48,7 @@ def shoot(request: LibraryRequest, library: Library) -> HttpResponse:
         "next_part": scope.params(at=str(part.next_part)) if part.next_part else "",
         "title": scope.title(library),
         "list_url": scope.listing.page_url(library.pk),
+        "groups": max(part.groups - (step.kind == Kind.GROUP), 0),
         "start": start,
         "likely": likely if shown else step.ticked,
         "more_left": start + MOST_SHOWN if start + MOST_SHOWN < part.left else 0,

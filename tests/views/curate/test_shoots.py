@@ -88,6 +88,7 @@ def test_skipping_everything_states_nothing_and_ends_at_what_is_left(start):
 def test_a_group_is_named_once(as_owner, unnamed):
     page = Page(as_owner.client, as_owner.url("shoot"))
     assert page.step.kind == "group"
+    assert "2 groups to name" in page.response.text
     group = list(page.ids)[:5]
     assert len({name[:2] for name in group}) == 1
     assert "Type a keyword" in page.send(group, name=" ").toast.message
