@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from annotator.arrays import Floats, Mask
 from annotator.learning.patsi.gaussians import library_vectors, query_vectors
-from annotator.learning.zero_shot.concepts import ramp, unit
+from annotator.learning.zero_shot.concepts import ramp
 
 # The covariance is shrunk by this share of the total variance, and by more among few photos.
 SHRINKAGE, FEW_PHOTOS = 0.015, 2.0
@@ -27,7 +28,7 @@ def likeness_of(points: Floats, weights: Floats) -> Floats:
     """(photos, photos): cosines after centring and whitening, in which photos count by weight."""
     weights = weights / weights.sum()
     centred = points - weights @ points
-    return _whitened_cosines(centred @ centred.T, np.diag(np.sqrt(weights)), 1)
+    return _whitened_cosines(centred @ centred.T, sparse.diags_array(np.sqrt(weights)), 1)
 
 
 def balancing_weights(points: Floats, given: Mask) -> Floats:
@@ -49,10 +50,11 @@ def _coarse_likeness(points: Floats) -> Floats:
     """
     rarity = 1 / _density(points)
     centred = points - rarity @ points / rarity.sum()
-    nearest = np.argsort(-unit(centred) @ unit(centred).T)[:, 1 : NEIGHBOURS + 1]
+    products = centred @ centred.T
+    nearest = np.argsort(-products / np.sqrt(products.diagonal() + 1e-9))[:, 1 : NEIGHBOURS + 1]
     differences = np.eye(len(points), dtype=np.float32)
     np.put_along_axis(differences, nearest, -1 / max(nearest.shape[1], 1), axis=1)
-    return _whitened_cosines(centred @ centred.T, differences, COARSE_SHRINKAGE)
+    return _whitened_cosines(products, sparse.csr_array(differences), COARSE_SHRINKAGE)
 
 
 def _density(points: Floats) -> Floats:
@@ -63,13 +65,16 @@ def _density(points: Floats) -> Floats:
     return np.asarray(np.exp(-((distances / (BANDWIDTH * usual)) ** 2)).sum(axis=1))
 
 
-def _whitened_cosines(products: Floats, mixing: Floats, shrinkage: float) -> Floats:
+def _whitened_cosines(products: Floats, mixing: sparse.sparray, shrinkage: float) -> Floats:
     """Whitens points X by the scatter of `mixing` @ X, in the dual form. `products` is X @ X.T."""
+    from scipy.linalg import cholesky, solve_triangular
+
     across = mixing @ products
-    scatter = across @ mixing.T
+    scatter = mixing @ across.T
     ridge = shrinkage * (SHRINKAGE + FEW_PHOTOS / len(products)) * scatter.trace() + 1e-6
     scatter[np.diag_indices_from(scatter)] += ridge
-    whitened = products - across.T @ np.linalg.solve(scatter, across)
+    removed = solve_triangular(cholesky(scatter, lower=True), across, lower=True)
+    whitened = products - removed.T @ removed
     lengths = np.sqrt(whitened.diagonal().clip(1e-9))
     cosines = (whitened / lengths / lengths[:, None]).clip(-1, 1)
     np.fill_diagonal(cosines, 1)
