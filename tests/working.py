@@ -26,4 +26,4 @@ def import_folder(library, folder, schedule=False):
     """Add or rescan a folder. Returns the library's photos by file name."""
     scanning.scan(sources.add(library, str(folder)))
     drain(library, schedule)
-    return {photo.name: photo for photo in library.photos.all()}
+    return {photo.name: photo for photo in library.photos.order_by("id")}

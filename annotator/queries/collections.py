@@ -39,7 +39,8 @@ def _collections(
         live = slots[catalogue.live[slots]]
         cover = (chosen or {}).get(key) or 0
         if not cover or cover not in ids[live]:
-            cover = int(ids[live[taken[live].argmax()]]) if len(live) else 0
+            # Slots come in no order, and a burst's photos share a second.
+            cover = int(ids[live[taken[live] == taken[live].max()].min()]) if len(live) else 0
         found.append((key, name, len(live), cover))
     covers: dict[int, Photo] = {}
     for chunk in chunks(cover for *_, cover in found):

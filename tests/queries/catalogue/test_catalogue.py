@@ -34,7 +34,7 @@ def contents(catalogue):
 
 def test_following_changes_equals_reading_afresh(library, owner, photos):
     chance, album = random.Random(1), albums.create(library, "Album")
-    ids = [photo.pk for photo in photos.values()]
+    ids = [photos[name].pk for name in sorted(photos)]
     sea = library.keywords.get(name="sea").pk
     edits = [
         lambda some: tagging.tag(library, owner, some, [chance.choice("abc")]),
@@ -46,7 +46,7 @@ def test_following_changes_equals_reading_afresh(library, owner, photos):
     ]
     for step in range(30):
         change = chance.choice(edits)(chance.sample(ids, 3))
-        if step % 4 == 0:
+        if step % 4 == 0 and change.pk:
             undo.undo(library, owner, change.pk)
         if step % 10 == 0:
             training.request(library, "patsi")
