@@ -46,7 +46,7 @@ def test_following_changes_equals_reading_afresh(library, owner, photos):
     ]
     for step in range(30):
         change = chance.choice(edits)(chance.sample(ids, 3))
-        if step % 4 == 0 and change.pk:
+        if step % 4 == 0:
             undo.undo(library, owner, change.pk)
         if step % 10 == 0:
             training.request(library, "patsi")
