@@ -34,7 +34,7 @@ class Wanted:
         if not paths and (self.moves or options["preview"]):
             raise Refused("--map and --preview are for catalogues and tables, and none was named.")
         self.started: list[Import] = []
-        self._hides_photos = False
+        self._holds_files = False
 
     def _runs(self, library: Library) -> list[Import]:
         return [runs.at_path(library, path, None, self.moves, self.answers) for path in self.paths]
@@ -46,7 +46,7 @@ class Wanted:
             if not with_files and passes.opens_as_catalogue(run):
                 continue
             report = Report.of(contents := passes.read(run))
-            self._hides_photos |= any(entry.is_hidden for entry in contents.entries)
+            self._holds_files |= with_files and any(entry.is_hidden for entry in contents.entries)
             if questions := report.open_questions:
                 asked = (line for one in questions for line in import_reports.question_lines(one))
                 raise Refused("\n".join([f"{run.name} can be read in several ways.", *asked]))
@@ -81,7 +81,7 @@ class Wanted:
         If they hide any photo, it gives a holder for those files, which keeps workers from them
         until it is known which are meant.
         """
-        with hidden_files.holding_back(library) if self._hides_photos else nullcontext() as holder:
+        with hidden_files.holding_back(library) if self._holds_files else nullcontext() as holder:
             yield holder
             self.started = [runs.start(run, is_preview=False) for run in self._runs(library)]
             if holder:

@@ -16,9 +16,5 @@ def waits_for_files() -> Q:
 
 def has_unread_hidden_files(library: Library) -> bool:
     """Until they are read, any other file may be the RAW or a copy of a hidden photo."""
-    return HiddenFile.objects.filter(
-        catalogue__library=library,
-        file__state=File.State.PENDING,
-        file__missing=False,
-        file__priority=Priority.TAGGED,
-    ).exists()
+    waiting = library.files.filter(unread(), priority=Priority.TAGGED)
+    return HiddenFile.objects.filter(file__in=waiting).exists()
